@@ -1,0 +1,90 @@
+/* Chains of frames: entering a callee, the trampoline that leaves it, and freeing. */
+#include <cawait/core.h>
+
+static void release(caw_coro *coro) {
+    if (coro->flags & CAW__ON_HEAP)
+        coro->type->release(coro);
+}
+
+static void finish(caw_coro *coro) {
+    coro->link = NULL;
+    coro->flags |= CAW__FINISHED;
+    release(coro);
+}
+
+int caw__drive_on(caw_coro *root, caw_context *context, int status) {
+    do {
+        caw_coro *leaf = context->leaf;
+        if (status == CAW_DONE) {
+            if (leaf == root) {
+                root->flags |= CAW__FINISHED;
+                return CAW_DONE;
+            }
+            caw_coro *callee = leaf;
+            context->leaf = leaf = callee->link;
+            finish(callee);
+        }
+        status = leaf->type->resume(leaf, context);
+    } while (status < CAW_WAITING);
+    root->link = context->leaf;
+    return status;
+}
+
+int caw__enter(caw_context *context, caw_coro *callee) {
+    caw__push(context, callee);
+    if (context->depth >= CAW__MAX_DEPTH)
+        return CAW__CALLED;
+    context->depth++;
+    int status = callee->type->resume(callee, context);
+    context->depth--;
+    if (status == CAW_DONE) {
+        context->leaf = callee->link;
+        finish(callee);
+    }
+    return status;
+}
+
+int caw__adopt(caw_context *context, caw_coro *coro) {
+    if (coro->type->traits & CAW__IS_GENERATOR)
+        caw__fail("caw_coro_await of a generator");
+    if (coro->flags & CAW__FINISHED) {
+        release(coro);
+        return CAW_DONE;
+    }
+    if (!caw__unstarted(coro))
+        caw__fail("caw_coro_await of a coroutine that has been started");
+    return caw__enter(context, coro);
+}
+
+caw_coro *caw__list(size_t count, caw_coro *const *calls) {
+    caw_coro *first = NULL;
+    int complete = 1;
+    while (count--) {
+        caw_coro *call = calls[count];
+        if (!call) {
+            complete = 0;
+            continue;
+        }
+        call->host = first;
+        call->flags |= CAW__LISTED;
+        first = call;
+    }
+    if (complete)
+        return first;
+    caw_coro_free(first);
+    return NULL;
+}
+
+void caw_coro_free(caw_coro *coro) {
+    while (coro) {
+        if (!(coro->flags & CAW__FINISHED)) {
+            if (!caw__unstarted(coro))
+                caw__fail("freeing a coroutine that has started and not finished");
+            if (coro->owned)
+                coro->type->discard(coro);
+        }
+        caw_coro *rest = caw_coro_unlist(coro);
+        finish(coro);
+        coro = rest;
+    }
+}

@@ -1,0 +1,124 @@
+/* Send, throw and close through a handle, for plain and for async generators. */
+#include <cawait/core.h>
+
+int caw__gen_stopped(unsigned flags) {
+    if (!(flags & CAW__FINISHED))
+        caw__fail("resuming a generator that is running");
+    return 0;
+}
+
+static int needs_priming(const caw_coro *gen) {
+    return (gen->type->traits & CAW__IS_SINK) && caw__unstarted(gen);
+}
+
+int caw__gen_send(caw_coro *gen, const void *sent, void *out) {
+    if (!gen->link)
+        return caw__gen_stopped(gen->flags);
+    caw_context context = {.out = out};
+    if (needs_priming(gen)) {
+        int status = CAW__YIELDED;
+        while (status == CAW__YIELDED)
+            status = caw__drive(gen, &context);
+        if (status == CAW_DONE)
+            return 0;
+    }
+    context.sent = sent;
+    return caw__drive(gen, &context) != CAW_DONE;
+}
+
+/* Ends an unstarted generator without running it or releasing its handle. */
+static void abandon(caw_coro *gen) {
+    if (gen->owned)
+        gen->type->discard(gen);
+    gen->link = NULL;
+    gen->flags |= CAW__FINISHED;
+}
+
+int caw__gen_throw(caw_coro *gen, int code, void *out) {
+    if (code >= 0)
+        caw__fail("caw_gen_throw needs a negative code");
+    if (!gen->link) {
+        caw__gen_stopped(gen->flags);
+        return code;
+    }
+    if (caw__unstarted(gen)) {
+        abandon(gen);
+        return code;
+    }
+    caw_context context = {.out = out, .signal = code};
+    return caw__drive(gen, &context) != CAW_DONE ? 1 : context.signal;
+}
+
+void caw__gen_close(caw_coro *gen) {
+    if (!gen)
+        return;
+    if (gen->type->traits & CAW__IS_ASYNC)
+        caw__fail("caw_gen_close of an async generator: use await caw_agen_close");
+    if (!gen->link) {
+        caw__gen_stopped(gen->flags);
+    } else if (!caw__unstarted(gen)) {
+        caw_context context = {.signal = CAW__CLOSE};
+        caw__drive(gen, &context);
+    }
+    caw_coro_free(gen);
+}
+
+static int advance(struct caw__agen_run_co_wait *self, caw_context *inner, int *result) {
+    int status = caw__drive(self->gen, inner);
+    while (self->held && status >= CAW__YIELDED) {
+        if (status == CAW__RECEIVING) {
+            inner->sent = self->held;
+            self->held = NULL;
+        }
+        status = caw__drive(self->gen, inner);
+    }
+    if (status == CAW_WAITING)
+        return CAW_WAITING;
+    self->gen->flags &= (uint16_t)~CAW__AWAITING;
+    *result = status != CAW_DONE;
+    return CAW_DONE;
+}
+
+int caw__agen_run_co_wait_start(struct caw__agen_run_co_wait *self, caw_context *context,
+                                int *result, caw_coro *gen, const void *sent, void *out,
+                                int signal) {
+    if (gen->flags & CAW__AWAITING)
+        caw__fail("resuming an async generator that is running or in an await");
+    if (signal && gen->link && caw__unstarted(gen))
+        abandon(gen);
+    if (!gen->link) {
+        *result = 0;
+        return CAW_DONE;
+    }
+    gen->flags |= CAW__AWAITING;
+    *self = (struct caw__agen_run_co_wait){gen, out, sent && needs_priming(gen) ? sent : NULL};
+    caw_context inner = {NULL, out, self->held ? NULL : sent, signal, context->depth};
+    return advance(self, &inner, result);
+}
+
+int caw__agen_run_co_wait_step(struct caw__agen_run_co_wait *self, caw_context *context,
+                               int *result) {
+    caw_context inner = {.out = self->out, .depth = context->depth};
+    return advance(self, &inner, result);
+}
+
+int caw__agen_close_co_wait_start(struct caw__agen_close_co_wait *self, caw_context *context,
+                                  caw_coro *gen) {
+    int more = 0;
+    if (!gen)
+        return CAW_DONE;
+    if (!(gen->type->traits & CAW__IS_ASYNC))
+        caw__fail("caw_agen_close of a plain generator: use caw_gen_close");
+    if (caw__agen_run_co_wait_start(&self->run, context, &more, gen, NULL, NULL, CAW__CLOSE))
+        return CAW_WAITING;
+    caw_coro_free(gen);
+    return CAW_DONE;
+}
+
+int caw__agen_close_co_wait_step(struct caw__agen_close_co_wait *self, caw_context *context) {
+    int more = 0;
+    if (caw__agen_run_co_wait_step(&self->run, context, &more))
+        return CAW_WAITING;
+    caw_coro_free(self->run.gen);
+    return CAW_DONE;
+}

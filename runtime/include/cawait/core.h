@@ -1,0 +1,25 @@
+/* The prefixed words, handles and the executor interface. Needs no OS, heap or atomics. */
+#ifndef CAWAIT_CORE_H
+#define CAWAIT_CORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/compiler.h"
+#include "core/words.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "core/frame.h"
+#include "core/pool.h"
+#include "core/call.h"
+#include "core/executor.h"
+#include "core/generator.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

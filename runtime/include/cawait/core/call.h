@@ -1,0 +1,85 @@
+/* What generated code calls to make and enter frames with headers. Part of <cawait/core.h>. */
+#ifndef CAWAIT_CORE_CALL_H
+#define CAWAIT_CORE_CALL_H
+
+CAW__INLINE size_t caw__below(size_t prefix, size_t align) {
+    return (prefix + align - 1) & ~(align - 1);
+}
+
+/* Room for a struct f_co, above the prefix that `how` asks for. */
+CAW__INLINE void *caw__alloc(size_t size, size_t align, unsigned how) {
+    size_t below = caw__below(how & CAW__HOW_PREFIX, align);
+    char *block = (char *)caw__block_alloc(below + size, align);
+    return block ? block + below : NULL;
+}
+
+CAW__INLINE void caw__free(caw_coro *coro, size_t size, size_t align) {
+    size_t below = caw__below((size_t)coro->prefix * 8, align);
+    caw__block_free((char *)coro - below, below + size, align);
+}
+
+CAW__INLINE void *caw__need(void *frame) {
+    if (CAW__UNLIKELY(!frame))
+        caw__fail("out of memory for a coroutine's frame");
+    return frame;
+}
+
+CAW__INLINE caw_coro *caw__converting(caw_coro *coro, void (*convert)(void *, const void *)) {
+    if (coro)
+        caw__dest_of(coro)->convert = convert;
+    return coro;
+}
+
+CAW__INLINE void caw__push(caw_context *context, caw_coro *callee) {
+    callee->link = context->leaf;
+    context->leaf = callee;
+}
+
+/* Runs an unstarted `callee` as the next frame of the chain. Unless that gives CAW_DONE, the driver
+ * resumes the caller once the callee has finished. Either way the callee is released. */
+CAW__API int caw__enter(caw_context *context, caw_coro *callee);
+
+CAW__API caw_coro *caw__list(size_t count, caw_coro *const *calls);
+
+/* Takes the first of a caw_new_list off it and returns the rest, or NULL. Do this before starting
+ * it. Until then, freeing it frees the rest too. */
+CAW__INLINE caw_coro *caw_coro_unlist(caw_coro *first) {
+    caw_coro *rest = first->flags & CAW__LISTED ? (caw_coro *)first->host : NULL;
+    first->flags &= (uint16_t)~CAW__LISTED;
+    first->host = NULL;
+    return rest;
+}
+
+/* Frees an unstarted or finished coroutine, and panics on any other. NULL is ignored. */
+CAW__API void caw_coro_free(caw_coro *coro);
+
+/* Runs an unstarted coroutine in this task and frees it: 0, or CAW_NOMEM for NULL. */
+caw_async int caw_coro_await(caw_coro *coro);
+
+/* An awaitable written by hand. When `struct f_co_wait`, `f_co_wait_start` and `f_co_wait_step` are
+ * visible, `await f(args)` embeds that struct in the caller's frame and calls them. Each returns
+ * CAW_DONE, having stored the result, or CAW_WAITING; `result` is absent for void, and is valid
+ * during the call only. Deferred calls and pointers still need an async definition of f, which can
+ * be just `return await f(args);`. */
+struct caw_coro_await_co_wait {
+    char unused;
+};
+
+CAW__API int caw__adopt(caw_context *context, caw_coro *coro);
+
+CAW__INLINE int caw_coro_await_co_wait_start(struct caw_coro_await_co_wait *self,
+                                             caw_context *context, int *result, caw_coro *coro) {
+    (void)self;
+    *result = coro ? 0 : CAW_NOMEM;
+    return coro ? caw__adopt(context, coro) : CAW_DONE;
+}
+
+CAW__INLINE int caw_coro_await_co_wait_step(struct caw_coro_await_co_wait *self,
+                                            caw_context *context, int *result) {
+    (void)self;
+    (void)context;
+    *result = 0;
+    return CAW_DONE;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* What the headers and the generated code ask of the compiler. Part of <cawait/core.h>. */
+#ifndef CAWAIT_CORE_COMPILER_H
+#define CAWAIT_CORE_COMPILER_H
+
+#if defined(__GNUC__)
+#define CAW__API __attribute__((visibility("default")))
+#define CAW__INLINE static __inline__ __attribute__((unused))
+#define CAW__UNUSED __attribute__((unused))
+#define CAW__NORETURN __attribute__((noreturn))
+#define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define CAW__UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define CAW__EXTENSION __extension__
+#define CAW__ALIGNOF(type) __alignof__(type)
+#define CAW__ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define caw__memcpy __builtin_memcpy
+#define caw__memset __builtin_memset
+#else
+#define CAW__API
+#define CAW__INLINE static inline
+#define CAW__UNUSED
+#define CAW__NORETURN
+#define CAW__LIKELY(condition) (condition)
+#define CAW__UNLIKELY(condition) (condition)
+#define CAW__EXTENSION
+#define CAW__ALIGNOF(type) _Alignof(type)
+#define CAW__ALIGNED(bytes) _Alignas(bytes)
+void *memcpy(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+#define caw__memcpy memcpy
+#define caw__memset memset
+#endif
+
+/* A body that keeps a label's address across a suspension must exist in one copy only. */
+#if defined(__clang__)
+#define CAW__ONE_COPY static __attribute__((noinline, unused))
+#elif defined(__GNUC__)
+#define CAW__ONE_COPY static __attribute__((noinline, noclone, unused))
+#else
+#define CAW__ONE_COPY static
+#endif
+
+/* Marks where frame storage passes to a variable of another type. Clang's type-based alias
+ * analysis could otherwise move an access to the earlier variable past this point. */
+#if defined(__clang__)
+#define CAW__REUSE(object) __asm__ __volatile__("" : : "r"(&(object)) : "memory")
+#else
+#define CAW__REUSE(object) ((void)0)
+#endif
+
+/* Initialises objects that assignment cannot: arrays, and whatever is or holds a const. */
+#define CAW__ADDRESS(...) ((void *)(uintptr_t)&(__VA_ARGS__))
+#define CAW__ZERO(object) caw__memset(CAW__ADDRESS(object), 0, sizeof(object))
+
+CAW__INLINE void caw__copy(void *to, size_t size, const volatile void *from) {
+    caw__memcpy(to, (const void *)(uintptr_t)from, size);
+}
+
+#endif

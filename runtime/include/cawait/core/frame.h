@@ -1,0 +1,154 @@
+/* The frame ABI: what generated code and the runtime agree on. Part of <cawait/core.h>.
+ *
+ * A coroutine's frame proper has no header and is embedded in its caller's where that is possible.
+ * Only a `struct f_co` starts with a caw_coro. Those form a chain, whose root points at the
+ * innermost, so that resuming takes constant time at any depth. */
+#ifndef CAWAIT_CORE_FRAME_H
+#define CAWAIT_CORE_FRAME_H
+
+#define CAW__ABI 1
+
+#define CAW_NOMEM (-12)
+#define CAW_CANCELED (-125)
+
+typedef struct caw_coro caw_coro;
+
+/* Why a start or a step returned. */
+enum {
+    CAW_DONE,
+    CAW__CALLED, /* the native stack is deep: the driver is to start the innermost frame */
+    CAW_WAITING,
+    CAW__YIELDED,
+    CAW__RECEIVING /* yielded at a yield_recv */
+};
+
+/* Lives on the native stack while a chain runs. */
+typedef struct caw_context {
+    caw_coro *leaf;   /* the innermost frame with a header */
+    void *out;        /* where a yield puts its value, or NULL */
+    const void *sent; /* what a yield_recv is to give, or NULL for zero */
+    int signal;       /* 0, a thrown code, or CAW__CLOSE */
+    unsigned depth;   /* calls of frames with headers that are on the native stack */
+} caw_context;
+
+#define CAW__CLOSE 1
+#define CAW__MAX_DEPTH 32
+/* The state that a caller passes to begin a body with its arguments as C parameters. */
+#define CAW__DIRECT (~0u)
+
+/* Tables for async backtraces; nothing reads them while a program runs. They are left out of
+ * freestanding builds, and by -DCAW_BACKTRACES=0. */
+#ifndef CAW_BACKTRACES
+#define CAW_BACKTRACES __STDC_HOSTED__
+#endif
+#if CAW_BACKTRACES
+#define CAW__TRACE(table) (&(table))
+#else
+#define CAW__TRACE(table) NULL
+#endif
+
+enum caw__site_kind {
+    CAW__AT_START,
+    CAW__AT_YIELD,
+    CAW__AT_EMBEDDED, /* `offset` leads to the callee's frame proper, and `callee` describes it */
+    CAW__AT_LINKED,   /* the callee is the next frame of the chain */
+    CAW__AT_WAIT,     /* `offset` leads to a struct NAME_co_wait */
+    CAW__AT_GENERATOR /* `offset` leads to a struct caw__agen_run_co_wait */
+};
+
+struct caw__site {
+    const char *name; /* of what is awaited, or NULL */
+    const struct caw__trace *callee;
+    uint32_t offset; /* from the start of the frame proper */
+    uint32_t line;
+    enum caw__site_kind kind;
+};
+
+struct caw__trace {
+    const char *function, *file;
+    const struct caw__site *sites; /* indexed by state */
+};
+
+enum { CAW__HAS_DEST = 1, CAW__IS_ASYNC = 2, CAW__IS_GENERATOR = 4, CAW__IS_SINK = 8 };
+
+/* One for each coroutine function. */
+struct caw__type {
+    int (*resume)(caw_coro *, caw_context *);
+    void (*release)(caw_coro *); /* gives a heap frame back; NULL under --no-heap */
+    void (*discard)(caw_coro *); /* frees the calls that an unstarted one owns, or is NULL */
+    const struct caw__trace *trace;
+    size_t size;
+    uint32_t align;
+    uint32_t frame_offset; /* of the frame proper, which starts with `unsigned state`; 0 is unstarted */
+    unsigned traits;
+};
+
+enum {
+    CAW__ON_HEAP = 1,
+    CAW__FINISHED = 2,
+    CAW__AWAITING = 4, /* an async generator is between yields, or this runs inside another chain */
+    CAW__LISTED = 8    /* `host` is the next of a caw_new_list */
+};
+
+struct caw_coro {
+    const struct caw__type *type;
+    caw_coro *link; /* a root's innermost frame (NULL while running or finished); else the caller */
+    void *host;     /* starts as NULL; the executor's from the start of a root */
+    uint16_t flags;
+    uint8_t prefix;      /* bytes below the header, over 8 */
+    uint8_t owned;       /* bit i: the i-th handle among the arguments is a nested CALL */
+    uint32_t host_flags; /* starts as 0; the executor's */
+};
+
+/* Follows the header when the type has CAW__HAS_DEST. */
+struct caw__dest {
+    void *to;
+    void (*convert)(void *to, const void *result); /* NULL if `to` has the result's own type */
+};
+
+/* Every fatal error ends here. The default prints the message and aborts; a program replaces it by
+ * defining a function of this name, which must not return. */
+CAW__API void caw_panic(const char *message);
+CAW__API CAW__NORETURN void caw__fail(const char *message);
+
+CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsigned how) {
+    coro->type = type;
+    coro->link = coro;
+    coro->host = NULL;
+    coro->flags = (uint16_t)(how >> 24);
+    coro->prefix = (uint8_t)(how >> 3);
+    coro->owned = (uint8_t)(how >> 16);
+    coro->host_flags = 0;
+}
+
+/* `how` is a prefix size joined with these. */
+#define CAW__OWNS(mask) ((unsigned)(mask) << 16)
+#define CAW__HOW_HEAP ((unsigned)CAW__ON_HEAP << 24)
+#define CAW__HOW_PREFIX 0x7f8u
+
+CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {
+    return (struct caw__dest *)(void *)(coro + 1);
+}
+
+CAW__INLINE int caw__unstarted(const caw_coro *coro) {
+    const void *state = (const char *)coro + coro->type->frame_offset;
+    return coro->link == coro && *(const unsigned *)state == 0;
+}
+
+CAW__API int caw__drive_on(caw_coro *root, caw_context *context, int status);
+
+/* Runs the chain of `root`, whose link must be set, until it suspends or finishes. The caller fills
+ * in `context` but for its leaf. Never returns CAW__CALLED. */
+CAW__INLINE int caw__drive(caw_coro *root, caw_context *context) {
+    caw_coro *leaf = root->link;
+    int status;
+    root->link = NULL;
+    context->leaf = leaf;
+    status = leaf->type->resume(leaf, context);
+    if (CAW__UNLIKELY(status < CAW_WAITING))
+        return caw__drive_on(root, context, status);
+    root->link = context->leaf;
+    return status;
+}
+
+#endif
