@@ -1,0 +1,103 @@
+/* The back ends: io_uring, epoll and poll behind one table of operations. They know no tasks.
+ *
+ * A back end belongs to the thread that created it; only caw__backend_wake may be called from
+ * elsewhere. Operations on one descriptor and in one direction run in the order submitted. */
+#ifndef CAWAIT_BACKEND_H
+#define CAWAIT_BACKEND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cawait/io/op.h>
+
+struct caw__backend;
+
+/* What is known of one descriptor number. A plain close() goes unseen, so all but the queues are
+ * hints that may describe an earlier file. */
+struct caw__descriptor {
+    struct caw__op *last[2]; /* for each direction, a ring of operations: last->next is the first */
+    uint32_t place;          /* the driver's */
+    uint8_t hints;           /* the driver's */
+    bool not_socket;
+};
+
+/* Only the first operation of a queue is a driver's concern. */
+struct caw__driver {
+    const char *name;
+    size_t size; /* of the driver's own struct, which starts with a struct caw__backend */
+    int (*open)(struct caw__backend *);
+    void (*close)(struct caw__backend *);
+    /* Begins an operation that has come first. True if it is over already and has its result. */
+    bool (*start)(struct caw__backend *, struct caw__op *);
+    /* True if the operation is withdrawn; false if it will finish in a later wait. */
+    bool (*stop)(struct caw__backend *, struct caw__op *);
+    /* The file is about to be closed, and whatever waited on it has been stopped. */
+    void (*forget)(struct caw__backend *, int fd, bool had_waiters);
+    void (*wait)(struct caw__backend *, int64_t timeout);
+    int (*descriptor)(struct caw__backend *);
+    int64_t (*flush)(struct caw__backend *);
+};
+
+struct caw__backend {
+    const struct caw__driver *driver;
+    struct caw__descriptor *descriptors;
+    size_t descriptor_count;
+    size_t pending;
+    unsigned finished; /* during this wait */
+    int wake_fd;
+};
+
+/* `name` is "io_uring", "epoll" or "poll"; NULL or "" takes the best that starts. Returns 0,
+ * -EINVAL for an unknown name, -ENOSYS for one that was not built, or why it could not start. */
+int caw__backend_create(const char *name, struct caw__backend **backend);
+
+/* No operation may be pending. */
+void caw__backend_destroy(struct caw__backend *backend);
+
+static inline const char *caw__backend_name(const struct caw__backend *backend) {
+    return backend->driver->name;
+}
+
+/* Sleeps for up to `timeout` nanoseconds (0 only looks; a negative one has no limit) and calls
+ * `done` of the operations that finish. It may return early: on a wake, a signal, or for no reason.
+ * Returns how many finished. One call may leave some behind, so before the virtual clock jumps,
+ * wait with a timeout of 0 until that returns 0. */
+unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout);
+
+/* Ends the current wait, or else the next. For any thread and for signal handlers; keeps errno. */
+void caw__backend_wake(struct caw__backend *backend);
+
+/* Operations submitted and not finished. While there are any, wait must be called now and then
+ * even if tasks are ready, and the loop is not deadlocked. None of them holds the virtual clock:
+ * work on regular files goes to the thread pool. */
+static inline size_t caw__backend_pending(const struct caw__backend *backend) {
+    return backend->pending;
+}
+
+/* For a host loop: a descriptor that is readable when a wait would find something, a wake
+ * included, or a negative errno. It stays the back end's. */
+int caw__backend_descriptor(struct caw__backend *backend);
+
+/* To be called last before a host loop sleeps on that descriptor; calls no `done`. Returns the
+ * longest that the host may sleep, in nanoseconds, or -1 for no limit. */
+int64_t caw__backend_flush(struct caw__backend *backend);
+
+/* The result of a read or write of a regular file or block device that has to wait for the disk. */
+#define CAW__NEEDS_THREAD (-4096)
+
+/* Fill in done, data, size, fd and kind. True if the operation is over already; otherwise `done` is
+ * called once, later. `result` is then >= 0 or a negative errno, never -EAGAIN or -EINTR. `done`
+ * must not call the back end. */
+bool caw__backend_submit(struct caw__backend *backend, struct caw__op *op);
+
+/* True if the operation is withdrawn, and `done` will not be called. Otherwise `done` follows in a
+ * later wait, with -ECANCELED or with what the operation achieved; until then its buffer must live.
+ * It may call `done` of the operations that were queued behind this one. */
+bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op);
+
+/* Call before closing `fd`, and when it is new. Its operations finish, now or in a later wait, with
+ * -EBADF or with what they achieved. */
+void caw__backend_forget(struct caw__backend *backend, int fd);
+
+#endif
