@@ -12,15 +12,7 @@
 #include <cawait/io/op.h>
 
 struct caw__backend;
-
-/* What is known of one descriptor number. A plain close() goes unseen, so all but the queues are
- * hints that may describe an earlier file. */
-struct caw__descriptor {
-    struct caw__op *last[2]; /* for each direction, a ring of operations: last->next is the first */
-    uint32_t place;          /* the driver's */
-    uint8_t hints;           /* the driver's */
-    bool not_socket;
-};
+struct caw__descriptor;
 
 /* Only the first operation of a queue is a driver's concern. */
 struct caw__driver {
@@ -30,8 +22,9 @@ struct caw__driver {
     void (*close)(struct caw__backend *);
     /* Begins an operation that has come first. True if it is over already and has its result. */
     bool (*start)(struct caw__backend *, struct caw__op *);
-    /* True if the operation is withdrawn; false if it will finish in a later wait. */
-    bool (*stop)(struct caw__backend *, struct caw__op *);
+    /* Asks the kernel to give an operation up, which then finishes in a later wait. NULL if the
+     * kernel is never handed one: the next in the queue then just takes its place. */
+    void (*stop)(struct caw__backend *, struct caw__op *);
     /* The file is about to be closed, and whatever waited on it has been stopped. */
     void (*forget)(struct caw__backend *, int fd, bool had_waiters);
     void (*wait)(struct caw__backend *, int64_t timeout);
@@ -45,6 +38,7 @@ struct caw__backend {
     size_t descriptor_count;
     size_t pending;
     unsigned finished; /* during this wait */
+    unsigned forks;    /* how many lay behind this process at creation */
     int wake_fd;
 };
 
@@ -83,7 +77,7 @@ int caw__backend_descriptor(struct caw__backend *backend);
  * longest that the host may sleep, in nanoseconds, or -1 for no limit. */
 int64_t caw__backend_flush(struct caw__backend *backend);
 
-/* The result of a read or write of a regular file or block device that has to wait for the disk. */
+/* The result of a read or write of a regular file or block device, which cannot be waited for. */
 #define CAW__NEEDS_THREAD (-4096)
 
 /* Fill in done, data, size, fd and kind. True if the operation is over already; otherwise `done` is
@@ -93,7 +87,7 @@ bool caw__backend_submit(struct caw__backend *backend, struct caw__op *op);
 
 /* True if the operation is withdrawn, and `done` will not be called. Otherwise `done` follows in a
  * later wait, with -ECANCELED or with what the operation achieved; until then its buffer must live.
- * It may call `done` of the operations that were queued behind this one. */
+ */
 bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op);
 
 /* Call before closing `fd`, and when it is new. Its operations finish, now or in a later wait, with

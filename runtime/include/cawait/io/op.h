@@ -16,11 +16,12 @@ enum caw__op_kind {
     CAW__OP_ACCEPT = 4,
     CAW__OP_WRITEV = 5,  /* `data` is an array of `size` struct iovec */
     CAW__OP_RECVMSG = 6, /* `data` is a struct msghdr, and `size` holds the flags */
-    CAW__OP_SENDMSG = 7
+    CAW__OP_SENDMSG = 7,
+    CAW__OP_WRITE_ALL = 9 /* moves `data` and `size` along; its result is 0 or an error */
 };
 
 struct caw__op {
-    struct caw__op *next;
+    struct caw__op *next, *previous;
     void (*done)(struct caw__op *);
     void *data;
     size_t size;

@@ -1,0 +1,196 @@
+/* Choosing a driver, and the queues of operations that stand in front of it. */
+#define _GNU_SOURCE
+#include "driver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static const struct caw__driver *const best_first[] = {
+#ifdef CAW_HAVE_LIBURING
+    &caw__uring_driver,
+#endif
+    &caw__epoll_driver, &caw__poll_driver};
+
+/* A forked child shares the ring or the epoll instance, and by using it would take the parent's
+ * completions. */
+static unsigned forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void count_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+static void refuse_if_forked(const struct caw__backend *backend) {
+    if (CAW__UNLIKELY(backend->forks != forks))
+        caw__fail("a loop was used after fork: the child may only exec or _exit");
+}
+
+static int open_driver(const struct caw__driver *driver, struct caw__backend **opened) {
+    struct caw__backend *backend = calloc(1, driver->size);
+    if (!backend)
+        return -ENOMEM;
+    backend->driver = driver;
+    backend->forks = forks;
+    backend->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int error = backend->wake_fd < 0 ? -errno : driver->open(backend);
+    if (error) {
+        if (backend->wake_fd >= 0)
+            close(backend->wake_fd);
+        free(backend);
+        return error;
+    }
+    *opened = backend;
+    return 0;
+}
+
+int caw__backend_create(const char *name, struct caw__backend **backend) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_forks);
+    bool any = !name || !*name;
+    int error = !any && strcmp(name, "io_uring") == 0 ? -ENOSYS : -EINVAL;
+    for (size_t i = 0; error && i < sizeof best_first / sizeof best_first[0]; i++)
+        if (any || strcmp(name, best_first[i]->name) == 0)
+            error = open_driver(best_first[i], backend);
+    return error;
+}
+
+void caw__backend_destroy(struct caw__backend *backend) {
+    backend->driver->close(backend);
+    close(backend->wake_fd);
+    free(backend->descriptors);
+    free(backend);
+}
+
+unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout) {
+    refuse_if_forked(backend);
+    backend->finished = 0;
+    backend->driver->wait(backend, timeout);
+    return backend->finished;
+}
+
+void caw__backend_wake(struct caw__backend *backend) {
+    int saved = errno;
+    eventfd_write(backend->wake_fd, 1);
+    errno = saved;
+}
+
+void caw__backend_clear_wake(struct caw__backend *backend) {
+    eventfd_t wakes;
+    eventfd_read(backend->wake_fd, &wakes);
+}
+
+int caw__backend_descriptor(struct caw__backend *backend) {
+    return backend->driver->descriptor(backend);
+}
+
+int64_t caw__backend_flush(struct caw__backend *backend) {
+    refuse_if_forked(backend);
+    return backend->driver->flush(backend);
+}
+
+static int grow_table(struct caw__backend *backend, int fd) {
+    if (fcntl(fd, F_GETFD) < 0) /* a wild number must not size the table */
+        return -EBADF;
+    size_t old = backend->descriptor_count, count = old ? old : 64;
+    while (count <= (size_t)fd)
+        count *= 2;
+    struct caw__descriptor *table = reallocarray(backend->descriptors, count, sizeof *table);
+    if (!table)
+        return -ENOMEM;
+    memset(table + old, 0, (count - old) * sizeof *table);
+    backend->descriptors = table;
+    backend->descriptor_count = count;
+    return 0;
+}
+
+static struct caw__op **queue_of(struct caw__backend *backend, const struct caw__op *op) {
+    return &backend->descriptors[op->fd].first[caw__op_direction(op)];
+}
+
+static void dequeue(struct caw__op **first, struct caw__op *op) {
+    op->previous->next = op->next;
+    op->next->previous = op->previous;
+    if (*first == op)
+        *first = op->next == op ? NULL : op->next;
+}
+
+bool caw__backend_submit(struct caw__backend *backend, struct caw__op *op) {
+    refuse_if_forked(backend);
+    if (CAW__UNLIKELY((size_t)op->fd >= backend->descriptor_count)) {
+        op->result = grow_table(backend, op->fd);
+        if (op->result)
+            return true;
+    }
+    struct caw__op **first = queue_of(backend, op);
+    op->state = 0;
+    if (CAW__UNLIKELY(*first)) {
+        op->next = *first;
+        op->previous = (*first)->previous;
+        op->next->previous = op->previous->next = op;
+    } else if (backend->driver->start(backend, op)) {
+        return true;
+    } else {
+        *first = op->next = op->previous = op;
+    }
+    backend->pending++;
+    return false;
+}
+
+void caw__backend_finish(struct caw__backend *backend, struct caw__op *op) {
+    if (!(op->state & CAW__OP_ORPHANED))
+        dequeue(queue_of(backend, op), op);
+    backend->pending--;
+    backend->finished++;
+    op->done(op);
+}
+
+/* True if the kernel holds the operation, and has now been asked to give it up. */
+static bool stop_in_kernel(struct caw__backend *backend, struct caw__op *op) {
+    if (op->state & CAW__OP_STOPPING)
+        return true;
+    if (!backend->driver->stop || *queue_of(backend, op) != op)
+        return false;
+    op->state |= CAW__OP_STOPPING;
+    backend->driver->stop(backend, op);
+    return true;
+}
+
+bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op) {
+    refuse_if_forked(backend);
+    if (stop_in_kernel(backend, op))
+        return false;
+    dequeue(queue_of(backend, op), op);
+    backend->pending--;
+    return true;
+}
+
+static void fail_queue(struct caw__backend *backend, struct caw__op **first) {
+    struct caw__op *op = *first;
+    if (op && stop_in_kernel(backend, op)) {
+        dequeue(first, op);
+        op->state |= CAW__OP_ORPHANED;
+    }
+    while ((op = *first)) {
+        op->result = -EBADF;
+        caw__backend_finish(backend, op);
+    }
+}
+
+void caw__backend_forget(struct caw__backend *backend, int fd) {
+    if ((size_t)fd >= backend->descriptor_count || backend->forks != forks)
+        return;
+    struct caw__descriptor *descriptor = &backend->descriptors[fd];
+    bool had_waiters = descriptor->first[CAW__INPUT] || descriptor->first[CAW__ROOM];
+    fail_queue(backend, &descriptor->first[CAW__INPUT]);
+    fail_queue(backend, &descriptor->first[CAW__ROOM]);
+    descriptor->kind = CAW__FILE_UNKNOWN;
+    backend->driver->forget(backend, fd, had_waiters);
+}

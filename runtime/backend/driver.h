@@ -1,0 +1,68 @@
+/* What the three drivers share: the table of descriptors, its queues, and system calls that never
+ * block. */
+#ifndef CAWAIT_BACKEND_DRIVER_H
+#define CAWAIT_BACKEND_DRIVER_H
+
+#include <cawait/core.h>
+#include <time.h>
+
+#include "backend.h"
+
+enum { CAW__INPUT, CAW__ROOM };
+
+enum caw__file_kind { CAW__FILE_UNKNOWN, CAW__FILE_SOCKET, CAW__FILE_OTHER };
+
+/* What is known of one descriptor number. A plain close() goes unseen, so `hints` and `kind` may
+ * describe an earlier file: acting on them may cost time, but must never give a wrong result. */
+struct caw__descriptor {
+    struct caw__op *first[2]; /* a ring of operations for each direction */
+    uint32_t place;           /* the driver's */
+    uint8_t hints;            /* the driver's */
+    uint8_t kind;
+};
+
+/* Bits of an operation's state. Those from CAW__OP_DRIVER up are the driver's. */
+enum {
+    CAW__OP_STOPPING = 1,
+    CAW__OP_ORPHANED = 2, /* its file was closed: it is in no queue, and its fd means nothing */
+    CAW__OP_DRIVER = 4
+};
+
+extern const struct caw__driver caw__uring_driver, caw__epoll_driver, caw__poll_driver;
+
+static inline int caw__op_direction(const struct caw__op *op) {
+    return op->kind & 1;
+}
+
+/* Takes note of what one system call gave. True if the operation is over. */
+static inline bool caw__op_account(struct caw__op *op, ssize_t result) {
+    op->result = result;
+    if (op->kind != CAW__OP_WRITE_ALL || result < 0)
+        return true;
+    op->data = (char *)op->data + result;
+    op->size -= (size_t)result;
+    op->result = 0;
+    return op->size == 0;
+}
+
+static inline struct timespec caw__timespec(int64_t nanoseconds) {
+    return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+}
+
+/* Does as much of the operation as can be done without waiting. True if it is over. */
+bool caw__op_attempt(struct caw__descriptor *descriptor, struct caw__op *op);
+
+/* Reports an operation that has its result, and takes it off its queue. Starts no other. */
+void caw__backend_finish(struct caw__backend *backend, struct caw__op *op);
+
+/* Finishes the operations of a queue, first to last, for as long as `step` says they are over. */
+static inline void caw__backend_advance(struct caw__backend *backend, int fd, int direction,
+                                        bool (*step)(struct caw__backend *, struct caw__op *)) {
+    struct caw__op *op;
+    while ((op = backend->descriptors[fd].first[direction]) && step(backend, op))
+        caw__backend_finish(backend, op);
+}
+
+void caw__backend_clear_wake(struct caw__backend *backend);
+
+#endif

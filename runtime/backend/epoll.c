@@ -1,0 +1,211 @@
+/* Edge-triggered epoll.
+ *
+ * A descriptor is registered once, for both directions, and a read that follows a short read of a
+ * TCP socket is not even tried. After a plain close() both shortcuts would be about a file that has
+ * gone, so a wait that took one is a suspect: if it lasts, its registration is renewed and its
+ * operation is tried again. */
+#define _GNU_SOURCE
+#include "driver.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <netinet/in.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { BATCH = 256, MILLISECOND = 1000000, SUSPECT_AFTER = 10 * MILLISECOND };
+
+enum {
+    HINT_REGISTERED = 1,
+    HINT_SHORT_READS_DRAIN = 2, /* TCP, and no end or error has shared an edge with the data */
+    HINT_DRAINED = 4,
+    HINT_SUSPECT = 8, /* in the list of suspects, where `place` is the next one's fd plus 1 */
+    HINT_FRESH = 16   /* has begun a wait since the last review */
+};
+
+struct epoll {
+    struct caw__backend backend;
+    int fd;
+    bool whole_milliseconds; /* there is no epoll_pwait2 before Linux 5.11 */
+    uint32_t suspects;       /* the first one's fd plus 1 */
+    int64_t reviewed_at;
+    struct epoll_event events[BATCH];
+};
+
+static struct epoll *epoll_of(struct caw__backend *backend) {
+    return (struct epoll *)backend;
+}
+
+static bool attempt(struct caw__backend *backend, struct caw__op *op) {
+    struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
+    if (!caw__op_attempt(descriptor, op))
+        return false;
+    if (op->kind == CAW__OP_READ && descriptor->hints & HINT_SHORT_READS_DRAIN && op->result > 0 &&
+        (size_t)op->result < op->size)
+        descriptor->hints |= HINT_DRAINED;
+    return true;
+}
+
+static bool is_tcp(int fd) {
+    int protocol;
+    socklen_t size = sizeof protocol;
+    return getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &size) == 0 &&
+           protocol == IPPROTO_TCP;
+}
+
+static int enrol(struct epoll *epoll, int fd) {
+    struct caw__descriptor *descriptor = &epoll->backend.descriptors[fd];
+    struct epoll_event event = {EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
+    int error = epoll_ctl(epoll->fd, EPOLL_CTL_ADD, fd, &event) < 0 ? errno : 0;
+    if (error == EEXIST) {
+        descriptor->hints |= HINT_REGISTERED;
+        return 0;
+    }
+    descriptor->hints &= HINT_SUSPECT;
+    if (!error)
+        descriptor->hints |= HINT_REGISTERED | (is_tcp(fd) ? HINT_SHORT_READS_DRAIN : 0);
+    return -error;
+}
+
+/* Takes no shortcut. */
+static bool attempt_or_enrol(struct caw__backend *backend, struct caw__op *op) {
+    if (attempt(backend, op))
+        return true;
+    op->result = enrol(epoll_of(backend), op->fd);
+    return op->result < 0;
+}
+
+static bool epoll_start(struct caw__backend *backend, struct caw__op *op) {
+    struct epoll *epoll = epoll_of(backend);
+    struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
+    if (!(descriptor->hints & HINT_REGISTERED))
+        return attempt_or_enrol(backend, op);
+    bool futile = op->kind == CAW__OP_READ && descriptor->hints & HINT_DRAINED;
+    if (!futile && attempt(backend, op))
+        return true;
+    if (!(descriptor->hints & HINT_SUSPECT)) {
+        descriptor->place = epoll->suspects;
+        epoll->suspects = (uint32_t)op->fd + 1;
+    }
+    descriptor->hints |= HINT_SUSPECT | HINT_FRESH;
+    return false;
+}
+
+/* The close drops the registration. If a duplicate keeps it, its events are merely spurious. */
+static void epoll_forget(struct caw__backend *backend, int fd, bool had_waiters) {
+    (void)had_waiters;
+    backend->descriptors[fd].hints &= HINT_SUSPECT;
+}
+
+static void review_suspects(struct epoll *epoll, bool fresh_ones_too) {
+    for (uint32_t *link = &epoll->suspects; *link;) {
+        int fd = (int)*link - 1;
+        struct caw__descriptor *descriptor = &epoll->backend.descriptors[fd];
+        if (descriptor->hints & HINT_FRESH && !fresh_ones_too) {
+            descriptor->hints &= (uint8_t)~HINT_FRESH;
+            link = &descriptor->place;
+            continue;
+        }
+        *link = descriptor->place;
+        descriptor->hints &= (uint8_t)~(HINT_SUSPECT | HINT_FRESH | HINT_DRAINED);
+        caw__backend_advance(&epoll->backend, fd, CAW__INPUT, attempt_or_enrol);
+        caw__backend_advance(&epoll->backend, fd, CAW__ROOM, attempt_or_enrol);
+    }
+}
+
+static void review_if_due(struct epoll *epoll) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    int64_t now = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    if (now - epoll->reviewed_at < SUSPECT_AFTER)
+        return;
+    epoll->reviewed_at = now;
+    review_suspects(epoll, false);
+}
+
+static void dispatch(struct caw__backend *backend, int fd, uint32_t events) {
+    if (fd == backend->wake_fd) {
+        caw__backend_clear_wake(backend);
+        return;
+    }
+    struct caw__descriptor *descriptor = &backend->descriptors[fd];
+    if (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+        descriptor->hints &= (uint8_t)~HINT_SHORT_READS_DRAIN;
+    if (events & ~(uint32_t)EPOLLOUT) {
+        descriptor->hints &= (uint8_t)~HINT_DRAINED;
+        caw__backend_advance(backend, fd, CAW__INPUT, attempt);
+    }
+    if (events & (EPOLLOUT | EPOLLHUP | EPOLLERR))
+        caw__backend_advance(backend, fd, CAW__ROOM, attempt);
+}
+
+static int collect(struct epoll *epoll, int64_t timeout) {
+    if (timeout > 0 && !epoll->whole_milliseconds) {
+        struct timespec limit = caw__timespec(timeout);
+        int count = epoll_pwait2(epoll->fd, epoll->events, BATCH, &limit, NULL);
+        if (count >= 0 || errno == EINTR)
+            return count;
+        epoll->whole_milliseconds = true;
+    }
+    int64_t milliseconds = timeout < 0 ? -1 : timeout / MILLISECOND + (timeout % MILLISECOND > 0);
+    return epoll_wait(epoll->fd, epoll->events, BATCH,
+                      milliseconds < INT_MAX ? (int)milliseconds : INT_MAX);
+}
+
+static void epoll_wait_for(struct caw__backend *backend, int64_t timeout) {
+    struct epoll *epoll = epoll_of(backend);
+    if (epoll->suspects && (timeout < 0 || timeout > SUSPECT_AFTER))
+        timeout = SUSPECT_AFTER;
+    int count;
+    do {
+        count = collect(epoll, timeout);
+        if (count < 0 && errno != EINTR)
+            caw__fail("epoll_wait failed: was the loop's descriptor closed?");
+        for (int i = 0; i < count; i++)
+            dispatch(backend, epoll->events[i].data.fd, epoll->events[i].events);
+    } while (count == BATCH && timeout == 0 && !backend->finished);
+    if (!epoll->suspects)
+        return;
+    if (count == 0 || (timeout == 0 && !backend->finished))
+        review_suspects(epoll, true);
+    else
+        review_if_due(epoll);
+}
+
+static int epoll_descriptor(struct caw__backend *backend) {
+    return epoll_of(backend)->fd;
+}
+
+static int64_t epoll_flush(struct caw__backend *backend) {
+    return epoll_of(backend)->suspects ? SUSPECT_AFTER : -1;
+}
+
+static int epoll_open(struct caw__backend *backend) {
+    struct epoll *epoll = epoll_of(backend);
+    struct epoll_event wake = {EPOLLIN, {.fd = backend->wake_fd}};
+    epoll->fd = epoll_create1(EPOLL_CLOEXEC);
+    if (epoll->fd < 0)
+        return -errno;
+    if (epoll_ctl(epoll->fd, EPOLL_CTL_ADD, backend->wake_fd, &wake) == 0)
+        return 0;
+    int error = -errno;
+    close(epoll->fd);
+    return error;
+}
+
+static void epoll_close(struct caw__backend *backend) {
+    close(epoll_of(backend)->fd);
+}
+
+const struct caw__driver caw__epoll_driver = {
+    .name = "epoll",
+    .size = sizeof(struct epoll),
+    .open = epoll_open,
+    .close = epoll_close,
+    .start = epoll_start,
+    .forget = epoll_forget,
+    .wait = epoll_wait_for,
+    .descriptor = epoll_descriptor,
+    .flush = epoll_flush,
+};

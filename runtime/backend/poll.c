@@ -1,0 +1,119 @@
+/* POSIX poll. Entry 0 is the wake-up. A descriptor's `place` is its entry, or 0; the entries are
+ * brought up to date with the queues just before each wait. */
+#define _GNU_SOURCE
+#include "driver.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+
+/* poll has no descriptor that stands for the others, so a host loop must come back this often. */
+enum { HOST_INTERVAL = 2000000 };
+
+struct poller {
+    struct caw__backend backend;
+    struct pollfd *entries;
+    uint32_t count, capacity;
+};
+
+static struct poller *poller_of(struct caw__backend *backend) {
+    return (struct poller *)backend;
+}
+
+static int add_entry(struct poller *poller, int fd) {
+    if (poller->count == poller->capacity) {
+        uint32_t capacity = poller->capacity ? 2 * poller->capacity : 64;
+        struct pollfd *entries = reallocarray(poller->entries, capacity, sizeof *entries);
+        if (!entries)
+            return -ENOMEM;
+        poller->entries = entries;
+        poller->capacity = capacity;
+    }
+    poller->entries[poller->count++] = (struct pollfd){fd, POLLIN, 0};
+    return 0;
+}
+
+static bool attempt(struct caw__backend *backend, struct caw__op *op) {
+    return caw__op_attempt(&backend->descriptors[op->fd], op);
+}
+
+static bool poll_start(struct caw__backend *backend, struct caw__op *op) {
+    struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
+    if (attempt(backend, op))
+        return true;
+    if (descriptor->place)
+        return false;
+    op->result = add_entry(poller_of(backend), op->fd);
+    if (op->result < 0)
+        return true;
+    descriptor->place = poller_of(backend)->count - 1;
+    return false;
+}
+
+static void poll_forget(struct caw__backend *backend, int fd, bool had_waiters) {
+    (void)backend;
+    (void)fd;
+    (void)had_waiters;
+}
+
+static void update_entries(struct poller *poller) {
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < poller->count; i++) {
+        int fd = poller->entries[i].fd;
+        struct caw__descriptor *descriptor = &poller->backend.descriptors[fd];
+        int events = (descriptor->first[CAW__INPUT] ? POLLIN : 0) |
+                     (descriptor->first[CAW__ROOM] ? POLLOUT : 0);
+        descriptor->place = events ? kept : 0;
+        if (events)
+            poller->entries[kept++] = (struct pollfd){fd, (short)events, 0};
+    }
+    poller->count = kept;
+}
+
+static void poll_wait(struct caw__backend *backend, int64_t timeout) {
+    struct poller *poller = poller_of(backend);
+    struct timespec limit = caw__timespec(timeout);
+    update_entries(poller);
+    int ready = ppoll(poller->entries, poller->count, timeout < 0 ? NULL : &limit, NULL);
+    if (ready < 0 && errno != EINTR && errno != ENOMEM)
+        caw__fail("poll failed: are more descriptors awaited than RLIMIT_NOFILE allows?");
+    if (ready <= 0)
+        return;
+    if (poller->entries[0].revents)
+        caw__backend_clear_wake(backend);
+    for (uint32_t i = 1; i < poller->count; i++) {
+        struct pollfd entry = poller->entries[i];
+        if (entry.revents & ~POLLOUT)
+            caw__backend_advance(backend, entry.fd, CAW__INPUT, attempt);
+        if (entry.revents & ~POLLIN)
+            caw__backend_advance(backend, entry.fd, CAW__ROOM, attempt);
+    }
+}
+
+static int poll_descriptor(struct caw__backend *backend) {
+    return backend->wake_fd;
+}
+
+static int64_t poll_flush(struct caw__backend *backend) {
+    return backend->pending ? HOST_INTERVAL : -1;
+}
+
+static int poll_open(struct caw__backend *backend) {
+    return add_entry(poller_of(backend), backend->wake_fd);
+}
+
+static void poll_close(struct caw__backend *backend) {
+    free(poller_of(backend)->entries);
+}
+
+const struct caw__driver caw__poll_driver = {
+    .name = "poll",
+    .size = sizeof(struct poller),
+    .open = poll_open,
+    .close = poll_close,
+    .start = poll_start,
+    .forget = poll_forget,
+    .wait = poll_wait,
+    .descriptor = poll_descriptor,
+    .flush = poll_flush,
+};
