@@ -30,6 +30,18 @@ void *memset(void *, int, size_t);
 #define caw__memset memset
 #endif
 
+/* State that each thread has to itself. Inline code reads it only where CAW__INLINE_STATE is 1. */
+#if !__STDC_HOSTED__
+#define CAW__PER_THREAD
+#define CAW__INLINE_STATE 0
+#elif defined(__GNUC__)
+#define CAW__PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#define CAW__INLINE_STATE 1
+#else
+#define CAW__PER_THREAD _Thread_local
+#define CAW__INLINE_STATE 0
+#endif
+
 /* A body that keeps a label's address across a suspension must exist in one copy only. */
 #if defined(__clang__)
 #define CAW__ONE_COPY static __attribute__((noinline, unused))

@@ -7,32 +7,60 @@ typedef struct caw_waker {
     void (*wake)(struct caw_waker *);
 } caw_waker;
 
-/* Runs the coroutine until it suspends: 1 suspended, 0 finished (and 0 ever after). */
+/* Runs the coroutine until it suspends: 1 suspended, 0 finished (and 0 ever after). Polls nest. */
 CAW__API int caw_coro_poll(caw_coro *coro, caw_waker *waker);
 
 /* Sticky. Go on polling until the coroutine has finished. */
 CAW__API void caw_coro_cancel(caw_coro *coro);
 
-/* The waker of the innermost poll or task. */
+/* The waker of the innermost poll or task, or NULL outside both. */
 CAW__API caw_waker *caw_current_waker(void);
 
 /* 0 when woken (an earlier wake is kept) or spuriously; CAW_CANCELED when cancelled. */
 caw_async int caw_suspend(void);
 
 struct caw_suspend_co_wait {
-    char unused;
+    void *room[6]; /* for a loop's record of the wait */
 };
 CAW__API int caw_suspend_co_wait_start(struct caw_suspend_co_wait *, caw_context *, int *result);
 CAW__API int caw_suspend_co_wait_step(struct caw_suspend_co_wait *, caw_context *, int *result);
 
+/* A shield, a timeout or a group, as one link of the chain that leads outwards from a task. */
+struct caw__region {
+    struct caw__region *outer;
+    struct caw_task *owner;
+    uint8_t kind;
+    uint8_t cancelled;         /* by its own deadline, or by a call that names it */
+    uint8_t outer_cancelled;   /* whether a wait just outside it would be cancelled */
+    uint8_t interrupted;       /* its own cancellation has ended a wait */
+    uint8_t outer_interrupted; /* one from outside has ended a wait inside it */
+};
+
 /* Generated code puts these around a `defer` that awaits. The shield lives in the frame. */
 struct caw__shield {
-    uint32_t outer;
+    struct caw__region region;
 };
 CAW__API void caw__shield_enter(struct caw__shield *shield);
 CAW__API void caw__shield_leave(struct caw__shield *shield);
 
 /* What `async int main` calls, with its unstarted frame. The loop defines it. */
 CAW__API void caw__run_main(caw_coro *main_frame);
+
+/* In the host_flags of a root: a wait here would be cancelled. */
+#define CAW__CANCELLED 1
+
+/* What this thread is running. */
+struct caw__here {
+    caw_coro *root; /* of the innermost task or poll, or NULL */
+    /* How many more waits may end without suspending. It is negative once the root has arranged to
+     * be woken; one that suspends without having done so is run again in its turn. */
+    int budget;
+    struct caw__poll *poll; /* the innermost, unless a task runs inside it */
+    struct caw__host *host; /* this thread's loop, or NULL */
+};
+
+#if CAW__INLINE_STATE
+CAW__API extern CAW__PER_THREAD struct caw__here caw__here;
+#endif
 
 #endif

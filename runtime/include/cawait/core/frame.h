@@ -79,7 +79,8 @@ struct caw__type {
     const struct caw__trace *trace;
     size_t size;
     uint32_t align;
-    uint32_t frame_offset; /* of the frame proper, which starts with `unsigned state`; 0 is unstarted */
+    uint32_t
+        frame_offset; /* of the frame proper, which starts with `unsigned state`; 0 is unstarted */
     unsigned traits;
 };
 
@@ -95,9 +96,11 @@ struct caw_coro {
     caw_coro *link; /* a root's innermost frame (NULL while running or finished); else the caller */
     void *host;     /* starts as NULL; the executor's from the start of a root */
     uint16_t flags;
-    uint8_t prefix;      /* bytes below the header, over 8 */
-    uint8_t owned;       /* bit i: the i-th handle among the arguments is a nested CALL */
-    uint32_t host_flags; /* starts as 0; the executor's */
+    uint8_t prefix;     /* bytes below the header, over 8 */
+    uint8_t owned;      /* bit i: the i-th handle among the arguments is a nested CALL */
+    uint8_t host_flags; /* these three start as 0 and are the executor's */
+    uint8_t host_wake;
+    uint16_t host_count;
 };
 
 /* Follows the header when the type has CAW__HAS_DEST. */
@@ -119,6 +122,8 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsign
     coro->prefix = (uint8_t)(how >> 3);
     coro->owned = (uint8_t)(how >> 16);
     coro->host_flags = 0;
+    coro->host_wake = 0;
+    coro->host_count = 0;
 }
 
 /* `how` is a prefix size joined with these. */

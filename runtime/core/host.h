@@ -1,0 +1,41 @@
+/* How the core reaches a loop without linking one.
+ *
+ * A coroutine under caw_coro_poll needs no loop. When it first uses one, the loop makes it a guest:
+ * a task that stands in for it, which the coroutine's `host` field then points at. */
+#ifndef CAWAIT_CORE_HOST_H
+#define CAWAIT_CORE_HOST_H
+
+#include <stdbool.h>
+
+#include <cawait/core.h>
+
+#if !CAW__INLINE_STATE
+extern CAW__PER_THREAD struct caw__here caw__here;
+#endif
+
+enum { CAW__BUDGET = 128, CAW__PARKED = -1 };
+
+/* host_flags, beside CAW__CANCELLED. The loop has the bits from 16 up. */
+enum {
+    CAW__TASK = 2,       /* the root is part of a struct caw_task */
+    CAW__TOLD = 4,       /* caw_coro_cancel has been called; a shield may still hold it back */
+    CAW__MAYBE_WOKEN = 8 /* a poll came that no caw_suspend was waiting for */
+};
+
+struct caw__poll {
+    caw_coro *coro;
+    caw_waker *waker;
+};
+
+struct caw__host {
+    int (*suspend)(struct caw_suspend_co_wait *, int *result);
+    int (*suspended)(struct caw_suspend_co_wait *); /* the result */
+    void (*shield_enter)(struct caw__shield *);
+    void (*shield_leave)(struct caw__shield *);
+    /* The root to run the coroutine as, or NULL while one of the loop's waits still holds it. */
+    caw_coro *(*admit_guest)(caw_coro *, caw_waker *);
+    void (*cancel_guest)(caw_coro *);
+    void (*release_guest)(caw_coro *);
+};
+
+#endif

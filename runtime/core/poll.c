@@ -1,0 +1,113 @@
+/* Coroutines driven by hand, and the awaitables that work both there and in a task. */
+#include "host.h"
+
+CAW__PER_THREAD struct caw__here caw__here;
+
+static struct caw__host *host_of_guest(void) {
+    if (!caw__here.host)
+        caw__fail("a polled coroutine that has used a loop must stay with that loop");
+    return caw__here.host;
+}
+
+static bool in_task(void) {
+    if (!caw__here.root)
+        caw__fail("an async function is running outside any task or poll");
+    return caw__here.root->host_flags & CAW__TASK;
+}
+
+int caw_coro_poll(caw_coro *coro, caw_waker *waker) {
+    if (coro->flags & CAW__FINISHED)
+        return 0;
+    if (coro->type->traits & CAW__IS_GENERATOR)
+        caw__fail("caw_coro_poll of a generator");
+    if (!coro->link)
+        caw__fail("caw_coro_poll of a coroutine that is running");
+    if (!caw__unstarted(coro))
+        coro->host_flags |= CAW__MAYBE_WOKEN;
+    caw_coro *root = coro->host ? host_of_guest()->admit_guest(coro, waker) : coro;
+    if (!root)
+        return 1;
+
+    struct caw__poll poll = {coro, waker};
+    struct caw__here outer = caw__here;
+    caw__here = (struct caw__here){root, CAW__BUDGET, &poll, outer.host};
+    caw_context context = {NULL, NULL, NULL, 0, 0};
+    bool finished = caw__drive(coro, &context) == CAW_DONE;
+    bool wants_turn = !finished && caw__here.budget >= 0;
+    if (finished && coro->host)
+        host_of_guest()->release_guest(coro);
+    outer.host = caw__here.host;
+    caw__here = outer;
+
+    if (wants_turn && waker)
+        waker->wake(waker);
+    return !finished;
+}
+
+/* Under a poll, host_count is the number of shields that were entered before any use of a loop. */
+static void deliver_cancellation(caw_coro *coro) {
+    if (!(coro->host_flags & CAW__TOLD) || coro->host_count)
+        return;
+    coro->host_flags |= CAW__CANCELLED;
+    if (coro->host && !(coro->flags & CAW__LISTED))
+        host_of_guest()->cancel_guest(coro);
+}
+
+void caw_coro_cancel(caw_coro *coro) {
+    coro->host_flags |= CAW__TOLD;
+    deliver_cancellation(coro);
+}
+
+caw_waker *caw_current_waker(void) {
+    if (caw__here.poll)
+        return caw__here.poll->waker;
+    /* A task keeps its waker just below its root. */
+    return caw__here.root ? (caw_waker *)(void *)caw__here.root - 1 : NULL;
+}
+
+int caw_suspend_co_wait_start(struct caw_suspend_co_wait *self, caw_context *context, int *result) {
+    (void)context;
+    if (in_task())
+        return caw__here.host->suspend(self, result);
+    caw_coro *root = caw__here.root;
+    if (root->host_flags & CAW__CANCELLED) {
+        *result = CAW_CANCELED;
+        return CAW_DONE;
+    }
+    if (!(root->host_flags & CAW__MAYBE_WOKEN))
+        caw__here.budget = CAW__PARKED;
+    return CAW_WAITING;
+}
+
+int caw_suspend_co_wait_step(struct caw_suspend_co_wait *self, caw_context *context, int *result) {
+    (void)context;
+    if (caw__here.poll)
+        caw__here.poll->coro->host_flags &= (uint8_t)~CAW__MAYBE_WOKEN;
+    if (in_task())
+        *result = caw__here.host->suspended(self);
+    else
+        *result = caw__here.root->host_flags & CAW__CANCELLED ? CAW_CANCELED : 0;
+    return CAW_DONE;
+}
+
+void caw__shield_enter(struct caw__shield *shield) {
+    if (in_task()) {
+        caw__here.host->shield_enter(shield);
+        return;
+    }
+    caw_coro *root = caw__here.root;
+    if (root->host_count == UINT16_MAX)
+        caw__fail("too many nested shields in a polled coroutine");
+    shield->region.owner = NULL;
+    root->host_count++;
+    root->host_flags &= (uint8_t)~CAW__CANCELLED;
+}
+
+void caw__shield_leave(struct caw__shield *shield) {
+    if (shield->region.owner) {
+        caw__here.host->shield_leave(shield);
+        return;
+    }
+    caw__here.poll->coro->host_count--;
+    deliver_cancellation(caw__here.poll->coro);
+}

@@ -1,0 +1,66 @@
+/* Typed channels between the tasks of one loop. Part of <cawait/runtime.h>.
+ *
+ * Items are copied, and arrive in order. A send or a receive that gives an error has moved nothing.
+ * The type of a channel is a phantom, never called, through which the macros check the items. */
+#ifndef CAWAIT_RUNTIME_CHANNEL_H
+#define CAWAIT_RUNTIME_CHANNEL_H
+
+struct caw__channel;
+
+#define caw_channel(T)                                                                             \
+    __typeof__(char (**)(struct caw__channel *, __typeof__(T) const *, __typeof__(T) *))
+#define CAW__CHANNEL(channel, sent, received)                                                      \
+    ((void)sizeof((**(channel))((struct caw__channel *)0, sent, received)),                        \
+     (struct caw__channel *)(void *)(channel))
+
+/* A channel that buffers `capacity` items; with 0, a send waits for a receive. NULL if out of
+ * memory. */
+#define caw_channel_new(T, capacity) ((caw_channel(T))(void *)caw__channel_new(sizeof(T), capacity))
+
+/* Each is awaited: 0, -ECANCELED, or -EPIPE once the channel is closed (for recv: and drained).
+ * A receive into NULL drops the item. */
+#define caw_channel_send(channel, item) caw__channel_send(CAW__CHANNEL(channel, item, 0), item)
+#define caw_channel_recv(channel, item) caw__channel_recv(CAW__CHANNEL(channel, 0, item), item)
+
+/* The same without waiting: 0, -EAGAIN or -EPIPE. They ignore cancellation. */
+#define caw_channel_try_send(channel, item)                                                        \
+    caw__channel_try_send(CAW__CHANNEL(channel, item, 0), item)
+#define caw_channel_try_recv(channel, item)                                                        \
+    caw__channel_try_recv(CAW__CHANNEL(channel, 0, item), item)
+
+/* How many items are buffered. */
+#define caw_channel_count(channel) caw__channel_count(CAW__CHANNEL(channel, 0, 0))
+
+/* Waiting senders and receivers get -EPIPE. Buffered items can still be received. */
+#define caw_channel_close(channel) caw__channel_close(CAW__CHANNEL(channel, 0, 0))
+
+/* Closes the channel and frees it, with what it buffers. A NULL channel is ignored. */
+#define caw_channel_free(channel) caw__channel_free(CAW__CHANNEL(channel, 0, 0))
+
+CAW__API struct caw__channel *caw__channel_new(size_t item_size, size_t capacity);
+caw_async int caw__channel_send(struct caw__channel *channel, const void *item);
+caw_async int caw__channel_recv(struct caw__channel *channel, void *item);
+CAW__API int caw__channel_try_send(struct caw__channel *channel, const void *item);
+CAW__API int caw__channel_try_recv(struct caw__channel *channel, void *item);
+CAW__API size_t caw__channel_count(const struct caw__channel *channel);
+CAW__API void caw__channel_close(struct caw__channel *channel);
+CAW__API void caw__channel_free(struct caw__channel *channel);
+
+struct caw__channel_send_co_wait {
+    caw_waiter waiter;
+    const void *item;
+};
+CAW__API int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *, caw_context *,
+                                             int *result, struct caw__channel *channel,
+                                             const void *item);
+CAW_WAIT_STEP(caw__channel_send, waiter.wait)
+
+struct caw__channel_recv_co_wait {
+    caw_waiter waiter;
+    void *item;
+};
+CAW__API int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *, caw_context *,
+                                             int *result, struct caw__channel *channel, void *item);
+CAW_WAIT_STEP(caw__channel_recv, waiter.wait)
+
+#endif

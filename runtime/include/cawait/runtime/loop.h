@@ -1,0 +1,47 @@
+/* Running a loop, by itself or inside another. Part of <cawait/runtime.h>. */
+#ifndef CAWAIT_RUNTIME_LOOP_H
+#define CAWAIT_RUNTIME_LOOP_H
+
+/* From a plain function: runs a loop until the call returns, then cancels and waits for what is
+ * left. Gives 0, or why the loop could not start; the call has then not run. The handle is freed
+ * either way. Both panic if this thread has a loop already. */
+#define caw_run(...) caw_run_coro(caw_new(__VA_ARGS__))
+CAW__API int caw_run_coro(caw_coro *coro);
+
+/* These two choose for the loops that this thread starts from now on, and win over CAW_BACKEND and
+ * CAW_CLOCK. NULL leaves the choice to the environment again. An unknown name gives -EINVAL. */
+CAW__API int caw_set_backend(const char *name); /* "io_uring", "epoll" or "poll" */
+CAW__API int caw_set_clock(const char *name);   /* "real" or "virtual" */
+
+/* The back end of this thread's loop, or NULL if it has none. */
+CAW__API const char *caw_backend_name(void);
+
+/* How long `async int main` may take to finish after SIGINT or SIGTERM: ten seconds unless this is
+ * called. CAW_FOREVER sets no limit. */
+CAW__API void caw_set_shutdown_timeout(caw_ns timeout);
+
+/* Gives this thread a loop that another one drives: 0, or why it could not start. Until it is
+ * closed, plain code on this thread may spawn, cancel, resolve and so on. */
+CAW__API int caw_loop_open(void);
+
+/* A descriptor that is readable when a step is due, or a negative errno. It stays the loop's. */
+CAW__API int caw_loop_fd(void);
+
+/* The longest that the host may sleep before the next step: 0, a delay, or CAW_FOREVER. Call it
+ * last before each sleep. */
+CAW__API caw_ns caw_loop_timeout(void);
+
+/* Runs what is ready, once, and never blocks. Returns whether any task is left. */
+CAW__API bool caw_loop_step(void);
+
+/* Cancels the tasks that are left, blocks until they have ended, and frees the loop. */
+CAW__API void caw_loop_close(void);
+
+/* Prints the tree of this loop's tasks and groups: each task's name, what it waits for, and its
+ * async backtrace. */
+CAW__API void caw_dump_tasks(FILE *out);
+
+/* For the I/O calls: this thread's back end, or NULL. */
+CAW__API struct caw__backend *caw__loop_backend(void);
+
+#endif

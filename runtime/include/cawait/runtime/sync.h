@@ -1,0 +1,95 @@
+/* Mutexes, semaphores, events and conditions for the tasks of one loop. Part of <cawait/runtime.h>.
+ *
+ * All serve their waiters in order. Each wait gives 0 or -ECANCELED. What has been handed to a
+ * waiter is its own, even if it is cancelled before it runs again. */
+#ifndef CAWAIT_RUNTIME_SYNC_H
+#define CAWAIT_RUNTIME_SYNC_H
+
+/* Zero is an unlocked mutex. It is not recursive. */
+typedef struct caw_mutex {
+    caw_queue waiters;
+    caw_task *owner; /* NULL if any task may unlock it */
+    bool locked;
+} caw_mutex;
+
+caw_async int caw_mutex_lock(caw_mutex *mutex);
+
+/* 0 or -EAGAIN. Ignores cancellation. */
+CAW__API int caw_mutex_try_lock(caw_mutex *mutex);
+
+/* Panics if the mutex is unlocked or is another task's. */
+CAW__API void caw_mutex_unlock(caw_mutex *mutex);
+
+typedef struct caw_semaphore {
+    caw_queue waiters;
+    size_t permits;
+} caw_semaphore;
+
+CAW__API void caw_semaphore_init(caw_semaphore *semaphore, size_t permits);
+caw_async int caw_semaphore_acquire(caw_semaphore *semaphore);
+
+/* 0 or -EAGAIN. Ignores cancellation. */
+CAW__API int caw_semaphore_try_acquire(caw_semaphore *semaphore);
+CAW__API void caw_semaphore_release(caw_semaphore *semaphore);
+
+/* Zero is an event that is not set. */
+typedef struct caw_event {
+    caw_queue waiters;
+    bool is_set;
+} caw_event;
+
+caw_async int caw_event_wait(caw_event *event);
+
+/* Wakes every waiter. The event stays set until it is cleared. */
+CAW__API void caw_event_set(caw_event *event);
+CAW__API void caw_event_clear(caw_event *event);
+CAW__API bool caw_event_is_set(const caw_event *event);
+
+/* Zero is a condition with no waiters. */
+typedef struct caw_cond {
+    caw_queue waiters;
+} caw_cond;
+
+/* Unlocks the mutex and waits for a signal. It returns holding the mutex, even when cancelled. */
+caw_async int caw_cond_wait(caw_cond *cond, caw_mutex *mutex);
+
+/* Wakes the first waiter, or all of them. The caller need not hold the mutex. */
+CAW__API void caw_cond_signal(caw_cond *cond);
+CAW__API void caw_cond_broadcast(caw_cond *cond);
+
+struct caw__lock_waiter {
+    caw_waiter waiter;
+    caw_mutex *mutex;
+    int outcome; /* what the wait gives once it has the mutex */
+};
+
+struct caw_mutex_lock_co_wait {
+    struct caw__lock_waiter lock;
+};
+CAW__API int caw_mutex_lock_co_wait_start(struct caw_mutex_lock_co_wait *, caw_context *,
+                                          int *result, caw_mutex *mutex);
+CAW_WAIT_STEP(caw_mutex_lock, lock.waiter.wait)
+
+struct caw_cond_wait_co_wait {
+    struct caw__lock_waiter lock;
+};
+CAW__API int caw_cond_wait_co_wait_start(struct caw_cond_wait_co_wait *, caw_context *, int *result,
+                                         caw_cond *cond, caw_mutex *mutex);
+CAW_WAIT_STEP(caw_cond_wait, lock.waiter.wait)
+
+struct caw_semaphore_acquire_co_wait {
+    caw_waiter waiter;
+};
+CAW__API int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co_wait *,
+                                                 caw_context *, int *result,
+                                                 caw_semaphore *semaphore);
+CAW_WAIT_STEP(caw_semaphore_acquire, waiter.wait)
+
+struct caw_event_wait_co_wait {
+    caw_waiter waiter;
+};
+CAW__API int caw_event_wait_co_wait_start(struct caw_event_wait_co_wait *, caw_context *,
+                                          int *result, caw_event *event);
+CAW_WAIT_STEP(caw_event_wait, waiter.wait)
+
+#endif
