@@ -116,12 +116,34 @@ static ssize_t move_in_other(struct transfer transfer, mode_t mode) {
     return move(transfer, 0);
 }
 
+static bool is_vectored(const struct caw__op *op) {
+    return op->kind == CAW__OP_WRITEV || op->kind == CAW__OP_WRITEV_ALL;
+}
+
+const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count) {
+    *whole = (struct iovec){op->data, op->size};
+    *count = !is_vectored(op) ? 1 : op->size < IOV_MAX ? (int)op->size : IOV_MAX;
+    return is_vectored(op) ? op->data : whole;
+}
+
+void caw__op_consume_parts(struct caw__op *op, size_t size) {
+    struct iovec *part = op->data;
+    for (; op->size > 0 && part->iov_len <= size; part++, op->size--) {
+        size -= part->iov_len;
+        part->iov_len = 0;
+    }
+    if (op->size > 0)
+        *part = (struct iovec){(char *)part->iov_base + size, part->iov_len - size};
+    op->data = part;
+}
+
 static ssize_t move_in_socket(const struct caw__op *op) {
     if (op->kind == CAW__OP_READ)
         return or_errno(recv(op->fd, op->data, op->size, MSG_DONTWAIT));
-    if (op->kind != CAW__OP_WRITEV)
+    if (!is_vectored(op))
         return or_errno(send(op->fd, op->data, op->size, MSG_DONTWAIT | MSG_NOSIGNAL));
-    struct msghdr message = {.msg_iov = op->data, .msg_iovlen = op->size};
+    struct msghdr message = {.msg_iov = op->data,
+                             .msg_iovlen = op->size < IOV_MAX ? op->size : IOV_MAX};
     return or_errno(sendmsg(op->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 
@@ -139,12 +161,9 @@ static ssize_t move_bytes(struct caw__descriptor *descriptor, const struct caw__
     descriptor->kind = S_ISSOCK(status.st_mode) ? CAW__FILE_SOCKET : CAW__FILE_OTHER;
     if (descriptor->kind == CAW__FILE_SOCKET)
         return move_in_socket(op);
-    struct iovec whole = {op->data, op->size};
-    struct transfer transfer = {op->fd, caw__op_direction(op), &whole, 1};
-    if (op->kind == CAW__OP_WRITEV) {
-        transfer.parts = op->data;
-        transfer.count = (int)op->size;
-    }
+    struct iovec whole;
+    struct transfer transfer = {.fd = op->fd, .direction = caw__op_direction(op)};
+    transfer.parts = caw__op_parts(op, &whole, &transfer.count);
     return move_in_other(transfer, status.st_mode);
 }
 
@@ -183,6 +202,8 @@ static ssize_t call_once(struct caw__descriptor *descriptor, const struct caw__o
         return check_ready(op->fd, caw__op_direction(op));
     case CAW__OP_ACCEPT:
         return accept_one(op->fd);
+    case CAW__OP_WRITEV:
+        return op->size > INT_MAX ? -EINVAL : move_bytes(descriptor, op); /* a negative count */
     case CAW__OP_RECVMSG:
         return or_errno(recvmsg(op->fd, op->data, (int)op->size | MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
     case CAW__OP_SENDMSG:
@@ -197,7 +218,7 @@ bool caw__op_attempt(struct caw__descriptor *descriptor, struct caw__op *op) {
         ssize_t result = call_once(descriptor, op);
         if (result == -EAGAIN)
             return false;
-        if (result == 0 && op->kind == CAW__OP_WRITE_ALL && op->size > 0)
+        if (result == 0 && op->kind >= CAW__OP_WRITE_ALL && op->size > 0)
             result = -EIO; /* a device that takes nothing would hold us here for ever */
         if (result != -EINTR && caw__op_account(op, result))
             return true;

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
+#include <sys/uio.h>
 
 #include <cawait/io/op.h>
 
@@ -77,9 +79,6 @@ int caw__backend_descriptor(struct caw__backend *backend);
  * longest that the host may sleep, in nanoseconds, or -1 for no limit. */
 int64_t caw__backend_flush(struct caw__backend *backend);
 
-/* The result of a read or write of a regular file or block device, which cannot be waited for. */
-#define CAW__NEEDS_THREAD (-4096)
-
 /* Fill in done, data, size, fd and kind. True if the operation is over already; otherwise `done` is
  * called once, later. `result` is then >= 0 or a negative errno, never -EAGAIN or -EINTR. `done`
  * must not call the back end. */
@@ -93,5 +92,26 @@ bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op);
 /* Call before closing `fd`, and when it is new. Its operations finish, now or in a later wait, with
  * -EBADF or with what they achieved. */
 void caw__backend_forget(struct caw__backend *backend, int fd);
+
+/* The bytes of a read or a write, as many as one system call takes. `whole` is room to describe
+ * them in. */
+const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count);
+
+void caw__op_consume_parts(struct caw__op *op, size_t size);
+
+/* Takes note of what one system call gave. True if the operation is over. */
+static inline bool caw__op_account(struct caw__op *op, ssize_t result) {
+    op->result = result;
+    if (op->kind < CAW__OP_WRITE_ALL || result < 0)
+        return true;
+    if (op->kind == CAW__OP_WRITE_ALL) {
+        op->data = (char *)op->data + result;
+        op->size -= (size_t)result;
+    } else {
+        caw__op_consume_parts(op, (size_t)result);
+    }
+    op->result = 0;
+    return op->size == 0;
+}
 
 #endif

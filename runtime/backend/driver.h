@@ -34,17 +34,6 @@ static inline int caw__op_direction(const struct caw__op *op) {
     return op->kind & 1;
 }
 
-/* Takes note of what one system call gave. True if the operation is over. */
-static inline bool caw__op_account(struct caw__op *op, ssize_t result) {
-    op->result = result;
-    if (op->kind != CAW__OP_WRITE_ALL || result < 0)
-        return true;
-    op->data = (char *)op->data + result;
-    op->size -= (size_t)result;
-    op->result = 0;
-    return op->size == 0;
-}
-
 static inline struct timespec caw__timespec(int64_t nanoseconds) {
     return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
 }

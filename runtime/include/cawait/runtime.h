@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "core.h"
 
@@ -25,6 +26,15 @@ extern "C" {
 #include "runtime/thread.h"
 #include "runtime/sync.h"
 #include "runtime/channel.h"
+
+#include "io/op.h"
+#include "io/fd.h"
+#include "io/file.h"
+#include "io/socket.h"
+#include "io/signal.h"
+#include "io/process.h"
+#include "io/stream.h"
+#include "io/serve.h"
 
 #ifdef __cplusplus
 }

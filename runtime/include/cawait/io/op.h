@@ -3,10 +3,6 @@
 #ifndef CAWAIT_IO_OP_H
 #define CAWAIT_IO_OP_H
 
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/types.h>
-
 /* The low bit is the direction: 0 waits for input, 1 for room. */
 enum caw__op_kind {
     CAW__OP_READ = 0,
@@ -17,8 +13,13 @@ enum caw__op_kind {
     CAW__OP_WRITEV = 5,  /* `data` is an array of `size` struct iovec */
     CAW__OP_RECVMSG = 6, /* `data` is a struct msghdr, and `size` holds the flags */
     CAW__OP_SENDMSG = 7,
-    CAW__OP_WRITE_ALL = 9 /* moves `data` and `size` along; its result is 0 or an error */
+    /* These move `data` and `size` along as they go, and their result is 0 or an error. */
+    CAW__OP_WRITE_ALL = 9,
+    CAW__OP_WRITEV_ALL = 11
 };
+
+/* The result of a read or write of a regular file or block device, which cannot be waited for. */
+#define CAW__NEEDS_THREAD (-4096)
 
 struct caw__op {
     struct caw__op *next, *previous;

@@ -1,0 +1,96 @@
+/* Socket addresses as values and as text. */
+#define _GNU_SOURCE
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/un.h>
+
+#include "address.h"
+
+_Static_assert(sizeof(((caw_address *)0)->storage) >= sizeof(struct sockaddr_storage),
+               "a caw_address holds any socket address");
+
+union any_address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    struct sockaddr_un local;
+};
+
+static union any_address unpack(const caw_address *address) {
+    union any_address unpacked;
+    memset(&unpacked, 0, sizeof unpacked);
+    memcpy(&unpacked, &address->storage,
+           address->length < sizeof unpacked ? address->length : sizeof unpacked);
+    return unpacked;
+}
+
+int caw__address_family(const caw_address *address) {
+    return unpack(address).any.sa_family;
+}
+
+int caw__address_of_path(const char *path, caw_address *address) {
+    struct sockaddr_un local = {.sun_family = AF_UNIX};
+    if (!path || !*path)
+        return -EINVAL;
+    size_t length = strlen(path);
+    if (length >= sizeof local.sun_path)
+        return -ENAMETOOLONG;
+    memcpy(local.sun_path, path, length + 1);
+    if (*path == '@')
+        local.sun_path[0] = '\0';
+    memcpy(&address->storage, &local, sizeof local);
+    address->length = (uint32_t)(offsetof(struct sockaddr_un, sun_path) + length);
+    return 0;
+}
+
+int caw_address_port(const caw_address *address) {
+    union any_address unpacked = unpack(address);
+    if (unpacked.any.sa_family == AF_INET)
+        return ntohs(unpacked.v4.sin_port);
+    return unpacked.any.sa_family == AF_INET6 ? ntohs(unpacked.v6.sin6_port) : -EAFNOSUPPORT;
+}
+
+char *caw_address_format(const caw_address *address, char text[CAW_ADDRESS_TEXT]) {
+    union any_address unpacked = unpack(address);
+    char host[INET6_ADDRSTRLEN];
+    const char *path = unpacked.local.sun_path;
+    int path_room = sizeof unpacked.local.sun_path;
+    if (unpacked.any.sa_family == AF_INET) {
+        inet_ntop(AF_INET, &unpacked.v4.sin_addr, host, sizeof host);
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "%s:%d", host, caw_address_port(address));
+    } else if (unpacked.any.sa_family == AF_INET6) {
+        inet_ntop(AF_INET6, &unpacked.v6.sin6_addr, host, sizeof host);
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "[%s]:%d", host, caw_address_port(address));
+    } else if (unpacked.any.sa_family != AF_UNIX) {
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "(family %d)", unpacked.any.sa_family);
+    } else if (!path[0] && path[1]) {
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "@%.*s", path_room - 1, path + 1);
+    } else {
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "%.*s", path_room, path);
+    }
+    return text;
+}
+
+int caw_local_address(int fd, caw_address *address) {
+    socklen_t length = sizeof address->storage;
+    if (getsockname(fd, (struct sockaddr *)&address->storage, &length) < 0)
+        return -errno;
+    address->length = length;
+    return 0;
+}
+
+int caw_peer_address(int fd, caw_address *address) {
+    socklen_t length = sizeof address->storage;
+    if (getpeername(fd, (struct sockaddr *)&address->storage, &length) < 0)
+        return -errno;
+    address->length = length;
+    return 0;
+}
+
+int caw_local_port(int fd) {
+    caw_address address = {0};
+    int error = caw_local_address(fd, &address);
+    return error ? error : caw_address_port(&address);
+}

@@ -1,0 +1,185 @@
+/* Name look-up.
+ *
+ * getaddrinfo cannot be interrupted, and caw_offload never returns while its call runs. So queries
+ * go to detached threads of their own, and live on the heap, where whichever of the task and the
+ * thread leaves last frees them. A thread ends as soon as the queue is empty. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <netdb.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "address.h"
+
+#include <cawait/keywords.h>
+
+enum { MOST_THREADS = 32 };
+
+struct query {
+    struct query *next;
+    atomic_int holders;
+    caw_future answered; /* with 0 or a negative errno */
+    struct addrinfo hints, *answer;
+    int port;
+    char host[];
+};
+
+static struct {
+    pthread_mutex_t lock;
+    struct query *first, *last;
+    int threads;
+} queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static int ask(const char *host, int port, const struct addrinfo *hints, struct addrinfo **answer) {
+    char service[12];
+    (void)snprintf(service, sizeof service, "%d", port);
+    errno = 0;
+    int status = getaddrinfo(host, service, hints, answer);
+    if (status == 0)
+        return 0;
+    *answer = NULL;
+    if (errno == EMFILE || errno == ENFILE) /* glibc then calls the name unknown */
+        return -errno;
+    switch (status) {
+    case EAI_NONAME:
+    case EAI_NODATA:
+    case EAI_ADDRFAMILY:
+        return -ENXIO;
+    case EAI_FAMILY:
+        return -EAFNOSUPPORT;
+    case EAI_MEMORY:
+        return -ENOMEM;
+    default:
+        return -EREMOTEIO;
+    }
+}
+
+static void let_go(struct query *query) {
+    if (atomic_fetch_sub(&query->holders, 1) > 1)
+        return;
+    if (query->answer)
+        freeaddrinfo(query->answer);
+    free(query);
+}
+
+static struct query *take_or_retire(void) {
+    pthread_mutex_lock(&queue.lock);
+    struct query *query = queue.first;
+    if (query)
+        queue.first = query->next;
+    else
+        queue.threads--;
+    pthread_mutex_unlock(&queue.lock);
+    return query;
+}
+
+static void *answer_queries(void *unused) {
+    for (struct query *query; (query = take_or_retire());) {
+        if (atomic_load(&query->holders) > 1)
+            caw_future_resolve(&query->answered,
+                               ask(query->host, query->port, &query->hints, &query->answer));
+        let_go(query);
+    }
+    return unused;
+}
+
+static void add_thread(void) {
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (pthread_create(&thread, NULL, answer_queries, NULL) == 0) {
+        pthread_detach(thread);
+        queue.threads++;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void forget_threads(void) {
+    pthread_mutex_init(&queue.lock, NULL);
+    queue.first = NULL;
+    queue.threads = 0;
+}
+
+static void prepare_for_forks(void) {
+    pthread_atfork(NULL, NULL, forget_threads);
+}
+
+/* NULL if there is no memory or no thread. */
+static struct query *post(const char *host, int port, const struct addrinfo *hints) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_forks);
+    size_t size = strlen(host) + 1;
+    struct query *query = calloc(1, sizeof *query + size);
+    if (!query)
+        return NULL;
+    atomic_init(&query->holders, 2);
+    query->hints = *hints;
+    query->port = port;
+    memcpy(query->host, host, size);
+    pthread_mutex_lock(&queue.lock);
+    if (queue.threads < MOST_THREADS)
+        add_thread();
+    if (queue.threads > 0) {
+        *(queue.first ? &queue.last->next : &queue.first) = query;
+        queue.last = query;
+    } else {
+        free(query);
+        query = NULL;
+    }
+    pthread_mutex_unlock(&queue.lock);
+    return query;
+}
+
+static int copy_out(const struct addrinfo *answer, caw_address *addresses, size_t capacity) {
+    size_t count = 0;
+    for (; answer && count < capacity; answer = answer->ai_next) {
+        addresses[count] = (caw_address){.length = answer->ai_addrlen};
+        memcpy(&addresses[count++].storage, answer->ai_addr, answer->ai_addrlen);
+    }
+    return (int)count;
+}
+
+static int parse_numeric(const char *host, int port, struct addrinfo hints, caw_address *addresses,
+                         size_t capacity) {
+    struct addrinfo *answer;
+    hints.ai_flags |= AI_NUMERICHOST;
+    int error = ask(host, port, &hints, &answer);
+    if (error)
+        return error;
+    int count = copy_out(answer, addresses, capacity);
+    freeaddrinfo(answer);
+    return count;
+}
+
+async int caw__lookup(const char *host, int port, int family, bool passive, caw_address *addresses,
+                      size_t capacity) {
+    if (port < 0 || port > UINT16_MAX || capacity == 0)
+        return -EINVAL;
+    int error = await caw_pace();
+    if (error)
+        return error;
+    struct addrinfo hints = {.ai_flags = AI_NUMERICSERV | (passive ? AI_PASSIVE : 0),
+                             .ai_family = family,
+                             .ai_socktype = SOCK_STREAM};
+    int count = parse_numeric(host, port, hints, addresses, capacity);
+    if (count != -ENXIO || !host)
+        return count;
+    struct query *query = post(host, port, &hints);
+    if (!query)
+        return -ENOMEM;
+    defer let_go(query);
+    intptr_t status;
+    error = await caw_future_wait(&query->answered, &status);
+    if (error)
+        return error;
+    return status < 0 ? (int)status : copy_out(query->answer, addresses, capacity);
+}
+
+async int caw_resolve(const char *host, int port, caw_address *addresses, size_t capacity) {
+    return await caw__lookup(host, port, AF_UNSPEC, false, addresses, capacity);
+}

@@ -1,0 +1,166 @@
+/* Regular files, which no back end can wait for: reads of cached data are done in place, and the
+ * rest on the default thread pool. */
+#define _GNU_SOURCE
+#define _FILE_OFFSET_BITS 64
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "../backend/backend.h"
+#include "fd.h"
+
+#include <cawait/keywords.h>
+
+/* Copying more than this out of the cache would itself hold the loop up. */
+enum { LARGEST_READ_IN_PLACE = 256 * 1024 };
+
+#define AT_FILE_POSITION ((int64_t)-1)
+
+/* A descriptor with work under way. It must stay open until that is over, or a thread could act on
+ * the next file to get its number. */
+struct busy_file {
+    struct busy_file *next;
+    int fd;
+    bool closed;
+    size_t users;
+    caw_mutex turn; /* keeps everything but positioned reads in order */
+};
+
+static _Thread_local struct busy_file *busy_files;
+
+static struct busy_file **find(int fd) {
+    struct busy_file **link = &busy_files;
+    while (*link && (*link)->fd != fd)
+        link = &(*link)->next;
+    return link;
+}
+
+static struct busy_file *hold(int fd) {
+    struct busy_file **link = find(fd);
+    if (!*link && !(*link = calloc(1, sizeof **link)))
+        return NULL;
+    (*link)->fd = fd;
+    (*link)->users++;
+    return *link;
+}
+
+static void let_go(struct busy_file *file) {
+    if (--file->users > 0)
+        return;
+    *find(file->fd) = file->next;
+    if (file->closed)
+        caw_close(file->fd);
+    free(file);
+}
+
+int caw__file_close_later(int fd) {
+    struct busy_file *file = *find(fd);
+    if (!file)
+        return 0;
+    if (file->closed)
+        return -EBADF;
+    file->closed = true;
+    return 1;
+}
+
+/* One system call. A NULL `op` is an fsync. */
+static int call_blocking(int fd, const struct caw__op *op, int64_t offset, int flags) {
+    struct iovec whole;
+    int count = 0;
+    const struct iovec *parts = op ? caw__op_parts(op, &whole, &count) : NULL;
+    ssize_t result;
+    do
+        result = !op                        ? fsync(fd)
+                 : op->kind == CAW__OP_READ ? preadv2(fd, parts, count, offset, flags)
+                                            : pwritev2(fd, parts, count, offset, flags);
+    while (result < 0 && errno == EINTR);
+    return result < 0 ? -errno : (int)result;
+}
+
+/* Only a count above 0 is believed, as some kernels give 0 for data that is merely not cached. With
+ * O_DIRECT, RWF_NOWAIT still waits for the device. */
+static int read_cached(const struct caw__op *op, int64_t offset) {
+    if (op->size > LARGEST_READ_IN_PLACE || fcntl(op->fd, F_GETFL) & O_DIRECT)
+        return 0;
+    return call_blocking(op->fd, op, offset, RWF_NOWAIT);
+}
+
+static async int call(const struct busy_file *file, const struct caw__op *op, int64_t offset) {
+    if (file->closed)
+        return -EBADF;
+    int result = op && op->kind == CAW__OP_READ ? read_cached(op, offset) : 0;
+    if (result > 0)
+        return result;
+    int error = await caw_offload(NULL, result = call_blocking(file->fd, op, offset, 0));
+    return error == -EAGAIN ? -ENOMEM : error ? error : result;
+}
+
+static async int perform(int fd, struct caw__op *op, int64_t offset) {
+    struct busy_file *file = hold(fd);
+    if (!file)
+        return -ENOMEM;
+    defer let_go(file);
+    bool in_turn = !op || op->kind != CAW__OP_READ || offset == AT_FILE_POSITION;
+    int result = in_turn ? await caw_mutex_lock(&file->turn) : await caw_pace();
+    if (result)
+        return result;
+    do
+        result = await call(file, op, offset);
+    while (op && result > 0 && !caw__op_account(op, result));
+    if (in_turn)
+        caw_mutex_unlock(&file->turn);
+    if (!op || op->kind < CAW__OP_WRITE_ALL || result < 0)
+        return result;
+    return op->size == 0 ? 0 : -EIO;
+}
+
+async int caw__file_transfer(struct caw__op *op) {
+    return await perform(op->fd, op, AT_FILE_POSITION);
+}
+
+async ssize_t caw_pread(int fd, void *buf, size_t n, int64_t offset) {
+    struct caw__op op = {.kind = CAW__OP_READ, .fd = fd, .data = buf, .size = n};
+    return offset < 0 ? -EINVAL : await perform(fd, &op, offset);
+}
+
+async ssize_t caw_pwrite(int fd, const void *buf, size_t n, int64_t offset) {
+    struct caw__op op = {.kind = CAW__OP_WRITE, .fd = fd, .data = (void *)buf, .size = n};
+    return offset < 0 ? -EINVAL : await perform(fd, &op, offset);
+}
+
+async int caw_fsync(int fd) {
+    return await perform(fd, NULL, 0);
+}
+
+/* O_NONBLOCK keeps a named pipe or a lease from holding the thread, where no cancel could reach it.
+ * Gives -EAGAIN if the open would have waited. */
+static int open_blocking(const char *path, int flags, unsigned mode) {
+    struct stat status;
+    int fd = open(path, flags | O_CLOEXEC | O_NONBLOCK, mode);
+    if (fd >= 0) {
+        if (!(flags & O_NONBLOCK))
+            fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_NONBLOCK);
+        return fd;
+    }
+    int error = -errno;
+    bool lacks_reader = error == -ENXIO && !(flags & O_NONBLOCK) && stat(path, &status) == 0 &&
+                        S_ISFIFO(status.st_mode);
+    return lacks_reader || error == -EINTR ? -EAGAIN : error;
+}
+
+async int caw_open(const char *path, int flags, unsigned mode) {
+    for (;;) {
+        int fd = -1;
+        int error = await caw_offload(NULL, fd = open_blocking(path, flags, mode));
+        if (!error && fd != -EAGAIN) {
+            caw__fd_forget(fd);
+            return fd;
+        }
+        if (!error)
+            error = await caw_sleep(10 * CAW_MS);
+        if (error)
+            return error == -EAGAIN ? -ENOMEM : error;
+    }
+}

@@ -1,0 +1,214 @@
+/* Making sockets: listening, connecting, and datagrams. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "address.h"
+#include "fd.h"
+
+#include <cawait/keywords.h>
+
+enum { MOST_ADDRESSES = 16 };
+
+static const caw_socket_options defaults;
+
+static const struct sockaddr *native(const caw_address *address) {
+    return (const struct sockaddr *)&address->storage;
+}
+
+static bool set_option(int fd, int level, int name, int value) {
+    return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
+
+static int close_with_errno(int fd) {
+    int error = -errno;
+    caw_close(fd);
+    return error;
+}
+
+static int open_socket(int family, int type, const caw_socket_options *options) {
+    int fd = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -errno;
+    caw__fd_forget(fd);
+    bool tcp = type == SOCK_STREAM && (family == AF_INET || family == AF_INET6);
+    int receive = options->receive_buffer, send = options->send_buffer;
+    if ((tcp && !options->nagle && !set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1)) ||
+        (options->keep_alive && !set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1)) ||
+        (options->reuse_port && !set_option(fd, SOL_SOCKET, SO_REUSEPORT, 1)) ||
+        (receive && !set_option(fd, SOL_SOCKET, SO_RCVBUF, receive)) ||
+        (send && !set_option(fd, SOL_SOCKET, SO_SNDBUF, send)))
+        return close_with_errno(fd);
+    return fd;
+}
+
+static int bind_one(const caw_address *address, int type, const caw_socket_options *options) {
+    int family = caw__address_family(address);
+    int fd = open_socket(family, type, options);
+    if (fd < 0)
+        return fd;
+    /* On a datagram socket SO_REUSEADDR would let a second one take the port unnoticed. */
+    bool listener = type == SOCK_STREAM;
+    if ((listener && !set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1)) ||
+        (family == AF_INET6 &&
+         !set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, options->family == AF_INET6)) ||
+        bind(fd, native(address), address->length) < 0 ||
+        (listener && listen(fd, options->backlog > 0 ? options->backlog : INT_MAX) < 0))
+        return close_with_errno(fd);
+    return fd;
+}
+
+/* Only a family or address that this machine lacks is passed over: a port that is taken must not
+ * quietly give a listener on some other address. */
+static int bind_first(const caw_address *addresses, int count, int type,
+                      const caw_socket_options *options) {
+    int fd = -EADDRNOTAVAIL;
+    for (int i = 0; i < count && (fd == -EADDRNOTAVAIL || fd == -EAFNOSUPPORT); i++)
+        fd = bind_one(&addresses[i], type, options);
+    return fd;
+}
+
+static async int bind_host(const char *host, int port, int type,
+                           const caw_socket_options *options) {
+    caw_address addresses[MOST_ADDRESSES];
+    int count = await caw__lookup(host, port, options->family, true, addresses, MOST_ADDRESSES);
+    if (count < 0)
+        return count;
+    /* The IPv6 wildcard takes IPv4 too, so it goes first. */
+    if (!host && count == 2 && caw__address_family(&addresses[0]) == AF_INET) {
+        caw_address v4 = addresses[0];
+        addresses[0] = addresses[1];
+        addresses[1] = v4;
+    }
+    return bind_first(addresses, count, type, options);
+}
+
+static int pending_error(int fd) {
+    int error;
+    socklen_t size = sizeof error;
+    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size) < 0 ? -errno : -error;
+}
+
+static async int establish(int fd, const caw_address *address) {
+    while (connect(fd, native(address), address->length) < 0) {
+        int error = -errno;
+        if (error == -EINPROGRESS) {
+            error = await caw_writable(fd);
+            return error ? error : pending_error(fd);
+        }
+        if (error != -EAGAIN)
+            return error;
+        /* A Unix listener's backlog is full, and nothing tells when it has room. */
+        error = await caw_sleep(5 * CAW_MS);
+        if (error)
+            return error;
+    }
+    return 0;
+}
+
+static async int connect_one(const caw_address *address, int type,
+                             const caw_socket_options *options, caw_ns timeout) {
+    int fd = open_socket(caw__address_family(address), type, options);
+    if (fd < 0)
+        return fd;
+    if (options->from && bind(fd, native(options->from), options->from->length) < 0)
+        return close_with_errno(fd);
+    caw_with_timeout(attempt, timeout);
+    int error = await establish(fd, address);
+    if (!error)
+        return fd;
+    caw_close(fd);
+    return error == -ECANCELED && caw_scope_interrupted(&attempt) ? -ETIMEDOUT : error;
+}
+
+static async int connect_first(const caw_address *addresses, size_t count, int type,
+                               const caw_socket_options *options) {
+    int fd = -EINVAL;
+    for (size_t i = 0; i < count && fd < 0; i++) {
+        int error = await caw_pace();
+        if (error)
+            return error;
+        bool limited = options->attempt_timeout > 0 && i + 1 < count;
+        fd = await connect_one(&addresses[i], type, options,
+                               limited ? options->attempt_timeout : CAW_FOREVER);
+    }
+    return fd;
+}
+
+static async int connect_host(const char *host, int port, int type,
+                              const caw_socket_options *options) {
+    caw_address addresses[MOST_ADDRESSES];
+    int count = await caw__lookup(host, port, options->family, false, addresses, MOST_ADDRESSES);
+    return count < 0 ? count : await connect_first(addresses, (size_t)count, type, options);
+}
+
+async int caw_tcp_listen(const char *host, int port) {
+    return await bind_host(host, port, SOCK_STREAM, &defaults);
+}
+
+async int caw_tcp_listen_with(const char *host, int port, const caw_socket_options *options) {
+    return await bind_host(host, port, SOCK_STREAM, options ? options : &defaults);
+}
+
+async int caw_tcp_connect(const char *host, int port) {
+    return await connect_host(host, port, SOCK_STREAM, &defaults);
+}
+
+async int caw_tcp_connect_with(const char *host, int port, const caw_socket_options *options) {
+    return await connect_host(host, port, SOCK_STREAM, options ? options : &defaults);
+}
+
+async int caw_connect(const caw_address *addresses, size_t count,
+                      const caw_socket_options *options) {
+    return await connect_first(addresses, count, SOCK_STREAM, options ? options : &defaults);
+}
+
+async int caw_udp_bind(const char *host, int port, const caw_socket_options *options) {
+    return await bind_host(host, port, SOCK_DGRAM, options ? options : &defaults);
+}
+
+async int caw_udp_connect(const char *host, int port, const caw_socket_options *options) {
+    return await connect_host(host, port, SOCK_DGRAM, options ? options : &defaults);
+}
+
+async int caw_unix_listen(const char *path) {
+    caw_address address;
+    int error = caw__address_of_path(path, &address);
+    if (!error)
+        error = await caw_pace();
+    return error ? error : bind_one(&address, SOCK_STREAM, &defaults);
+}
+
+async int caw_unix_connect(const char *path) {
+    caw_address address;
+    int error = caw__address_of_path(path, &address);
+    return error ? error : await caw_connect(&address, 1, NULL);
+}
+
+async ssize_t caw_recv_from(int fd, void *buf, size_t n, caw_address *from) {
+    struct iovec part = {buf, n};
+    struct msghdr message = {.msg_name = from ? &from->storage : NULL,
+                             .msg_namelen = from ? sizeof from->storage : 0,
+                             .msg_iov = &part,
+                             .msg_iovlen = 1};
+    ssize_t length = await caw_recvmsg(fd, &message, MSG_TRUNC);
+    if (length >= 0 && from)
+        from->length = message.msg_namelen;
+    return length;
+}
+
+async ssize_t caw_send_to(int fd, const void *buf, size_t n, const caw_address *to) {
+    struct iovec part = {(void *)buf, n};
+    struct msghdr message = {.msg_name = to ? (void *)&to->storage : NULL,
+                             .msg_namelen = to ? to->length : 0,
+                             .msg_iov = &part,
+                             .msg_iovlen = 1};
+    return await caw_sendmsg(fd, &message, 0);
+}
+
+int caw_shutdown(int fd) {
+    return shutdown(fd, SHUT_WR) < 0 ? -errno : 0;
+}
