@@ -78,13 +78,15 @@ CAW__INLINE int caw__io_step(struct caw__io *io, caw_context *context) {
     CAW__INLINE int name##_co_wait_start(struct name##_co_wait *self, caw_context *context,        \
                                          R *result, __VA_ARGS__) {                                 \
         int status = caw__io_begin(&self->io, context, kind, fd, data, (size_t)(size));            \
-        *result = self->io.wait.result;                                                            \
+        if (status == CAW_DONE)                                                                    \
+            *result = self->io.wait.result;                                                        \
         return status;                                                                             \
     }                                                                                              \
     CAW__INLINE int name##_co_wait_step(struct name##_co_wait *self, caw_context *context,         \
                                         R *result) {                                               \
         int status = caw__io_step(&self->io, context);                                             \
-        *result = self->io.wait.result;                                                            \
+        if (status == CAW_DONE)                                                                    \
+            *result = self->io.wait.result;                                                        \
         return status;                                                                             \
     }
 
@@ -102,12 +104,14 @@ CAW__IO_WAIT(caw_sendmsg, ssize_t, CAW__OP_SENDMSG, message, flags, int fd,
 
 CAW__INLINE int caw__io_all_report(struct caw__io_all *all, int status, int *result) {
     const struct caw__op *op = &all->io.op;
-    if (status == CAW_DONE && all->written)
+    if (status != CAW_DONE)
+        return status;
+    if (all->written)
         *all->written = all->total - (op->kind == CAW__OP_WRITE_ALL
                                           ? op->size
                                           : caw__parts_size((struct iovec *)op->data, op->size));
     *result = all->io.wait.result;
-    return status;
+    return CAW_DONE;
 }
 
 struct caw_write_all_co_wait {
