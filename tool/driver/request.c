@@ -1,0 +1,110 @@
+#include "request.h"
+
+#include "config.h"
+#include "install.h"
+#include "report.h"
+#include "target.h"
+#include "words.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *setting(const char *variable, const char *fallback) {
+    const char *value = g_getenv(variable);
+    return value && *value ? value : fallback;
+}
+
+static bool is_refused(enum role role, const enum role *refused) {
+    for (; *refused != ROLE_INPUT; refused++)
+        if (role == *refused)
+            return true;
+    return role == ROLE_PREPROCESS_ONLY || role == ROLE_DEPENDENCIES_ONLY ||
+           role == ROLE_SHARED_RUNTIME;
+}
+
+static bool find_source(struct request *request, const enum role *refused) {
+    const char **path = &request->pipeline.path;
+    each_argument (argument, &request->options) {
+        if (argument->role == ROLE_UNKNOWN)
+            return report_usage("unknown option '%s'", argument->words[0]);
+        if (is_refused(argument->role, refused))
+            return report_usage("'%s' is not an option of this command", argument->name);
+        if (argument->role != ROLE_INPUT)
+            continue;
+        if (*path && !g_file_test(*path, G_FILE_TEST_EXISTS) && !strchr(*path, '.'))
+            return report_usage("unknown command '%s'", *path);
+        if (*path)
+            return report_usage("more than one input file: '%s' and '%s'", *path, argument->value);
+        *path = argument->value;
+    }
+    return *path || report_usage("no input file");
+}
+
+/* The source is read more than once, so a pipe will not do. */
+static bool check_source(const char *path) {
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+        return report_error("cannot read '%s': %s", path, g_strerror(errno));
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           report_error("cannot read '%s': it is not a regular file", path);
+}
+
+static void add_parser_flags(const struct options *options, GPtrArray *flags) {
+    g_autoptr(GPtrArray) wrapped = words_new();
+    each_argument (argument, options) {
+        if (role_is_for_parser(argument->role))
+            words_add_all(flags, argument->words);
+        if (argument->role == ROLE_PREPROCESSOR) {
+            g_auto(GStrv) words = g_strsplit(argument->value, ",", argument->words[1] ? 1 : -1);
+            words_add_all(wrapped, (const char *const *)words);
+        }
+    }
+    if (wrapped->len) {
+        struct options inner;
+        g_free(options_parse(words_argv(wrapped), &inner));
+        add_parser_flags(&inner, flags);
+        options_clear(&inner);
+    }
+}
+
+int request_read(struct request *request, const char *const *argv, const enum role *refused) {
+    *request = (struct request){.flags = words_new(), .warnings = words_new()};
+    const struct options *options = &request->options;
+    g_autofree char *mistake = options_parse(argv, &request->options);
+    if (mistake ? !report_usage("%s", mistake) : !find_source(request, refused))
+        return STATUS_USAGE;
+    const char *compiler = options_value(options, ROLE_TARGET_COMPILER);
+    if (!check_source(request->pipeline.path) ||
+        (compiler && !target_add_flags(compiler, options, request->flags)))
+        return STATUS_ERROR;
+
+    add_parser_flags(options, request->flags);
+    const char *resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY);
+    words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
+                                                   "-resource-dir", resources, NULL});
+    each_argument (argument, options)
+        if (argument->role == ROLE_WARNING)
+            words_add(request->warnings, argument->words[0]);
+
+    request->pipeline.flags = words_argv(request->flags);
+    request->pipeline.warnings = words_argv(request->warnings);
+    request->pipeline.clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
+    request->pipeline.no_heap = options_named(options, "--no-heap");
+    request->pipeline.no_line = options_named(options, "--no-line");
+    return STATUS_OK;
+}
+
+void request_clear(struct request *request) {
+    options_clear(&request->options);
+    g_ptr_array_unref(request->flags);
+    g_ptr_array_unref(request->warnings);
+}
+
+bool request_may_write(const struct request *request, const char *path) {
+    struct stat source, output;
+    if (path && stat(request->pipeline.path, &source) == 0 && stat(path, &output) == 0 &&
+        source.st_dev == output.st_dev && source.st_ino == output.st_ino)
+        return report_usage("writing '%s' would overwrite the input", path);
+    return true;
+}
