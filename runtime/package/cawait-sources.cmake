@@ -1,0 +1,131 @@
+# cawait_sources(<target> [NO_HEAP] [FREESTANDING] [HEADERS] <file>...)
+#
+# Adds the files to the target, has them transformed, and links the runtime.
+#   NO_HEAP       refuses any call that would allocate a frame
+#   FREESTANDING  compiles the core into the target, and links no runtime
+#   HEADERS       writes <stem>_co.h for each file, for callers in plain C and C++
+#
+# The tool runs as the target's compiler launcher. So it sees exactly the compiler's flags, and
+# depfiles and compile_commands.json name the real sources.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+function(_cawait_transform target)
+    get_property(tool GLOBAL PROPERTY CAWAIT_TOOL)
+    get_property(parts GLOBAL PROPERTY CAWAIT_TOOL_PARTS)
+    get_property(launcher TARGET ${target} PROPERTY C_COMPILER_LAUNCHER)
+    if(NOT tool IN_LIST launcher)
+        set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER "${tool}" cc -- ${launcher})
+    endif()
+    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target}
+        APPEND PROPERTY OBJECT_DEPENDS "${tool}" ${parts})
+    if(TARGET cawait-driver)
+        add_dependencies(${target} cawait-driver)
+    endif()
+endfunction()
+
+function(_cawait_refuse_heap target)
+    get_property(launcher TARGET ${target} PROPERTY C_COMPILER_LAUNCHER)
+    list(FIND launcher -- end)
+    list(INSERT launcher ${end} --no-heap)
+    set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER ${launcher})
+endfunction()
+
+# Sets `flags` to those that decide what the target's C files mean.
+function(_cawait_flags target)
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+        string(TOUPPER ${config} upper)
+        separate_arguments(more UNIX_COMMAND "${CMAKE_C_FLAGS_${upper}}")
+        list(JOIN more "$<SEMICOLON>" more)
+        list(APPEND flags "$<$<CONFIG:${config}>:${more}>")
+    endforeach()
+    if(CMAKE_SYSROOT)
+        list(APPEND flags "--sysroot=${CMAKE_SYSROOT}")
+    endif()
+    if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES Clang)
+        list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
+    endif()
+    set(standard "$<TARGET_PROPERTY:${target},C_STANDARD>")
+    set(extensions "$<TARGET_PROPERTY:${target},C_EXTENSIONS>")
+    set(dialect "$<IF:$<OR:$<STREQUAL:${extensions},>,$<BOOL:${extensions}>>,gnu,c>")
+    set(year "$<IF:$<STREQUAL:${standard},23>,2x,${standard}>")
+    set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+    set(definitions "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,.>")
+    list(APPEND flags
+        "$<$<BOOL:${standard}>:-std=${dialect}${year}>"
+        "-I$<JOIN:${includes},$<SEMICOLON>-I>"
+        "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>"
+        "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,EXCLUDE,^SHELL:>")
+    set(flags "${flags}" PARENT_SCOPE)
+endfunction()
+
+function(_cawait_headers target tool_options)
+    get_property(tool GLOBAL PROPERTY CAWAIT_TOOL)
+    get_property(parts GLOBAL PROPERTY CAWAIT_TOOL_PARTS)
+    set(directory "${CMAKE_CURRENT_BINARY_DIR}/cawait/${target}")
+    file(MAKE_DIRECTORY "${directory}")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${directory}>")
+    _cawait_flags(${target})
+    if(TARGET cawait-driver)
+        list(APPEND parts cawait-driver)
+    endif()
+    set(headers)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source STEM LAST_ONLY stem)
+        set(header "${directory}/${stem}_co.h")
+        # A file may include the headers of those before it.
+        add_custom_command(OUTPUT "${header}"
+            COMMAND "${tool}" "${source}" -o /dev/null --header "${header}" ${tool_options}
+                --compiler "\"${CMAKE_C_COMPILER}\"" "${flags}" -MD -MF "${header}.d" -MQ "${header}"
+            DEPENDS "${source}" "${tool}" ${parts} ${headers}
+            DEPFILE "${header}.d"
+            COMMAND_EXPAND_LISTS VERBATIM)
+        list(APPEND headers "${header}")
+    endforeach()
+    string(MD5 unique "${headers}")
+    string(SUBSTRING ${unique} 0 6 unique)
+    add_custom_target(${target}-headers-${unique} DEPENDS ${headers})
+    add_dependencies(${target} ${target}-headers-${unique})
+endfunction()
+
+function(cawait_sources target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_HEAP;FREESTANDING;HEADERS" "" "")
+    if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "cawait_sources needs a target and at least one file")
+    endif()
+    set(sources)
+    foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
+        cmake_path(ABSOLUTE_PATH source NORMALIZE)
+        list(APPEND sources "${source}")
+    endforeach()
+
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    set(core)
+    if(arg_FREESTANDING)
+        get_property(core_directory GLOBAL PROPERTY CAWAIT_CORE_DIRECTORY)
+        file(GLOB core "${core_directory}/*.c")
+        target_compile_options(${target} PRIVATE -ffreestanding)
+        set(runtime cawait::headers)
+    elseif(BUILD_SHARED_LIBS OR type MATCHES "SHARED|MODULE")
+        set(runtime cawait::shared)
+    else()
+        set(runtime cawait::cawait)
+    endif()
+    # As properties, since a target may use only one form of target_link_libraries.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
+
+    target_sources(${target} PRIVATE ${sources} ${core})
+    _cawait_transform(${target} ${sources} ${core})
+    set(tool_options)
+    if(arg_NO_HEAP)
+        _cawait_refuse_heap(${target})
+        set(tool_options --no-heap)
+    endif()
+    if(arg_HEADERS)
+        _cawait_headers(${target} "${tool_options}" ${sources})
+    endif()
+endfunction()
+
+cmake_policy(POP)
