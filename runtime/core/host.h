@@ -25,6 +25,7 @@ enum {
 struct caw__poll {
     caw_coro *coro;
     caw_waker *waker;
+    caw_coro *task; /* the root of the task that the polls are nested in, or NULL */
 };
 
 struct caw__host {

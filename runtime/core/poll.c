@@ -28,8 +28,8 @@ int caw_coro_poll(caw_coro *coro, caw_waker *waker) {
     if (!root)
         return 1;
 
-    struct caw__poll poll = {coro, waker};
     struct caw__here outer = caw__here;
+    struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root};
     caw__here = (struct caw__here){root, CAW__BUDGET, &poll, outer.host};
     caw_context context = {NULL, NULL, NULL, 0, 0};
     bool finished = caw__drive(coro, &context) == CAW_DONE;

@@ -6,7 +6,7 @@
 #define CAWAIT_RUNTIME_COMBINE_H
 
 /* Runs the calls together and waits for all: 0. */
-#define caw_all(...) caw__all(caw_new_list(CAW__CHILD_PREFIX, __VA_ARGS__))
+#define caw_all(...) caw__all(caw_new_list(0, __VA_ARGS__))
 
 /* The same for unstarted coroutines, which it consumes. A NULL among them gives -ENOMEM. */
 caw_async int caw_gather(caw_coro *const *jobs, size_t count);

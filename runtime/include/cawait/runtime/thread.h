@@ -36,11 +36,13 @@ caw_async int caw__offload(caw_pool *pool, caw_coro *call);
 struct caw_future_wait_co_wait {
     caw_remote_wait remote;
     caw_waiter place; /* only its links are used; `queue` is NULL once a resolve has taken it */
-    intptr_t *value;
+    caw_future *future;
+    intptr_t *value, resolution;
 };
 CAW__API int caw_future_wait_co_wait_start(struct caw_future_wait_co_wait *, caw_context *,
                                            int *result, caw_future *future, intptr_t *value);
-CAW_WAIT_STEP(caw_future_wait, remote.wait)
+CAW__API int caw_future_wait_co_wait_step(struct caw_future_wait_co_wait *, caw_context *,
+                                          int *result);
 
 struct caw__offload_co_wait {
     caw_remote_wait remote;

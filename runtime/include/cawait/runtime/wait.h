@@ -30,7 +30,7 @@ struct caw_wait {
     caw_task *task;
     const caw_wait_type *type;
     int result;
-    uint8_t caw__marks; /* the loop's */
+    bool holds_clock; /* of a caw_remote_wait */
 };
 
 /* The struct that `pointer` is the `member` of. */
@@ -56,7 +56,7 @@ caw_async int caw_checkpoint(void);
 
 CAW__API bool caw__cancelled(void);
 CAW__API int caw__wait_ready(caw_wait *wait, int *result, int value);
-CAW__API int caw__checkpoint_cancelled(void);
+CAW__API int caw__note_cancelled(void);
 
 /* Whether a wait here would be cancelled. False outside any task. */
 CAW__INLINE bool caw_cancelled(void) {
@@ -129,6 +129,9 @@ CAW__API void caw_queue_complete(caw_queue *queue, int result);
 /* An `abort` for a caw_waiter: leaves its queue and completes with -ECANCELED. */
 CAW__API void caw_queue_abort(caw_wait *wait);
 
+/* A `describe` for a caw_waiter: prints the address of its queue. */
+CAW__API void caw_queue_describe(const caw_wait *wait, FILE *out);
+
 /* A wait that another thread may end. While there is one, the loop is not deadlocked. */
 typedef struct caw_remote_wait {
     caw_wait wait;
@@ -185,8 +188,8 @@ CAW__INLINE int caw_checkpoint_co_wait_step(struct caw_checkpoint_co_wait *self,
 #else
     if (caw__cancelled()) {
 #endif
-        *result = -ECANCELED;
-        return caw__checkpoint_cancelled();
+        *result = caw__note_cancelled();
+        return CAW_DONE;
     }
     *result = 0;
     return CAW_DONE;

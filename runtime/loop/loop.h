@@ -1,0 +1,246 @@
+/* What the files of the loop share.
+ *
+ * Tasks form a tree. Each is a child of one group, and leads through its `region` to a chain of the
+ * shields, scopes and groups that it has opened, innermost first, and from there to that group.
+ * Tasks from caw_spawn are children of the loop's own group. A debugger can reach every task from
+ * caw__loops. */
+#ifndef CAWAIT_LOOP_LOOP_H
+#define CAWAIT_LOOP_LOOP_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include <cawait/runtime.h>
+
+#include "../core/host.h"
+#include "wheel.h"
+
+/* A task lies just below the root of its chain of frames, whose host fields it uses:
+ *   host        the next ready root, or the task's wait with the lowest bit set
+ *   host_wake   the state of its waker, under the waker's lock
+ *   host_count  how many cancelled waits it has had in a row */
+struct caw_task {
+    struct caw__link sibling;
+    struct caw__region *region;
+    caw_waker waker;
+    caw_coro root;
+};
+_Static_assert(offsetof(caw_task, root) == CAW__CHILD_PREFIX, "the prefix holds a task");
+
+/* host_flags, beside those of the core. */
+enum {
+    TASK_GUEST = 16,      /* it has no frames of its own: see guest.c */
+    TASK_HAS_EXTRAS = 32, /* it may have a name or local values, or be the loop's suspect */
+    TASK_JOINABLE = 64    /* its handle is unconsumed, and the word below it is for the joiner */
+};
+
+/* The host_count of a task that has been reported. */
+enum { TASK_REPORTED = UINT16_MAX };
+
+enum { REGION_CLOSED, REGION_SHIELD, REGION_SCOPE, REGION_EXPIRED_SCOPE, REGION_GROUP };
+
+/* Why a loop must look up from its tasks. */
+enum {
+    ATTEND_MAIL = 1,
+    ATTEND_DUMP = 2,
+    ATTEND_SIGNAL = 4,
+    ATTEND_SUSPECT = 8,
+    ATTEND_MAIN_ENDED = 16
+};
+
+struct caw__extras_table {
+    struct caw__extras **buckets;
+    size_t bucket_count, count;
+};
+
+struct caw__loop {
+    struct caw__host host;
+    void *ready, **ready_end; /* roots, linked through `host` */
+    atomic_uint attention;
+    struct caw__backend *backend;
+    size_t started, ended; /* tasks */
+
+    caw_group top;
+    caw_task *main;
+    caw_task keeper;           /* owns the groups whose task has ended */
+    struct caw__link unjoined; /* tasks that have ended and whose handle is unconsumed */
+    caw_task *spared;          /* by the cancellation that is spreading */
+    caw_task *suspect;         /* to be reported for ignoring cancellation */
+    struct caw__errand *first_errand, *last_errand;
+    bool runs_errands;
+    struct caw__extras_table extras;
+
+    size_t remote_waits, clock_holds;
+    pthread_mutex_t mail_lock;
+    caw_remote_wait *first_mail, *last_mail;
+
+    bool is_virtual, is_stepping, reported_deadlock;
+    caw_ns virtual_now;
+    caw_ns slow_task_limit; /* or 0 */
+    size_t last_fired;
+    unsigned empty_polls;
+    caw_ns last_poll;
+    size_t ended_at_trim;
+    caw_ns trim_time; /* or 0 */
+
+    struct caw__loop *next; /* in caw__loops */
+    struct caw__wheel wheel;
+};
+
+/* loop.c */
+CAW__NORETURN void caw__fail_without_loop(void);
+/* Runs `coro` as the main task of this thread's open loop, until it and all other tasks have ended.
+ */
+void caw__run_to_end(struct caw__loop *loop, caw_coro *coro);
+/* From any thread, or from a signal handler. */
+void caw__call_attention(struct caw__loop *loop, unsigned reason);
+
+/* turn.c */
+void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
+
+/* settings.c */
+int caw__apply_settings(struct caw__loop *loop);
+/* The value of an environment variable, or NULL if it is unset or empty. */
+const char *caw__setting(const char *variable);
+/* Says on stderr what is expected, and returns -EINVAL. */
+int caw__refuse_setting(const char *variable, const char *expected);
+
+/* clock.c */
+caw_ns caw__real_now(void);
+
+/* task.c */
+void caw__task_ended(struct caw__loop *loop, caw_task *task);
+void caw__free_unjoined(struct caw__loop *loop);
+void caw__task_leave_tree(struct caw__loop *loop, caw_task *task);
+
+/* group.c */
+void caw__group_init(caw_group *group);
+void caw__group_refill(struct caw__loop *loop, caw_group *group);
+/* Visits the tasks and groups below the loop's own group, each before what it holds. */
+struct caw__visitor {
+    void (*task)(caw_task *, size_t depth, void *data);
+    void (*group)(caw_group *, size_t depth, void *data); /* may be NULL */
+    void *data;
+};
+void caw__visit_tasks(struct caw__loop *loop, const struct caw__visitor *visitor);
+
+/* cancel.c */
+/* Cancels what is inside one of the task's regions, or with NULL the whole task. */
+void caw__cancel_within(caw_task *task, const struct caw__region *region);
+void caw__run_errand(struct caw__errand *errand, void (*run)(struct caw__errand *));
+/* Records that cancellation has ended a wait of the task. */
+void caw__note_interruption(caw_task *task);
+
+/* scope.c */
+void caw__region_unlink(struct caw__region *region);
+void caw__task_shield_enter(struct caw__shield *shield);
+void caw__task_shield_leave(struct caw__shield *shield);
+
+/* remote.c */
+void caw__read_mail(struct caw__loop *loop);
+void caw__wake_task(caw_waker *waker);
+int caw__task_suspend(struct caw_suspend_co_wait *room, int *result);
+int caw__task_suspended(struct caw_suspend_co_wait *room);
+
+/* guest.c */
+caw_task *caw__make_guest(void);
+caw_coro *caw__admit_guest(caw_coro *coro, caw_waker *waker);
+void caw__cancel_guest(caw_coro *coro);
+void caw__release_guest(caw_coro *coro);
+void caw__wake_guest(caw_task *task);
+int caw__guest_suspend(caw_task *task, caw_remote_wait *remote);
+/* The coroutine that a guest stands in for; NULL for the keeper. */
+caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task);
+
+/* extras.c */
+int caw__inherit_locals(struct caw__loop *loop, caw_task *task);
+void caw__drop_extras(struct caw__loop *loop, caw_task *task);
+void caw__free_extras(struct caw__loop *loop);
+
+/* dump.c */
+void caw__report_tasks(const char *reason);
+void caw__report_suspect(caw_task *task);
+void caw__report_slow_task(caw_task *task, caw_ns held);
+
+/* registry.c */
+void caw__register_loop(struct caw__loop *loop);
+void caw__unregister_loop(struct caw__loop *loop);
+int caw__watch_dump_signal(void);
+
+static inline struct caw__loop *loop_or_null(void) {
+    return (struct caw__loop *)caw__here.host;
+}
+
+static inline struct caw__loop *this_loop(void) {
+    if (CAW__UNLIKELY(!caw__here.host))
+        caw__fail_without_loop();
+    return loop_or_null();
+}
+
+static inline caw_task *task_of(const caw_coro *root) {
+    return caw_container_of(root, caw_task, root);
+}
+
+static inline caw_group *group_of(const struct caw__region *region) {
+    return caw_container_of(region, caw_group, region);
+}
+
+/* The task that is about to wait or to open a region. */
+static inline caw_task *this_task(void) {
+    caw_coro *root = caw__here.root;
+    return CAW__LIKELY(root && root->host_flags & CAW__TASK) ? task_of(root) : caw__make_guest();
+}
+
+static inline bool task_is_cancelled(const caw_task *task) {
+    return task->root.host_flags & CAW__CANCELLED;
+}
+
+static inline void forgive_cancelled_waits(caw_task *task) {
+    if (task->root.host_count != TASK_REPORTED)
+        task->root.host_count = 0;
+}
+
+/* NULL unless the task is parked. */
+static inline caw_wait *wait_of(const caw_task *task) {
+    return (uintptr_t)task->root.host & 1 ? (caw_wait *)(void *)((char *)task->root.host - 1)
+                                          : NULL;
+}
+
+static inline void task_park(caw_task *task, caw_wait *wait, const caw_wait_type *type) {
+    wait->task = task;
+    wait->type = type;
+    task->root.host = (char *)wait + 1;
+}
+
+static inline void make_ready(struct caw__loop *loop, caw_coro *root) {
+    root->host = NULL;
+    *loop->ready_end = root;
+    loop->ready_end = &root->host;
+}
+
+/* Makes the task a child of the group, without scheduling it. */
+static inline void task_attach(caw_task *task, caw_group *group) {
+    list_append(&group->children, &task->sibling);
+    task->region = &group->region;
+    task->waker.wake = caw__wake_task;
+    task->root.host_flags |= (uint8_t)(CAW__TASK | group->region.cancelled);
+}
+
+static inline void region_enter(struct caw__region *region, caw_task *task, uint8_t kind) {
+    *region = (struct caw__region){task->region, task, kind, 0, task_is_cancelled(task), 0, 0};
+    task->region = region;
+}
+
+static inline caw_ns loop_now(const struct caw__loop *loop) {
+    return loop->is_virtual ? loop->virtual_now : caw__real_now();
+}
+
+static inline void timer_start(struct caw__loop *loop, caw_timer *timer, caw_ns delay,
+                               void (*fire)(caw_timer *)) {
+    if (__builtin_add_overflow(loop_now(loop), delay > 0 ? delay : 0, &timer->deadline))
+        timer->deadline = CAW_FOREVER;
+    timer->fire = fire;
+    wheel_add(&loop->wheel, timer);
+}
+
+#endif

@@ -1,0 +1,205 @@
+/* One turn of the loop: run the tasks that are ready, read the mail, fire the timers, do I/O. */
+#include "../backend/backend.h"
+#include "loop.h"
+
+enum {
+    /* While tasks stay ready and this many polls have found nothing, polls are spaced out. */
+    EAGER_POLLS = 16,
+    /* So many timers at once suggest that more follow closely, and those are taken in batches. */
+    CROWD_OF_TIMERS = 16,
+    BURST_OF_TASKS = 4096
+};
+#define POLL_SPACING (50 * CAW_US)
+#define TIMER_BATCH (500 * CAW_US)
+#define TRIM_DELAY CAW_SEC
+
+/* Tasks that become ready meanwhile wait for the next turn. */
+static inline __attribute__((always_inline)) void run_ready(struct caw__loop *loop, bool is_timed) {
+    caw_coro *next = loop->ready;
+    loop->ready = NULL;
+    loop->ready_end = &loop->ready;
+    while (next) {
+        caw_coro *root = next;
+        next = root->host;
+        root->host = NULL;
+        caw__here.root = root;
+        caw__here.budget = CAW__BUDGET;
+        caw_ns began = is_timed ? caw__real_now() : 0;
+        caw_context context = {NULL, NULL, NULL, 0, 0};
+        int status = caw__drive(root, &context);
+        caw_ns held = is_timed ? caw__real_now() - began : 0;
+        if (is_timed && held >= loop->slow_task_limit)
+            caw__report_slow_task(task_of(root), held);
+        if (status == CAW_DONE) {
+            caw__task_ended(loop, task_of(root));
+        } else if (caw__here.budget >= 0) {
+            *loop->ready_end = root;
+            loop->ready_end = &root->host;
+        }
+    }
+}
+
+static bool has_other_work(const struct caw__loop *loop) {
+    return atomic_load_explicit(&loop->attention, memory_order_relaxed) |
+           loop->wheel.occupied_words | caw__backend_pending(loop->backend);
+}
+
+static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+    if (CAW__UNLIKELY(loop->slow_task_limit)) {
+        run_ready(loop, true);
+    } else {
+        do
+            run_ready(loop, false);
+        while (may_go_on && loop->ready && !has_other_work(loop));
+    }
+    caw__here.root = NULL;
+}
+
+static void attend(struct caw__loop *loop) {
+    if (!atomic_load_explicit(&loop->attention, memory_order_relaxed))
+        return;
+    unsigned reasons = atomic_exchange(&loop->attention, 0);
+    if (reasons & ATTEND_MAIL)
+        caw__read_mail(loop);
+    if (reasons & ATTEND_DUMP)
+        caw__report_tasks("the tasks of one loop");
+    if (reasons & ATTEND_SIGNAL)
+        caw_cancel(loop->main);
+    if (reasons & ATTEND_SUSPECT && loop->suspect) {
+        caw__report_suspect(loop->suspect);
+        loop->suspect = NULL;
+    }
+}
+
+static void fire_timers(struct caw__loop *loop) {
+    loop->last_fired =
+        loop->wheel.occupied_words ? caw__wheel_expire(&loop->wheel, loop_now(loop)) : 0;
+}
+
+static void poll_between_tasks(struct caw__loop *loop) {
+    if (!caw__backend_pending(loop->backend))
+        return;
+    if (loop->empty_polls >= EAGER_POLLS && !loop->is_virtual) {
+        caw_ns now = caw__real_now();
+        if (now - loop->last_poll < POLL_SPACING)
+            return;
+        loop->last_poll = now;
+    }
+    if (caw__backend_wait(loop->backend, 0))
+        loop->empty_polls = 0;
+    else if (loop->empty_polls < EAGER_POLLS)
+        loop->empty_polls++;
+}
+
+static bool clock_may_jump(const struct caw__loop *loop) {
+    return loop->is_virtual && loop->wheel.occupied_words && !loop->clock_holds && !loop->ready;
+}
+
+static void jump_to_next_timer(struct caw__loop *loop) {
+    if (caw__backend_pending(loop->backend) && caw__backend_wait(loop->backend, 0))
+        return;
+    do
+        loop->virtual_now = caw__wheel_next(&loop->wheel);
+    while (!caw__wheel_expire(&loop->wheel, loop->virtual_now));
+}
+
+static caw_ns time_to_next_timer(const struct caw__loop *loop) {
+    caw_ns next = caw__wheel_next(&loop->wheel);
+    if (next == CAW_FOREVER)
+        return CAW_FOREVER;
+    caw_ns delay = next - loop_now(loop);
+    if (loop->is_virtual)
+        return delay <= 0 || !loop->clock_holds ? 0 : CAW_FOREVER;
+    caw_ns least = loop->last_fired >= CROWD_OF_TIMERS ? TIMER_BATCH : 0;
+    return delay > least ? delay : least;
+}
+
+/* Gives memory back a while after a burst of tasks, in case another follows. Returns how long that
+ * is still to wait. */
+static caw_ns trim_when_due(struct caw__loop *loop) {
+    if (loop->ended - loop->ended_at_trim < BURST_OF_TASKS)
+        return CAW_FOREVER;
+    caw_ns now = caw__real_now();
+    if (!loop->trim_time)
+        loop->trim_time = now + TRIM_DELAY;
+    if (now < loop->trim_time)
+        return loop->trim_time - now;
+    caw_trim_memory();
+    loop->ended_at_trim = loop->ended;
+    loop->trim_time = 0;
+    return CAW_FOREVER;
+}
+
+static caw_ns longest_sleep(struct caw__loop *loop) {
+    caw_ns trim = trim_when_due(loop), timer = time_to_next_timer(loop);
+    return trim < timer ? trim : timer;
+}
+
+static bool is_deadlocked(const struct caw__loop *loop) {
+    return !has_other_work(loop) && list_is_empty(&loop->wheel.never) && !loop->remote_waits;
+}
+
+static void sleep_until_needed(struct caw__loop *loop) {
+    if (is_deadlocked(loop) && !loop->reported_deadlock) {
+        loop->reported_deadlock = true;
+        caw__report_tasks("deadlock: every task is waiting, and nothing can wake one");
+    }
+    caw_ns timeout = longest_sleep(loop);
+    loop->empty_polls = 0;
+    caw__backend_wait(loop->backend, timeout == CAW_FOREVER ? -1 : timeout);
+}
+
+/* A loop may be driven from a coroutine that is being polled, whose state is put aside meanwhile.
+ */
+static struct caw__here begin_stepping(struct caw__loop *loop) {
+    if (loop->is_stepping)
+        caw__fail("caw_loop_step inside a task of that loop");
+    loop->is_stepping = true;
+    struct caw__here outer = caw__here;
+    caw__here = (struct caw__here){.host = outer.host};
+    return outer;
+}
+
+static void end_stepping(struct caw__loop *loop, struct caw__here outer) {
+    loop->is_stepping = false;
+    caw__here = outer;
+}
+
+void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *)) {
+    struct caw__here outer = begin_stepping(loop);
+    for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
+        attend(loop);
+        fire_timers(loop);
+        if (loop->ready) {
+            poll_between_tasks(loop);
+        } else if (clock_may_jump(loop)) {
+            jump_to_next_timer(loop);
+        } else if (!is_over(loop)) {
+            sleep_until_needed(loop);
+        }
+    }
+    end_stepping(loop, outer);
+}
+
+bool caw_loop_step(void) {
+    struct caw__loop *loop = this_loop();
+    struct caw__here outer = begin_stepping(loop);
+    caw__backend_wait(loop->backend, 0);
+    attend(loop);
+    fire_timers(loop);
+    if (clock_may_jump(loop))
+        jump_to_next_timer(loop);
+    run_tasks(loop, false);
+    caw__backend_flush(loop->backend);
+    end_stepping(loop, outer);
+    return loop->started != loop->ended;
+}
+
+caw_ns caw_loop_timeout(void) {
+    struct caw__loop *loop = this_loop();
+    caw_ns limit = caw__backend_flush(loop->backend);
+    if (loop->ready || atomic_load_explicit(&loop->attention, memory_order_relaxed))
+        return 0;
+    caw_ns timeout = longest_sleep(loop);
+    return limit >= 0 && limit < timeout ? limit : timeout;
+}

@@ -1,0 +1,82 @@
+/* Parking a task, and ending its wait. */
+#include "loop.h"
+
+bool caw__cancelled(void) {
+    return caw__here.root && caw__here.root->host_flags & CAW__CANCELLED;
+}
+
+static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wait_type *type) {
+    caw_task *task = this_task();
+    task_park(task, wait, type);
+    caw__here.budget = CAW__PARKED;
+    if (task_is_cancelled(task) && type->abort)
+        type->abort(wait);
+    return CAW_WAITING;
+}
+
+int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
+    caw_coro *root = caw__here.root;
+    if (CAW__UNLIKELY(!root || (root->host_flags & (CAW__TASK | CAW__CANCELLED)) != CAW__TASK))
+        return park_with_care(wait, type);
+    task_park(task_of(root), wait, type);
+    caw__here.budget = CAW__PARKED;
+    return CAW_WAITING;
+}
+
+static __attribute__((noinline)) void complete_with_care(caw_wait *wait) {
+    caw_task *task = wait->task;
+    struct caw__loop *loop = this_loop();
+    if (!task || wait_of(task) != wait)
+        caw__fail("caw_wait_complete of a wait that is not parked");
+    if (wait->result == -ECANCELED && task_is_cancelled(task))
+        caw__note_interruption(task);
+    if (task->root.host_flags & TASK_GUEST)
+        caw__wake_guest(task);
+    else
+        make_ready(loop, &task->root);
+}
+
+void caw_wait_complete(caw_wait *wait, int result) {
+    caw_task *task = wait->task;
+    struct caw__loop *loop = loop_or_null();
+    wait->result = result;
+    if (CAW__LIKELY(loop && task && task->root.host == (char *)wait + 1 &&
+                    !(task->root.host_flags & (TASK_GUEST | CAW__CANCELLED))))
+        make_ready(loop, &task->root);
+    else
+        complete_with_care(wait);
+}
+
+int caw__note_cancelled(void) {
+    caw_coro *root = caw__here.root;
+    if (root->host_flags & CAW__TASK && root->host_flags & CAW__CANCELLED)
+        caw__note_interruption(task_of(root));
+    return -ECANCELED;
+}
+
+int caw__wait_ready(caw_wait *wait, int *result, int value) {
+    if (value == -ECANCELED)
+        caw__note_cancelled();
+    if (caw__here.budget <= 0) {
+        wait->result = value;
+        return CAW_WAITING;
+    }
+    caw__here.budget--;
+    *result = value;
+    return CAW_DONE;
+}
+
+void caw_queue_complete(caw_queue *queue, int result) {
+    for (caw_waiter *waiter = NULL; (waiter = caw_queue_pop(queue));)
+        caw_wait_complete(&waiter->wait, result);
+}
+
+void caw_queue_abort(caw_wait *wait) {
+    caw_waiter *waiter = caw_container_of(wait, caw_waiter, wait);
+    caw_queue_remove(waiter->queue, waiter);
+    caw_wait_complete(wait, -ECANCELED);
+}
+
+void caw_queue_describe(const caw_wait *wait, FILE *out) {
+    (void)fprintf(out, " %p", (void *)caw_container_of(wait, caw_waiter, wait)->queue);
+}

@@ -1,0 +1,121 @@
+/* Mutexes and conditions.
+ *
+ * Unlocking hands the mutex straight to the first waiter. A condition's waiter that is signalled or
+ * cancelled moves to the mutex's queue without running, and cancellation leaves it there. */
+#include <cawait.h>
+
+static struct caw__lock_waiter *waiter_of(const caw_wait *wait) {
+    return caw_container_of(wait, struct caw__lock_waiter, waiter.wait);
+}
+
+static void hand_over(caw_mutex *mutex, caw_waiter *waiter) {
+    mutex->locked = true;
+    mutex->owner = waiter->wait.task;
+    caw_wait_complete(&waiter->wait, waiter_of(&waiter->wait)->outcome);
+}
+
+static void describe_mutex(const caw_wait *wait, FILE *out) {
+    const caw_mutex *mutex = waiter_of(wait)->mutex;
+    (void)fprintf(out, " %p", (const void *)mutex);
+    if (mutex->owner) {
+        (void)fputs(", held by ", out);
+        caw_task_print(mutex->owner, out);
+    }
+}
+
+int caw_mutex_try_lock(caw_mutex *mutex) {
+    if (mutex->locked)
+        return -EAGAIN;
+    mutex->locked = true;
+    mutex->owner = caw_current_task();
+    return 0;
+}
+
+int caw_mutex_lock_co_wait_start(struct caw_mutex_lock_co_wait *self, caw_context *context,
+                                 int *result, caw_mutex *mutex) {
+    static const caw_wait_type type = {"mutex", caw_queue_abort, describe_mutex};
+    caw_wait *wait = &self->lock.waiter.wait;
+    (void)context;
+    if (caw_cancelled())
+        return caw_wait_ready(wait, result, -ECANCELED);
+    if (caw_mutex_try_lock(mutex) == 0)
+        return caw_wait_ready(wait, result, 0);
+    self->lock.mutex = mutex;
+    self->lock.outcome = 0;
+    caw_queue_push(&mutex->waiters, &self->lock.waiter);
+    return caw_wait_park(wait, &type);
+}
+
+static bool is_held_here(const caw_mutex *mutex) {
+    return mutex->locked && (!mutex->owner || mutex->owner == caw_current_task());
+}
+
+void caw_mutex_unlock(caw_mutex *mutex) {
+    if (!is_held_here(mutex))
+        caw__fail(mutex->locked ? "caw_mutex_unlock of a mutex that another task holds"
+                                : "caw_mutex_unlock of a mutex that is not locked");
+    mutex->locked = false;
+    mutex->owner = NULL;
+    caw_waiter *next = caw_queue_pop(&mutex->waiters);
+    if (next)
+        hand_over(mutex, next);
+}
+
+static void relock(caw_waiter *waiter, int outcome) {
+    static const caw_wait_type type = {"mutex", NULL, describe_mutex};
+    struct caw__lock_waiter *self = waiter_of(&waiter->wait);
+    self->outcome = outcome;
+    waiter->wait.type = &type;
+    if (self->mutex->locked)
+        caw_queue_push(&self->mutex->waiters, waiter);
+    else
+        hand_over(self->mutex, waiter);
+}
+
+static void abort_cond_wait(caw_wait *wait) {
+    caw_waiter *waiter = &waiter_of(wait)->waiter;
+    caw_queue_remove(waiter->queue, waiter);
+    relock(waiter, -ECANCELED);
+}
+
+int caw_cond_wait_co_wait_start(struct caw_cond_wait_co_wait *self, caw_context *context,
+                                int *result, caw_cond *cond, caw_mutex *mutex) {
+    static const caw_wait_type type = {"condition", abort_cond_wait, caw_queue_describe};
+    (void)context;
+    if (!is_held_here(mutex))
+        caw__fail("caw_cond_wait without holding the mutex");
+    if (caw_cancelled())
+        return caw_wait_ready(&self->lock.waiter.wait, result, -ECANCELED);
+    caw_mutex_unlock(mutex);
+    self->lock.mutex = mutex;
+    caw_queue_push(&cond->waiters, &self->lock.waiter);
+    return caw_wait_park(&self->lock.waiter.wait, &type);
+}
+
+void caw_cond_signal(caw_cond *cond) {
+    caw_waiter *waiter = caw_queue_pop(&cond->waiters);
+    if (waiter)
+        relock(waiter, 0);
+}
+
+void caw_cond_broadcast(caw_cond *cond) {
+    while (cond->waiters.first)
+        caw_cond_signal(cond);
+}
+
+/* As deferred calls these may run in a task of their own, as an arm of caw_race does, on behalf of
+ * the task that will unlock. So they leave the mutex with no particular owner. */
+
+async int caw_mutex_lock(caw_mutex *mutex) {
+    int error = await caw_mutex_lock(mutex);
+    if (!error)
+        mutex->owner = NULL;
+    return error;
+}
+
+async int caw_cond_wait(caw_cond *cond, caw_mutex *mutex) {
+    mutex->owner = NULL;
+    int error = await caw_cond_wait(cond, mutex);
+    mutex->owner = NULL;
+    return error;
+}

@@ -1,0 +1,37 @@
+/* Semaphores. A release hands its permit straight to the first waiter. */
+#include <cawait.h>
+
+void caw_semaphore_init(caw_semaphore *semaphore, size_t permits) {
+    *semaphore = (caw_semaphore){.permits = permits};
+}
+
+int caw_semaphore_try_acquire(caw_semaphore *semaphore) {
+    if (!semaphore->permits)
+        return -EAGAIN;
+    semaphore->permits--;
+    return 0;
+}
+
+int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co_wait *self,
+                                        caw_context *context, int *result,
+                                        caw_semaphore *semaphore) {
+    static const caw_wait_type type = {"semaphore", caw_queue_abort, caw_queue_describe};
+    (void)context;
+    int outcome = caw_cancelled() ? -ECANCELED : caw_semaphore_try_acquire(semaphore);
+    if (outcome != -EAGAIN)
+        return caw_wait_ready(&self->waiter.wait, result, outcome);
+    caw_queue_push(&semaphore->waiters, &self->waiter);
+    return caw_wait_park(&self->waiter.wait, &type);
+}
+
+void caw_semaphore_release(caw_semaphore *semaphore) {
+    caw_waiter *next = caw_queue_pop(&semaphore->waiters);
+    if (next)
+        caw_wait_complete(&next->wait, 0);
+    else
+        semaphore->permits++;
+}
+
+async int caw_semaphore_acquire(caw_semaphore *semaphore) {
+    return await caw_semaphore_acquire(semaphore);
+}

@@ -1,0 +1,87 @@
+/* Futures. Their locks live outside them, since a waiter may free one as soon as it is resolved. */
+#include <pthread.h>
+
+#include <cawait.h>
+
+static pthread_mutex_t *lock_future(const caw_future *future) {
+    static pthread_mutex_t locks[] = {[0 ... 60] = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_t *lock = &locks[(uintptr_t)future % (sizeof locks / sizeof *locks)];
+    pthread_mutex_lock(lock);
+    return lock;
+}
+
+bool caw_future_resolve(caw_future *future, intptr_t value) {
+    pthread_mutex_t *lock = lock_future(future);
+    bool is_first = !future->resolved;
+    caw_waiter *waiters = future->waiters.first;
+    if (is_first)
+        *future = (caw_future){.value = value, .resolved = true};
+    for (caw_waiter *place = waiters; place; place = place->next)
+        place->queue = NULL;
+    pthread_mutex_unlock(lock);
+
+    while (waiters) {
+        struct caw_future_wait_co_wait *waiter =
+            caw_container_of(waiters, struct caw_future_wait_co_wait, place);
+        waiters = waiters->next;
+        waiter->resolution = value;
+        caw_remote_wait_complete(&waiter->remote, 0);
+    }
+    return is_first;
+}
+
+static struct caw_future_wait_co_wait *waiter_of(const caw_wait *wait) {
+    return caw_container_of(wait, struct caw_future_wait_co_wait, remote.wait);
+}
+
+static void abort_wait(caw_wait *wait) {
+    struct caw_future_wait_co_wait *waiter = waiter_of(wait);
+    pthread_mutex_t *lock = lock_future(waiter->future);
+    caw_queue *queue = waiter->place.queue;
+    if (queue)
+        caw_queue_remove(queue, &waiter->place);
+    pthread_mutex_unlock(lock);
+    if (queue)
+        caw_remote_wait_complete(&waiter->remote, -ECANCELED);
+}
+
+static void describe(const caw_wait *wait, FILE *out) {
+    (void)fprintf(out, " %p", (void *)waiter_of(wait)->future);
+}
+
+int caw_future_wait_co_wait_start(struct caw_future_wait_co_wait *self, caw_context *context,
+                                  int *result, caw_future *future, intptr_t *value) {
+    static const caw_wait_type type = {"future", abort_wait, describe};
+    self->future = future;
+    self->value = value;
+    if (caw_cancelled())
+        return caw_wait_ready(&self->remote.wait, result, -ECANCELED);
+
+    pthread_mutex_t *lock = lock_future(future);
+    bool is_resolved = future->resolved;
+    if (is_resolved) {
+        self->resolution = future->value;
+    } else {
+        caw_remote_wait_begin(&self->remote, false);
+        caw_queue_push(&future->waiters, &self->place);
+    }
+    pthread_mutex_unlock(lock);
+    if (!is_resolved)
+        return caw_wait_park(&self->remote.wait, &type);
+    if (caw_wait_ready(&self->remote.wait, &self->remote.wait.result, 0) != CAW_DONE)
+        return CAW_WAITING;
+    return caw_future_wait_co_wait_step(self, context, result);
+}
+
+int caw_future_wait_co_wait_step(struct caw_future_wait_co_wait *self, caw_context *context,
+                                 int *result) {
+    (void)context;
+    *result = self->remote.wait.result;
+    if (*result == 0 && self->value)
+        *self->value = self->resolution;
+    return CAW_DONE;
+}
+
+async int caw_future_wait(caw_future *future, intptr_t *value) {
+    return await caw_future_wait(future, value);
+}
