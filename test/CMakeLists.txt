@@ -1,5 +1,4 @@
 if(TARGET cawait-driver)
-    set(clang "${CAWAIT_CLANG}")
     set(tool_targets cawait-driver)
 endif()
 get_property(tool GLOBAL PROPERTY CAWAIT_TOOL)

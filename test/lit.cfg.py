@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import lit.formats  # type: ignore[import]
+import lit.formats
 
 config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
 
 tests = Path(__file__).resolve().parent
 root = tests.parent
@@ -18,9 +19,22 @@ def words(*parts: object) -> str:
     return shlex.join(str(part) for part in parts)
 
 
-def cawait_cc(compiler: str) -> str:
-    return words("env", f"CAWAIT_CC={compiler}", config.cawait, "cc",
-                 "-Wall", "-Wextra", "-Werror", "-I", tests / "support")
+def compiler(path: str, *cross_flags: str) -> str:
+    if not config.emulator:
+        return words(path)
+    return words(tests / "support/cross-cc", words(*config.emulator.split(";")), path,
+                 *cross_flags)
+
+
+def cawait_cc(command: str) -> str:
+    target = ["-L", config.library_directory] if config.emulator else []
+    return words("env", f"CAWAIT_CC={command}", config.cawait, "cc",
+                 "-Wall", "-Wextra", "-Werror", "-I", tests / "support", *target)
+
+
+def sanitizer(variant: str, *flags: str) -> str:
+    """The flags, and the runtime that was built with them. Sanitizers do not run under qemu."""
+    return "-g" if config.emulator else words("-g", *flags, "-L", build / "test" / variant)
 
 
 def tool_rooms() -> str:
@@ -35,30 +49,36 @@ def tool_rooms() -> str:
 config.name = "cawait"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".test"]
-config.excludes = ["Inputs", "support", "bench"]
+config.excludes = ["Inputs", "support", "bench"] + ([] if "slow" in lit_config.params else ["slow"])
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
+gcc = compiler(config.compiler)
+clang = compiler(config.clang, "--target=" + Path(config.compiler).name.removesuffix("-gcc"))
+
 # lit adds %s, %S and %t. A name that starts with another must come before it.
 config.substitutions += [
-    ("%build_clang", cawait_cc(config.clang)),
-    ("%build", cawait_cc(config.compiler)),
+    ("%build_clang", cawait_cc(clang)),
+    ("%build", cawait_cc(gcc)),
     ("%cawait", words(config.cawait)),
-    ("%clang", words(config.clang)),
-    ("%gcc", words(config.compiler)),
-    ("%asan", words("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
-                    "-fno-omit-frame-pointer", "-L", build / "test/asan")),
-    ("%tsan", words("-g", "-fsanitize=thread", "-L", build / "test/tsan")),
+    ("%clang", clang),
+    ("%gcc", gcc),
+    ("%asan", sanitizer("asan", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
+                        "-fno-omit-frame-pointer")),
+    ("%tsan", sanitizer("tsan", "-fsanitize=thread")),
     ("%virtual", "env CAW_CLOCK=virtual"),
     ("%python", words(sys.executable)),
     ("%root", words(root)),
-    ("%binary_dir", words(build)),
+    ("%install", words("source", tests / "support/install.sh", build)),
+    ("%recipes", words(sys.executable, tests / "support/run_recipes.py")),
     ("%rooms", tool_rooms()),
 ]
 
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:
     if library in config.libraries:
         config.available_features.add(feature)
+if not config.emulator:
+    config.available_features.add("native")
 if config.sanitized_tool:
     config.available_features.add("sanitized-tool")
 

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.25)
+project(firmware C)
+
+find_package(cawait REQUIRED)
+add_executable(firmware executor.c microbit.c)
+cawait_sources(firmware FREESTANDING NO_HEAP main.c)
+target_compile_options(firmware PRIVATE -Wall -Wextra)
+target_link_options(firmware PRIVATE "-T${CMAKE_CURRENT_SOURCE_DIR}/microbit.ld")
