@@ -1,0 +1,68 @@
+// SIGINT and SIGTERM cancel `async int main`, and then end the process.
+// DEFINE: %{interrupt} = %python %S/Inputs/interrupt.py
+// RUN: %build %asan %s -o %t
+// RUN: %{interrupt} ready:SIGINT %t tidy | FileCheck %s --check-prefix=TIDY -DNAME=SIGINT
+// RUN: %{interrupt} ready:SIGTERM %t tidy | FileCheck %s --check-prefix=TIDY -DNAME=SIGTERM
+// RUN: %{interrupt} ready:SIGINT,stuck:SIGTERM %t stuck | FileCheck %s --check-prefix=TWICE
+// RUN: %{interrupt} ready:SIGINT %t limited | FileCheck %s --check-prefix=LIMITED
+// RUN: %{interrupt} ready:SIGINT %t own | FileCheck %s --check-prefix=OWN
+// RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s
+// --check-prefix=OWN TIDY: 100 defers ran TIDY-NEXT: ended by [[NAME]] TWICE: stuck TWICE-NEXT:
+// ended by SIGTERM LIMITED: stuck LIMITED-NEXT: ended by SIGINT OWN: not cancelled OWN: exited with
+// 0
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cawait.h>
+
+static int defers;
+static volatile sig_atomic_t handled;
+
+static void say(const char *line) {
+    puts(line);
+    fflush(stdout);
+}
+
+static void handle(int number) {
+    handled = number;
+}
+
+static async void sleeper(void) {
+    defer {
+        await caw_sleep(CAW_MS);
+        if (++defers == 100)
+            puts("100 defers ran");
+    }
+    await caw_sleep(3600 * CAW_SEC);
+}
+
+async int main(int argc, char **argv) {
+    const char *mode = argv[argc - 1];
+    caw_set_shutdown_timeout(strcmp(mode, "limited") == 0 ? 300 * CAW_MS : CAW_FOREVER);
+    if (strcmp(mode, "own") == 0)
+        signal(SIGINT, handle);
+    caw_with_group(group);
+    for (int i = 0; i < 50; i++) {
+        caw_group_spawn(&group, sleeper());
+        caw_detach(caw_spawn(sleeper()));
+    }
+    await caw_checkpoint();
+    say("ready");
+
+    if (strcmp(mode, "own") == 0 || strcmp(mode, "ignored") == 0) {
+        if (mode[0] == 'i')
+            handled = raise(SIGINT) == 0;
+        while (!handled)
+            await caw_sleep(CAW_MS);
+        say(await caw_sleep(CAW_MS) ? "cancelled" : "not cancelled");
+        return 0;
+    }
+    await caw_group_wait(&group);
+    if (strcmp(mode, "tidy") != 0) {
+        say("stuck");
+        for (;;)
+            pause();
+    }
+    return 0;
+}
