@@ -1,0 +1,86 @@
+"""The tables: every entry's figures, and cawait's against their limits."""
+from typing import NamedTuple, Optional
+
+from measure import Sample
+
+Samples = dict[str, dict[str, list[Sample]]]  # by row, then by entry
+
+
+class Limit(NamedTuple):
+    row: str
+    key: str
+    against: str
+    peers: tuple[str, ...]
+    most: float
+
+
+C = "hand-written C, gcc", ("c-gcc",)
+CPP = "the faster C++20 build", ("cpp-gcc", "cpp-clang")
+RUNTIMES = "the faster of tokio and Go", ("tokio", "go")
+LIMITS = [
+    Limit("generate", "ns", *C, 1.1),
+    Limit("call", "ns", *C, 1.25),
+    *(Limit(row, "ns", *CPP, most) for row, most in {
+        "resume": 1.4, "tree": 0.85, "deep": 1.8, "spawn": 1.0, "switch": 1.5, "channel": 2.0,
+        "timeout": 0.8, "sleepers": 0.6}.items()),
+    *(Limit(row, "ns", *RUNTIMES, 1 / 3)
+      for row in ("deep", "spawn", "switch", "channel", "timeout", "sleepers")),
+    *(Limit(row, "cpu_us", "raw io_uring, server CPU", ("uring",), 1.1)
+      for row in ("echo/64", "echo/1000")),
+]
+MOST_BYTES = 100
+TRANSFORM_ALLOWANCE_MS = 100
+
+
+def figure(samples: Samples, row: str, entry: str, key: str) -> Optional[float]:
+    taken = samples.get(row, {}).get(entry)
+    if not taken:
+        return None
+    if row.startswith("echo"):
+        # The slow samples were disturbed, and the fastest was lucky.
+        return sorted(taken, key=lambda sample: -sample["rps"])[len(taken) // 4][key]
+    return min(sample[key] for sample in taken)
+
+
+def show(value: Optional[float]) -> str:
+    return "-" if value is None else f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}"
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]],
+                text_columns: int = 1) -> None:
+    rule = ["---" if column < text_columns else "---:" for column in range(len(header))]
+    print(f"\n{title}\n")
+    for cells in header, rule, *rows:
+        print("| " + " | ".join(cells) + " |")
+
+
+def limit_row(label: str, against: str, ours: Optional[float], theirs: Optional[float],
+              most: float) -> list[str]:
+    ratio = ours / theirs if ours is not None and theirs else None
+    verdict = "not measured" if ratio is None else "holds" if ratio <= most else "FAILS"
+    return [label, against, show(ours), show(theirs), show(ratio), f"{most:.2f}", verdict]
+
+
+def transform_row(samples: Samples, source: str) -> list[str]:
+    compiling = figure(samples, "transform", source, "gcc_ms") or 0
+    return limit_row(f"transform of {source}", f"gcc -O2 -c, plus {TRANSFORM_ALLOWANCE_MS} ms",
+                     figure(samples, "transform", source, "ms"),
+                     compiling + TRANSFORM_ALLOWANCE_MS, 1.0)
+
+
+def print_limits(samples: Samples) -> bool:
+    """Returns whether no limit fails."""
+    rows = []
+    for limit in LIMITS:
+        if limit.row in samples:
+            peers = (figure(samples, limit.row, peer, limit.key) for peer in limit.peers)
+            rows.append(limit_row(limit.row, limit.against,
+                                  figure(samples, limit.row, "cawait", limit.key),
+                                  min(filter(None, peers), default=None), limit.most))
+    if "spawn" in samples:
+        rows.append(limit_row("bytes a task", f"{MOST_BYTES} bytes",
+                              figure(samples, "spawn", "cawait", "bytes"), MOST_BYTES, 1.0))
+    rows += [transform_row(samples, source) for source in samples.get("transform", {})]
+    print_table("cawait, built with gcc, against its limits",
+                ["workload", "against", "cawait", "peer", "ratio", "at most", ""], rows, 2)
+    return all(row[-1] != "FAILS" for row in rows)
