@@ -1,15 +1,16 @@
 """uvloop through the Protocol (callback) interface, its fastest. TCP_NODELAY is its default."""
 import asyncio
 import sys
+from typing import Any
 
 import uvloop
 
 
 class Echo(asyncio.Protocol):
-    def connection_made(self, transport):
+    def connection_made(self, transport: Any) -> None:
         self.write = transport.write
 
-    def data_received(self, data):
+    def data_received(self, data: bytes) -> None:
         self.write(data)
 
 

@@ -30,7 +30,9 @@ static u64 drain(u64 n) {
     caw_gen_close(g);
     return h;
 }
-static async u64 resume(u64 n) { return drain(n); }
+static async u64 resume(u64 n) {
+    return drain(n);
+}
 
 static generator(u64) void walk(u64 depth, u64 id) {
     if (depth > 1)
@@ -52,13 +54,27 @@ static async u64 f1(u64 x) {
         await caw_checkpoint();
     return x ^ x >> 3;
 }
-static async u64 f2(u64 x) { return await f1(x + 1) ^ x; }
-static async u64 f3(u64 x) { return await f2(x + 1) ^ x; }
-static async u64 f4(u64 x) { return await f3(x + 1) ^ x; }
-static async u64 f5(u64 x) { return await f4(x + 1) ^ x; }
-static async u64 f6(u64 x) { return await f5(x + 1) ^ x; }
-static async u64 f7(u64 x) { return await f6(x + 1) ^ x; }
-static async u64 f8(u64 x) { return await f7(x + 1) ^ x; }
+static async u64 f2(u64 x) {
+    return await f1(x + 1) ^ x;
+}
+static async u64 f3(u64 x) {
+    return await f2(x + 1) ^ x;
+}
+static async u64 f4(u64 x) {
+    return await f3(x + 1) ^ x;
+}
+static async u64 f5(u64 x) {
+    return await f4(x + 1) ^ x;
+}
+static async u64 f6(u64 x) {
+    return await f5(x + 1) ^ x;
+}
+static async u64 f7(u64 x) {
+    return await f6(x + 1) ^ x;
+}
+static async u64 f8(u64 x) {
+    return await f7(x + 1) ^ x;
+}
 static async u64 call(u64 n) {
     u64 h = 0;
     for (u64 i = 0; i < n; i++)
@@ -76,7 +92,9 @@ static async u64 descend(u64 depth, u64 n) {
     }
     return s;
 }
-static async u64 deep(u64 n) { return await descend(AWAIT_DEPTH, n); }
+static async u64 deep(u64 n) {
+    return await descend(AWAIT_DEPTH, n);
+}
 
 static async void tiny(u64 id) {
     started++;
@@ -100,14 +118,14 @@ static async void sleeper(uint32_t id) {
     await caw_sleep((caw_ns)ms * CAW_MS);
     sum += ms;
 }
-#define FAN_OUT(name, count, call)             \
-    static async u64 name(u64 n) {             \
-        caw_with_group(g);                     \
-        for (u64 i = 0; i < (count); i++)      \
-            if (caw_group_spawn(&g, call) < 0) \
-                abort();                       \
-        await caw_group_wait(&g);              \
-        return sum;                            \
+#define FAN_OUT(name, count, call)                                                                 \
+    static async u64 name(u64 n) {                                                                 \
+        caw_with_group(g);                                                                         \
+        for (u64 i = 0; i < (count); i++)                                                          \
+            if (caw_group_spawn(&g, call) < 0)                                                     \
+                abort();                                                                           \
+        await caw_group_wait(&g);                                                                  \
+        return sum;                                                                                \
     }
 FAN_OUT(spawn, n, tiny(i))
 FAN_OUT(switches, TASKS, switcher(i, n / TASKS))
@@ -116,7 +134,8 @@ FAN_OUT(sleepers, n, sleeper((uint32_t)i))
 
 static async u64 ping(caw_channel(u64) out, caw_channel(u64) in, u64 n) {
     u64 h = 0;
-    for (u64 i = 0, v; i < n && await caw_channel_send(out, &i) == 0 && await caw_channel_recv(in, &v) == 0; i++)
+    for (u64 i = 0, v;
+         i < n && await caw_channel_send(out, &i) == 0 && await caw_channel_recv(in, &v) == 0; i++)
         h = h * 3 + v;
     return h;
 }
@@ -139,9 +158,10 @@ static async u64 channel(u64 n) {
 static const struct {
     const char *name;
     async u64 (*run)(u64);
-} workloads[] = {{"generate", generate}, {"resume", resume},   {"tree", tree},       {"call", call},
-                 {"deep", deep},         {"spawn", spawn},     {"switch", switches}, {"channel", channel},
-                 {"timeout", timeout},   {"sleepers", sleepers}};
+} workloads[] = {{"generate", generate}, {"resume", resume},   {"tree", tree},
+                 {"call", call},         {"deep", deep},       {"spawn", spawn},
+                 {"switch", switches},   {"channel", channel}, {"timeout", timeout},
+                 {"sleepers", sleepers}};
 
 static double clock_ns(clockid_t id) {
     struct timespec t;
@@ -154,7 +174,8 @@ async int main(int argc, char **argv) {
         if (strcmp(workloads[i].name, argv[1]) != 0)
             continue;
         clockid_t id = strcmp(argv[1], "sleepers") ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
-        u64 n = strtoull(argv[2], NULL, 10), ops = strcmp(argv[1], "tree") ? n : n * ((1 << TREE_DEPTH) - 1);
+        u64 n = strtoull(argv[2], NULL, 10),
+            ops = strcmp(argv[1], "tree") ? n : n * ((1 << TREE_DEPTH) - 1);
         double start = clock_ns(id);
         u64 check = await workloads[i].run(n);
         printf("%s %.3f %" PRIu64 "\n", argv[1], (clock_ns(id) - start) / (double)ops, check);
