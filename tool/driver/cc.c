@@ -94,6 +94,11 @@ static const struct input *first_translated(const struct job *job, const struct 
     return NULL;
 }
 
+static const char *program_name(const struct job *job) {
+    const char *output = options_value(&job->options, ROLE_OUTPUT);
+    return output ? output : "a.out";
+}
+
 static GPtrArray *command_for(const struct job *job, const struct step *step) {
     GPtrArray *command = words_new();
     words_add_all(command, words_argv(job->compiler));
@@ -110,6 +115,8 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
         words_add_all(command, (const char *[]){"-c", "-o", step->object, NULL});
     if (step->rule && !options_last(&job->options, ROLE_DEPENDENCY_FILE))
         words_add_format(command, "-MF%s", step->rule);
+    if (step->rule && step->object && !options_last(&job->options, ROLE_DEPENDENCY_TARGET))
+        words_add_format(command, "-MQ%s", program_name(job));
     add_headers_and_runtime(job, step, command);
     return command;
 }
@@ -233,7 +240,23 @@ static int pass_on(const struct job *job, const char *const *argv, bool may_repl
     return process_replace(words_argv(command));
 }
 
+static bool links(const struct options *options) {
+    if (options_last(options, ROLE_COMPILE_ONLY) || options_last(options, ROLE_PREPROCESS_ONLY) ||
+        options_last(options, ROLE_DEPENDENCIES_ONLY))
+        return false;
+    each_argument (argument, options)
+        if (argument->role == ROLE_INPUT && argument->language &&
+            g_str_has_suffix(argument->language, "-header"))
+            return false;
+    return true;
+}
+
 static bool check_usage(const struct options *options) {
+    unsigned sources = 0;
+    each_argument (argument, options)
+        sources += argument->role == ROLE_INPUT && g_strcmp0(argument->language, "c") == 0;
+    if (options_last(options, ROLE_HEADER) && sources != 1)
+        return report_usage("--header needs exactly one C file");
     each_argument (argument, options)
         if (argument->role == ROLE_INSPECT || argument->role == ROLE_TARGET_COMPILER)
             return report_usage("'%s' is not an option of 'cawait cc'", argument->name);
@@ -242,9 +265,7 @@ static bool check_usage(const struct options *options) {
 
 static int run_job(struct job *job, const char *const *argv, bool may_replace) {
     const struct options *options = &job->options;
-    job->links = !options_last(options, ROLE_COMPILE_ONLY) &&
-                 !options_last(options, ROLE_PREPROCESS_ONLY) &&
-                 !options_last(options, ROLE_DEPENDENCIES_ONLY);
+    job->links = links(options);
     job->inputs = g_new0(struct input, options->count + 1);
     for (size_t i = 0; i < options->count; i++)
         if (options->arguments[i].role == ROLE_INPUT)
@@ -260,10 +281,18 @@ static int run_job(struct job *job, const char *const *argv, bool may_replace) {
     return changes_nothing(job) ? pass_on(job, argv, may_replace) : compile(job);
 }
 
-static bool is_this_program(const char *name) {
+static int check_compiler(const char *name) {
     g_autofree char *found = g_find_program_in_path(name);
     g_autofree char *path = found ? realpath(found, NULL) : NULL;
-    return g_strcmp0(path, install_driver()) == 0;
+    if (!path) {
+        report_error("cannot find the compiler '%s'", name);
+        return STATUS_ERROR;
+    }
+    if (strcmp(path, install_driver()) == 0) {
+        report_usage("CAWAIT_CC must name a C compiler, not cawait");
+        return STATUS_USAGE;
+    }
+    return STATUS_OK;
 }
 
 static bool compiler_from_environment(GPtrArray *compiler) {
@@ -271,8 +300,6 @@ static bool compiler_from_environment(GPtrArray *compiler) {
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(line && *line ? line : "cc", NULL, &words, NULL))
         return report_usage("CAWAIT_CC is not a command: %s", line);
-    if (is_this_program(words[0]))
-        return report_usage("CAWAIT_CC must name a C compiler, not cawait");
     words_add_all(compiler, (const char *const *)words);
     return true;
 }
@@ -289,6 +316,9 @@ static bool find_compiler(const char *const *argv, GPtrArray *compiler, GPtrArra
     }
     while (argv < word)
         words_add(rest, *argv++);
+    /* A project that uses us as its launcher may itself be built with CC="cawait cc". */
+    if (word[1] && g_str_has_suffix(word[1], "cawait") && g_strcmp0(word[2], "cc") == 0)
+        return find_compiler(word + 3, compiler, rest);
     for (word++; *word && **word != '-' && **word != '@'; word++)
         words_add(compiler, *word);
     words_add_all(rest, word);
@@ -303,7 +333,9 @@ static int cc(const char *const *argv, bool may_replace) {
     struct job job = {.compiler = compiler};
     g_autofree char *mistake = options_parse(words_argv(rest), &job.options);
     bool usable = mistake ? report_usage("%s", mistake) : check_usage(&job.options);
-    int status = usable ? run_job(&job, words_argv(rest), may_replace) : STATUS_USAGE;
+    int status = usable ? check_compiler(compiler->pdata[0]) : STATUS_USAGE;
+    if (status == STATUS_OK)
+        status = run_job(&job, words_argv(rest), may_replace);
     g_free(job.inputs);
     options_clear(&job.options);
     return status;

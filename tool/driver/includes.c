@@ -52,16 +52,19 @@ static void follow(struct search *search, const char *name, const char *beside, 
         scan_in(search, search->directories->pdata[i], name, i >= search->own_directories);
 }
 
-/* Whether the word at `at` is the name of a directive, or the end of __has_include. */
+static bool follows(const char *text, const char *at, const char *before) {
+    size_t length = strlen(before);
+    return (size_t)(at - text) >= length && memcmp(at - length, before, length) == 0;
+}
+
+/* Whether the word at `at` may be the name of a directive, or is the end of __has_include. */
 static bool is_directive(const char *text, const char *at) {
-    if (at - text >= 6 && strncmp(at - 6, "__has_", 6) == 0)
+    if (follows(text, at, "__has_"))
         return true;
-    while (at > text && strchr(" \t\\\r\n", at[-1]) &&
-           (at[-1] != '\n' || at - text < 3 || at[-2] == '\\' || at[-3] == '\\'))
+    while (follows(text, at, " ") || follows(text, at, "\t"))
         at--;
-    if (at - text >= 2 && (strncmp(at - 2, "%:", 2) == 0 || strncmp(at - 2, "*/", 2) == 0))
-        return true;
-    return at > text && at[-1] == '#';
+    return follows(text, at, "#") || follows(text, at, "%:") || follows(text, at, "*/") ||
+           follows(text, at, "\\\n") || follows(text, at, "\\\r\n");
 }
 
 static void scan_text(struct search *search, const char *text, size_t size, const char *directory,
@@ -128,9 +131,7 @@ unsigned includes_guess(const struct options *options, const char *path, const c
     each_argument (argument, options) {
         if (argument->role == ROLE_INCLUDE_FILE)
             follow(&search, argument->value, ".", false);
-        if (argument->role == ROLE_PREPROCESSOR && strstr(argument->value, "-i"))
-            search.uses |= USES_UNKNOWN;
-        if (argument->role == ROLE_PREPROCESSOR && strstr(argument->value, "-I"))
+        if (argument->role == ROLE_PREPROCESSOR && strcasestr(argument->value, "-I"))
             search.uses |= USES_UNKNOWN;
     }
     scan_file(&search, path, directory, false);
@@ -138,7 +139,7 @@ unsigned includes_guess(const struct options *options, const char *path, const c
 }
 
 unsigned includes_listed(const char *rule) {
-    g_auto(GStrv) names = g_strsplit_set(rule, " \n\"", -1);
+    g_auto(GStrv) names = g_strsplit_set(rule, " \n", -1);
     unsigned uses = 0;
     for (char **name = names; *name; name++)
         if (is_named(*name, "cawait/core.h") || is_named(*name, "cawait/tls.h") ||

@@ -16,7 +16,7 @@ enum uses {
 /* `directory` is where the source's own quoted includes are looked for first. */
 unsigned includes_guess(const struct options *options, const char *path, const char *directory);
 
-/* The exact answer, from what a compiler's -M or -E printed. */
+/* The exact answer, from what a compiler's -M printed. */
 unsigned includes_listed(const char *rule);
 
 #endif

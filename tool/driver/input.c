@@ -50,17 +50,10 @@ bool input_examine(struct input *input, const struct options *options, const GPt
     const char *slash = strrchr(path, '/');
     g_autofree char *directory = g_strndup(path, slash ? (size_t)(slash + 1 - path) : 0);
     input->directory = g_intern_string(directory);
-    if (strcmp(path, "-") == 0 && !language && options_last(options, ROLE_PREPROCESS_ONLY))
-        return true;
-    if (!language || strcmp(language, "assembler") == 0)
+    if (!language || strcmp(language, "assembler") == 0 || g_str_has_suffix(language, "cpp-output"))
         return true;
     if (strcmp(path, "-") == 0 && !copy_standard_input(input))
         return false;
-    if (g_str_has_suffix(language, "cpp-output")) {
-        g_autoptr(GString) text = output_read(readable_path(input));
-        input->uses = text ? includes_listed(text->str) : 0;
-        return true;
-    }
     input->uses = includes_guess(options, readable_path(input), slash ? directory : ".");
     input->needs_headers = input->uses & USES_RUNTIME;
     if (input->uses)
@@ -84,11 +77,13 @@ static bool concerns_transform(enum role role) {
 }
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
-    if (!input->uses || strcmp(input->argument->language, "c") != 0 ||
+    bool wanted = input->uses || options_last(options, ROLE_HEADER);
+    if (!wanted || g_strcmp0(input->argument->language, "c") != 0 ||
         options_last(options, ROLE_DEPENDENCIES_ONLY))
         return STATUS_OK;
     g_autofree char *name = g_path_get_basename(readable_path(input));
     input->translation = scratch_path(name);
+    input->needs_headers = true;
 
     g_autofree char *compiler_line = shell_words(compiler);
     g_autoptr(GPtrArray) command = words_new();
@@ -123,4 +118,8 @@ void input_add_disguise(const struct input *input, const struct options *options
     g_autofree char *from = g_path_get_dirname(input->translation);
     g_autofree char *to = mapped_directory(input, options);
     words_add_format(command, "-ffile-prefix-map=%s/=%s", from, to);
+    if (input->copy) {
+        g_autofree char *beside_copy = g_path_get_dirname(input->copy);
+        words_add_format(command, "-ffile-prefix-map=%s/=", beside_copy);
+    }
 }

@@ -36,7 +36,7 @@ static unsigned uses_of_members(const char *archive, const char *bytes, size_t s
     return uses;
 }
 
-/* Symbols' names stand as plain text in ELF files, in archives, and in objects for LTO. */
+/* Symbols' names stand as plain text in assembly, ELF files, archives and objects for LTO. */
 static unsigned uses_of_file(const char *path, bool in_archive) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return 0;
@@ -69,7 +69,7 @@ static unsigned uses_of_library(const struct options *options, const char *libra
 }
 
 static unsigned uses_of_argument(const struct options *options, const struct argument *argument) {
-    if (argument->role == ROLE_INPUT && !argument->language)
+    if (argument->role == ROLE_INPUT)
         return uses_of_file(argument->value, false);
     if (argument->role == ROLE_LIBRARY)
         return uses_of_library(options, argument->value);

@@ -46,10 +46,9 @@ static const struct row {
         "-gsplit-dwarf", "-fstack-usage"),
     ROW(ROLE_SIDE_FILES, PREFIX, "-save-temps"),
 
-    ROW(ROLE_COMPILER, SEPARATE, "-Xassembler", "-Xclang", "-mllvm", "-aux-info", "-dumpbase",
-        "-dumpbase-ext", "-dumpdir", "-wrapper", "-imultilib", "-arch", "-include-pch",
-        "--serialize-diagnostics"),
-    ROW(ROLE_COMPILER, LONG, "--param", "-specs", "--specs"),
+    ROW(ROLE_COMPILER, SEPARATE, "-Xassembler", "-mllvm", "-aux-info", "-dumpbase", "-dumpbase-ext",
+        "-dumpdir", "-wrapper", "-imultilib", "-arch", "-include-pch", "--serialize-diagnostics"),
+    ROW(ROLE_COMPILER, LONG, "--param", "-specs", "--specs", "--config", "--gcc-toolchain"),
     ROW(ROLE_COMPILER, EXACT, "-msse2avx"),
     ROW(ROLE_COMPILER, PREFIX, "-mavx256-split", "-Wa,"),
 
@@ -61,7 +60,7 @@ static const struct row {
     ROW(ROLE_PREFIX_MAP, PREFIX,
         "-ffile-prefix-map=", "-fdebug-prefix-map=", "-fmacro-prefix-map="),
     ROW(ROLE_PREPROCESSOR, PREFIX, "-Wp,"),
-    ROW(ROLE_PREPROCESSOR, SEPARATE, "-Xpreprocessor"),
+    ROW(ROLE_PREPROCESSOR, SEPARATE, "-Xpreprocessor", "-Xclang"),
     ROW(ROLE_DIALECT, SEPARATE, "-target"),
     ROW(ROLE_DIALECT, LONG, "--target"),
     ROW(ROLE_DIALECT, EITHER, "-iprefix", "-iwithprefixbefore", "-iwithprefix"),
@@ -89,7 +88,8 @@ static const struct row {
     ROW(ROLE_WARNING, EXACT, "-w"),
     ROW(ROLE_WARNING, PREFIX, "-W"),
     ROW(ROLE_COMPILER, EITHER, "-B", "-A", "-G", "-MJ"),
-    ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-v"),
+    ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-v", "-nostdlibinc",
+        "-no-canonical-prefixes", "-Qunused-arguments"),
     ROW(ROLE_COMPILER, PREFIX, "-f", "-m", "-g"),
 #undef ROW
 };

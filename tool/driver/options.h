@@ -19,7 +19,7 @@ enum role {
     ROLE_SYSROOT,
     ROLE_PREFIX_MAP,
 
-    ROLE_PREPROCESSOR, /* -Wp,A,B and -Xpreprocessor A */
+    ROLE_PREPROCESSOR, /* wraps other flags: -Wp,A,B or -Xpreprocessor A */
     ROLE_LANGUAGE,
     ROLE_OUTPUT,
     ROLE_SIDE_FILES, /* leaves files that are named after the object */

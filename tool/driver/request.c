@@ -53,7 +53,11 @@ static bool check_source(const char *path) {
 static void add_parser_flags(const struct options *options, GPtrArray *flags) {
     g_autoptr(GPtrArray) wrapped = words_new();
     each_argument (argument, options) {
-        if (role_is_for_parser(argument->role))
+        /* Past clang's driver, which would prefer the precompiled header of another compiler. */
+        if (argument->role == ROLE_INCLUDE_FILE)
+            words_add_all(flags, (const char *[]){"-Xclang", argument->name, "-Xclang",
+                                                  argument->value, NULL});
+        else if (role_is_for_parser(argument->role))
             words_add_all(flags, argument->words);
         if (argument->role == ROLE_PREPROCESSOR) {
             g_auto(GStrv) words = g_strsplit(argument->value, ",", argument->words[1] ? 1 : -1);
