@@ -6,12 +6,10 @@ set_target_properties(cawait-headers PROPERTIES EXPORT_NAME headers)
 add_library(cawait::headers ALIAS cawait-headers)
 set(exported cawait-headers)
 
-# Each room's sources may include the headers of the rooms listed for it.
-set(uses_backend core)
+# Beside the public headers, a room may include those of the rooms listed for it.
 set(uses_loop core backend)
-set(uses_task core backend loop)
-set(uses_sync core backend loop)
-set(uses_io core backend loop task sync)
+set(uses_task loop)
+set(uses_io backend)
 set(plain_rooms core backend loop)
 
 # Which rooms make up each library, and what those need of the system.

@@ -4,7 +4,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "../backend/backend.h"
+#include "backend/backend.h"
 #include "fd.h"
 
 #include <cawait/keywords.h>

@@ -1,7 +1,7 @@
 /* Opening and closing a loop, and running a call as its main task. */
 #include <stdlib.h>
 
-#include "../backend/backend.h"
+#include "backend/backend.h"
 #include "loop.h"
 
 void caw__fail_without_loop(void) {

@@ -12,7 +12,7 @@
 
 #include <cawait/runtime.h>
 
-#include "../core/host.h"
+#include "core/host.h"
 #include "wheel.h"
 
 /* A task lies just below the root of its chain of frames, whose host fields it uses:

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../backend/backend.h"
+#include "backend/backend.h"
 #include "loop.h"
 
 static const char *const backends[] = {"io_uring", "epoll", "poll", NULL};

@@ -1,5 +1,5 @@
 /* One turn of the loop: run the tasks that are ready, read the mail, fire the timers, do I/O. */
-#include "../backend/backend.h"
+#include "backend/backend.h"
 #include "loop.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "../loop/thread.h"
+#include "loop/thread.h"
 
 #include <cawait.h>
 
