@@ -7,6 +7,8 @@ enum {
     EAGER_POLLS = 16,
     /* So many timers at once suggest that more follow closely, and those are taken in batches. */
     CROWD_OF_TIMERS = 16,
+    /* With nothing else to run, tasks that timers wake run while they are still in the cache. */
+    TIMERS_AT_ONCE = 256,
     BURST_OF_TASKS = 4096
 };
 #define POLL_SPACING (50 * CAW_US)
@@ -21,6 +23,7 @@ static inline __attribute__((always_inline)) void run_ready(struct caw__loop *lo
     while (next) {
         caw_coro *root = next;
         next = root->host;
+        __builtin_prefetch(next);
         root->host = NULL;
         caw__here.root = root;
         caw__here.budget = CAW__BUDGET;
@@ -72,8 +75,9 @@ static void attend(struct caw__loop *loop) {
 }
 
 static void fire_timers(struct caw__loop *loop) {
+    size_t most = loop->ready || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
     loop->last_fired =
-        loop->wheel.occupied_words ? caw__wheel_expire(&loop->wheel, loop_now(loop)) : 0;
+        loop->wheel.occupied_words ? caw__wheel_expire(&loop->wheel, loop_now(loop), most) : 0;
 }
 
 static void poll_between_tasks(struct caw__loop *loop) {
@@ -100,7 +104,7 @@ static void jump_to_next_timer(struct caw__loop *loop) {
         return;
     do
         loop->virtual_now = caw__wheel_next(&loop->wheel);
-    while (!caw__wheel_expire(&loop->wheel, loop->virtual_now));
+    while (!caw__wheel_expire(&loop->wheel, loop->virtual_now, SIZE_MAX));
 }
 
 static caw_ns time_to_next_timer(const struct caw__loop *loop) {
@@ -110,6 +114,8 @@ static caw_ns time_to_next_timer(const struct caw__loop *loop) {
     caw_ns delay = next - loop_now(loop);
     if (loop->is_virtual)
         return delay <= 0 || !loop->clock_holds ? 0 : CAW_FOREVER;
+    if (loop->last_fired == TIMERS_AT_ONCE)
+        return 0;
     caw_ns least = loop->last_fired >= CROWD_OF_TIMERS ? TIMER_BATCH : 0;
     return delay > least ? delay : least;
 }

@@ -1,5 +1,5 @@
 /* Parking a task, and ending its wait. */
-#include "loop.h"
+#include "park.h"
 
 bool caw__cancelled(void) {
     return caw__here.root && caw__here.root->host_flags & CAW__CANCELLED;
@@ -15,36 +15,30 @@ static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wa
 }
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
-    caw_coro *root = caw__here.root;
-    if (CAW__UNLIKELY(!root || (root->host_flags & (CAW__TASK | CAW__CANCELLED)) != CAW__TASK))
-        return park_with_care(wait, type);
-    task_park(task_of(root), wait, type);
-    caw__here.budget = CAW__PARKED;
-    return CAW_WAITING;
+    if (CAW__LIKELY(is_plain_task_running()))
+        return park_plain_task(wait, type);
+    return park_with_care(wait, type);
 }
 
-static __attribute__((noinline)) void complete_with_care(caw_wait *wait) {
+static __attribute__((noinline)) void complete_with_care(caw_wait *wait, int result) {
     caw_task *task = wait->task;
-    struct caw__loop *loop = this_loop();
-    if (!task || wait_of(task) != wait)
-        caw__fail("caw_wait_complete of a wait that is not parked");
-    if (wait->result == -ECANCELED && task_is_cancelled(task))
+    wait->result = result;
+    if (result == -ECANCELED && task_is_cancelled(task))
         caw__note_interruption(task);
     if (task->root.host_flags & TASK_GUEST)
         caw__wake_guest(task);
     else
-        make_ready(loop, &task->root);
+        make_ready(this_loop(), &task->root);
 }
 
 void caw_wait_complete(caw_wait *wait, int result) {
     caw_task *task = wait->task;
-    struct caw__loop *loop = loop_or_null();
-    wait->result = result;
-    if (CAW__LIKELY(loop && task && task->root.host == (char *)wait + 1 &&
-                    !(task->root.host_flags & (TASK_GUEST | CAW__CANCELLED))))
-        make_ready(loop, &task->root);
+    if (CAW__UNLIKELY(!caw__here.host || !task || task->root.host != (char *)wait + 1))
+        caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
+    if (CAW__LIKELY(is_plain_wait(wait)))
+        complete_plain_wait(wait, result);
     else
-        complete_with_care(wait);
+        complete_with_care(wait, result);
 }
 
 int caw__note_cancelled(void) {

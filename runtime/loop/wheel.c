@@ -18,11 +18,18 @@ static caw_ns start_of(const struct caw__wheel *wheel, unsigned slot) {
     return (caw_ns)((((uint64_t)wheel->base >> shift & ~(uint64_t)255) | slot % 256) << shift);
 }
 
+/* The timers of a crowded slot are far apart in memory, and following their links is what takes
+ * the time. So a scout walks in from the other end meanwhile, and brings that half into the cache.
+ */
 static void deal_out(struct caw__wheel *wheel, unsigned slot) {
-    struct caw__link *head = &wheel->slots[slot];
+    struct caw__link *head = &wheel->slots[slot], *scout = head->previous;
     wheel_vacate(wheel, slot);
     for (struct caw__link *link = head->next, *next = NULL; link != head; link = next) {
         next = link->next;
+        if (scout)
+            scout = scout == link || scout == next ? NULL : scout->previous;
+        /* Just below a timer there usually lies the task that it is about to wake. */
+        __builtin_prefetch((char *)link - 64);
         wheel_add(wheel, timer_of(link));
     }
 }
@@ -34,7 +41,7 @@ void caw__wheel_init(struct caw__wheel *wheel, caw_ns now) {
     list_init(&wheel->never);
 }
 
-size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now) {
+size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
     size_t fired = 0;
     while (wheel->occupied_words) {
         unsigned slot = first_slot(wheel);
@@ -47,7 +54,8 @@ size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now) {
         if (slot < 256 || (head->next == head->previous && first->deadline <= now)) {
             wheel_remove(wheel, first);
             first->fire(first);
-            fired++;
+            if (++fired == most)
+                return fired;
         } else {
             deal_out(wheel, slot);
         }

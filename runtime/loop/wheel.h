@@ -22,8 +22,8 @@ struct caw__wheel {
 
 void caw__wheel_init(struct caw__wheel *wheel, caw_ns now);
 
-/* Fires the timers that are due at `now`, and returns how many. */
-size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now);
+/* Fires the timers that are due at `now`, but no more than `most`, and returns how many. */
+size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most);
 
 /* A time at or before the first deadline, or CAW_FOREVER. Expiring at that time makes progress. */
 caw_ns caw__wheel_next(const struct caw__wheel *wheel);

@@ -4,6 +4,8 @@
  * always in exactly one place, and a cancelled wait has moved nothing. */
 #include <string.h>
 
+#include "../loop/park.h"
+
 #include <cawait.h>
 
 struct caw__channel {
@@ -14,15 +16,30 @@ struct caw__channel {
     unsigned char items[];
 };
 
+static bool has_small_items(const struct caw__channel *channel) {
+    return channel->item_size >= 4 && channel->item_size <= 16;
+}
+
+/* Two moves that may overlap cover every small size without a call. */
+static inline void copy_small_item(size_t size, char *to, const char *from) {
+    if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    }
+}
+
 static void copy_item(const struct caw__channel *channel, void *to, const void *from) {
-    if (!to)
-        return;
-    if (channel->item_size == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else if (channel->item_size == sizeof(uint32_t))
-        memcpy(to, from, sizeof(uint32_t));
-    else
-        memcpy(to, from, channel->item_size);
+    if (to && has_small_items(channel))
+        copy_small_item(channel->item_size, to, from);
+    else if (to)
+        memmove(to, from, channel->item_size);
+}
+
+static void *place_for(const caw_waiter *receiver) {
+    return caw_container_of(receiver, struct caw__channel_recv_co_wait, waiter)->item;
 }
 
 static void put(struct caw__channel *channel, const void *item) {
@@ -49,11 +66,10 @@ struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
     return channel;
 }
 
-static inline int try_send(struct caw__channel *channel, const void *item) {
+int caw__channel_try_send(struct caw__channel *channel, const void *item) {
     caw_waiter *receiver = caw_queue_pop(&channel->receivers);
     if (receiver) {
-        copy_item(channel,
-                  caw_container_of(receiver, struct caw__channel_recv_co_wait, waiter)->item, item);
+        copy_item(channel, place_for(receiver), item);
         caw_wait_complete(&receiver->wait, 0);
         return 0;
     }
@@ -65,7 +81,7 @@ static inline int try_send(struct caw__channel *channel, const void *item) {
     return 0;
 }
 
-static inline int try_recv(struct caw__channel *channel, void *item) {
+int caw__channel_try_recv(struct caw__channel *channel, void *item) {
     caw_waiter *sender = caw_queue_pop(&channel->senders);
     if (!sender) {
         if (!channel->count)
@@ -84,41 +100,61 @@ static inline int try_recv(struct caw__channel *channel, void *item) {
     return 0;
 }
 
-int caw__channel_try_send(struct caw__channel *channel, const void *item) {
-    return try_send(channel, item);
-}
-
-int caw__channel_try_recv(struct caw__channel *channel, void *item) {
-    return try_recv(channel, item);
-}
-
 static void describe_send(const caw_wait *wait, FILE *out) {
     const caw_queue *queue = caw_container_of(wait, caw_waiter, wait)->queue;
     (void)fprintf(out, " %p", (void *)caw_container_of(queue, struct caw__channel, senders));
 }
 
-int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self, caw_context *context,
-                                    int *result, struct caw__channel *channel, const void *item) {
-    static const caw_wait_type type = {"room in channel", caw_queue_abort, describe_send};
-    (void)context;
-    int outcome = caw_cancelled() ? -ECANCELED : try_send(channel, item);
+static const caw_wait_type sending = {"room in channel", caw_queue_abort, describe_send};
+static const caw_wait_type receiving = {"an item from channel", caw_queue_abort,
+                                        caw_queue_describe};
+
+static __attribute__((noinline)) int start_send(struct caw__channel_send_co_wait *self, int *result,
+                                                struct caw__channel *channel, const void *item) {
+    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_send(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
     caw_queue_push(&channel->senders, &self->waiter);
-    return caw_wait_park(&self->waiter.wait, &type);
+    return caw_wait_park(&self->waiter.wait, &sending);
 }
 
-int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *self, caw_context *context,
-                                    int *result, struct caw__channel *channel, void *item) {
-    static const caw_wait_type type = {"an item from channel", caw_queue_abort, caw_queue_describe};
-    (void)context;
-    int outcome = caw_cancelled() ? -ECANCELED : try_recv(channel, item);
+static __attribute__((noinline)) int start_recv(struct caw__channel_recv_co_wait *self, int *result,
+                                                struct caw__channel *channel, void *item) {
+    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_recv(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
     caw_queue_push(&channel->receivers, &self->waiter);
-    return caw_wait_park(&self->waiter.wait, &type);
+    return caw_wait_park(&self->waiter.wait, &receiving);
+}
+
+/* A consumer that keeps up waits for every item, so those two steps are done here without a call.
+ */
+
+int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self, caw_context *context,
+                                    int *result, struct caw__channel *channel, const void *item) {
+    caw_waiter *receiver = channel->receivers.first;
+    (void)context;
+    if (!receiver || !is_plain_task_running() || caw__here.budget <= 0 ||
+        !is_plain_wait(&receiver->wait) || !has_small_items(channel) || !place_for(receiver))
+        return start_send(self, result, channel, item);
+    caw__here.budget--;
+    *result = 0;
+    caw_queue_pop(&channel->receivers);
+    complete_plain_wait(&receiver->wait, 0);
+    copy_small_item(channel->item_size, place_for(receiver), item);
+    return CAW_DONE;
+}
+
+int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *self, caw_context *context,
+                                    int *result, struct caw__channel *channel, void *item) {
+    (void)context;
+    if (channel->count || channel->senders.first || channel->is_closed || !is_plain_task_running())
+        return start_recv(self, result, channel, item);
+    self->item = item;
+    caw_queue_push(&channel->receivers, &self->waiter);
+    return park_plain_task(&self->waiter.wait, &receiving);
 }
 
 size_t caw__channel_count(const struct caw__channel *channel) {
