@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+struct arena;
 struct unit;
 
 struct pipeline_options {
@@ -27,6 +28,7 @@ struct pipeline_result {
     GPtrArray *includes; /* the path of each file that the source includes, once */
     bool uses_cawait;    /* false if none of them is ours */
     struct unit *unit;   /* what the passes found out, for inspection */
+    struct arena *arena; /* holds the unit */
 };
 
 /* Reports on stderr, and returns false after any error. Free the result in either case. */

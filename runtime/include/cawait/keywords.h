@@ -6,10 +6,9 @@
 
 #undef defer /* <stddefer.h> has one that cannot await */
 
+#ifndef CAW__EXPANDING
 #define async caw_async
 #define generator(...) caw_generator(__VA_ARGS__)
-
-#ifndef CAW__EXPANDING
 #define await caw_await
 #define yield(...) caw_yield(__VA_ARGS__)
 #define yield_recv(...) caw_yield_recv(__VA_ARGS__)

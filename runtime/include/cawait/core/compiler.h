@@ -59,12 +59,26 @@ void *memset(void *, int, size_t);
 #define CAW__REUSE(object) ((void)0)
 #endif
 
+/* Gives all of its lines the place of its first in debug information. */
+#define CAW__GENERATED(...) __VA_ARGS__
+
+/* gcc cannot see that a state is only resumed after what it restores has been saved. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define CAW__BEGIN_MACHINE                                                                         \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")     \
+        _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"")
+#define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
+#else
+#define CAW__BEGIN_MACHINE
+#define CAW__END_MACHINE
+#endif
+
 /* Initialises objects that assignment cannot: arrays, and whatever is or holds a const. */
 #define CAW__ADDRESS(...) ((void *)(uintptr_t)&(__VA_ARGS__))
 #define CAW__ZERO(object) caw__memset(CAW__ADDRESS(object), 0, sizeof(object))
 
-CAW__INLINE void caw__copy(void *to, size_t size, const volatile void *from) {
-    caw__memcpy(to, (const void *)(uintptr_t)from, size);
+CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
+    return caw__memcpy(to, (const void *)(uintptr_t)from, size);
 }
 
 #endif

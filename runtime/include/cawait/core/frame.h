@@ -79,8 +79,7 @@ struct caw__type {
     const struct caw__trace *trace;
     size_t size;
     uint32_t align;
-    uint32_t
-        frame_offset; /* of the frame proper, which starts with `unsigned state`; 0 is unstarted */
+    uint32_t frame_offset; /* of the frame proper, which starts with its unsigned state */
     unsigned traits;
 };
 

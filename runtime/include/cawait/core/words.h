@@ -15,6 +15,8 @@
 #define CAW__MARK(...)
 #endif
 
+#ifndef CAW__EXPANDING
+
 #define caw_async CAW__MARK("caw_async")
 #define caw_generator(...) CAW__GENERATOR(__VA_ARGS__, void, ~)
 #define CAW__GENERATOR(Y, S, ...) CAW__MARK("caw_generator", (__typeof__(Y) *)0, (__typeof__(S) *)0)
@@ -46,8 +48,10 @@ struct caw__any_frame {
  *   caw_new_list(prefix, CALL, ...)    one for each CALL, in order: the first, or NULL if any could
  *                                      not be made. See caw_coro_unlist.
  * All three refuse generators. */
-#if defined(CAW__EXPANDING)
-#elif defined(CAW__MARKERS)
+#if defined(CAW__MARKERS)
+
+/* What the tool puts in a file, for its own parse, where it will generate declarations. */
+#define CAW__PLACEHOLDER(...) __VA_ARGS__
 
 void caw__yield(...) __attribute__((overloadable));
 void *caw__yield_recv(...) __attribute__((overloadable));
@@ -112,5 +116,6 @@ void *caw__init(void *, int);
 #define caw_new_list(...) CAW__NEEDS_TOOL
 #define caw_init(...) CAW__NEEDS_TOOL
 
+#endif
 #endif
 #endif

@@ -1,0 +1,25 @@
+/* Every refusal and warning that the front end does not give. */
+#ifndef CHECK_CHECK_H
+#define CHECK_CHECK_H
+
+#include "ir/unit.h"
+
+/* Before lowering, for each top-level declaration. */
+void check_words(struct unit *unit, const struct item *item);
+void check_conversions(struct unit *unit, const struct item *item);
+/* Before lowering, for each function with a body. */
+void check_signature(struct unit *unit, const struct function *function);
+void check_jumps(struct unit *unit, const struct function *function);
+void check_hazards(struct unit *unit, const struct function *function);
+void check_borrows(struct unit *unit, const struct function *function);
+
+/* After liveness: what is tied to the native stack must not meet a suspension. */
+void check_stack(struct unit *unit, const struct function *function);
+/* After the frames have been measured. */
+void check_frame_size(struct unit *unit, const struct function *function, long long limit);
+
+/* For the files of this room: `value` goes where `type` is wanted, as by assignment. */
+void check_value(struct unit *unit, const struct type *type, const struct node *value,
+                 const char *role);
+
+#endif

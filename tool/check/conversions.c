@@ -1,0 +1,269 @@
+/* `async` is no part of a type, and clang sees caw_new as void *, so every place where a value is
+ * converted as by assignment is checked here: pointers to coroutines, and handles. */
+#include "check/check.h"
+
+#include "ir/spelling.h"
+
+struct walk {
+    struct unit *unit;
+    const struct function *function;
+};
+
+static const char *describe_pointer(struct arena *arena, const struct flavor *flavor) {
+    return arena_format(arena, "%s %s function", flavor && flavor->is_async ? "an" : "a",
+                        describe_flavor(arena, flavor));
+}
+
+static void refuse_mix(struct unit *unit, const struct node *value, const struct flavor *given,
+                       const struct flavor *wanted) {
+    diag_fix(unit_error(unit, value->begin, "%s is used where a pointer to %s is wanted",
+                        describe_pointer(unit->arena, given),
+                        describe_pointer(unit->arena, wanted)),
+             "declare both with the same words; a cast or a returned pointer needs a typedef that "
+             "has them");
+}
+
+static bool is_function_value(const struct node *value) {
+    return value->type && type_leads_to_function(value->type) &&
+           !type_is_handle(value->type, NULL) && !node_is_null(value);
+}
+
+static void check_handle(struct unit *unit, const struct type *type, const struct node *value) {
+    struct flavor wanted = {0}, given = {0};
+    type_is_handle(type, &wanted);
+    if (value->kind == N_DEFERRED && LAST_KID(value)->kind == N_LATER) {
+        if (LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
+            given = *LAST_KID(value)->flavor;
+    } else if (value->type && type_is_coroutine(value->type) && type_is_coroutine(type)) {
+        type_is_handle(value->type, &given);
+    } else {
+        return;
+    }
+    if (type->kind != TYPE_POINTER || type->target->kind == TYPE_VOID ||
+        (type_is_coroutine(type) && flavor_same(&wanted, &given)))
+        return;
+    const char *handle = spell_handle(&(struct spelling){.arena = unit->arena}, &given, "");
+    diag_fix(unit_error(unit, value->begin, "wrong handle type: this is '%s', not '%s'", handle,
+                        describe_type(unit->arena, type)),
+             "declare it as '%s'", handle);
+}
+
+static void check_conversion(struct unit *unit, const struct type *type,
+                             const struct flavor *flavor, const struct node *value) {
+    value = node_bare(value);
+    if (value->kind == N_CONDITIONAL) {
+        check_conversion(unit, type, flavor, KID(value, 1));
+        check_conversion(unit, type, flavor, KID(value, 2));
+        return;
+    }
+    check_handle(unit, type, value);
+    if (type->flavor)
+        flavor = type->flavor;
+    if (type_leads_to_function(type) && !type_is_handle(type, NULL) && is_function_value(value) &&
+        !flavor_same(flavor, node_flavor(value)))
+        refuse_mix(unit, value, node_flavor(value), flavor);
+}
+
+void check_value(struct unit *unit, const struct type *type, const struct node *value,
+                 const char *role) {
+    const struct type *given = type_decayed(unit->arena, node_bare(value)->type);
+    bool drops_const = given->kind == TYPE_POINTER && type->kind == TYPE_POINTER &&
+                       (given->target->qualifiers & ~type->target->qualifiers & QUALIFIER_CONST);
+    if ((type_converts(given, type) && !drops_const) ||
+        (type->kind == TYPE_POINTER && node_is_null(value)))
+        check_conversion(unit, type, NULL, value);
+    else
+        diag_fix(unit_error(unit, value->begin, "wrong %s type: '%s' does not convert to '%s'",
+                            role, describe_type(unit->arena, given),
+                            describe_type(unit->arena, type)),
+                 "give a value of that type, or change the types in 'generator(...)'");
+}
+
+/* The object that an initialiser list is at, and the way down to it (C11 6.7.9). */
+struct cursor {
+    const struct type *type;
+    const struct flavor *flavor;
+    long long index;
+};
+
+static bool is_aggregate(const struct type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
+}
+
+static bool is_exhausted(struct cursor *at) {
+    if (at->type->kind == TYPE_ARRAY)
+        return at->type->length >= 0 && at->index >= at->type->length;
+    const struct tag *tag = at->type->tag;
+    while (at->index < tag->members.count && tag->members.at[at->index]->is_bit_field &&
+           !*tag->members.at[at->index]->name)
+        at->index++;
+    return at->index >= tag->members.count;
+}
+
+static struct cursor element(const struct cursor *at) {
+    if (at->type->kind == TYPE_ARRAY)
+        return (struct cursor){at->type->target, at->flavor, 0};
+    const struct member *member = at->type->tag->members.at[at->index];
+    return (struct cursor){member->type, member->flavor, 0};
+}
+
+#define TOP(path) (&g_array_index(path, struct cursor, (path)->len - 1))
+
+static void descend(GArray *path) {
+    struct cursor inner = element(TOP(path));
+    g_array_append_val(path, inner);
+}
+
+static void advance(GArray *path) {
+    struct cursor *at = TOP(path);
+    bool is_union = at->type->tag && g_str_equal(at->type->tag->keyword, "union");
+    at->index = is_union ? at->type->tag->members.count : at->index + 1;
+}
+
+static bool designate(GArray *path, const struct node *designated) {
+    g_array_set_size(path, 1);
+    for (unsigned i = 0; i + 1 < designated->kids.count; i++) {
+        const struct node *designator = KID(designated, i);
+        if (i > 0 && !is_aggregate(element(TOP(path)).type))
+            break; /* the upper end of a range */
+        if (i > 0 && designator->is_index && element(TOP(path)).type->kind != TYPE_ARRAY)
+            continue;
+        if (i > 0)
+            descend(path);
+        struct cursor *at = TOP(path);
+        at->index = designator->is_index ? designator->index : 0;
+        while (at->type->tag && !is_exhausted(at) &&
+               at->type->tag->members.at[at->index] != designator->member)
+            at->index++;
+        if (is_exhausted(at))
+            return false;
+    }
+    return true;
+}
+
+static bool fills(const struct node *value, const struct type *type) {
+    return value->kind == N_INITIALIZERS || !is_aggregate(type) ||
+           (type->kind == TYPE_ARRAY ? node_bare(value)->kind == N_CONSTANT &&
+                                           node_bare(value)->type->kind == TYPE_ARRAY &&
+                                           type->target->kind == TYPE_INTEGER
+                                     : type_same(value->type, type));
+}
+
+static void check_initializer(struct unit *unit, struct cursor object, const struct node *value) {
+    if (value->kind != N_INITIALIZERS) {
+        check_conversion(unit, object.type, object.flavor, value);
+        return;
+    }
+    if (!is_aggregate(object.type)) {
+        if (value->kids.count)
+            check_initializer(unit, object, KID(value, 0));
+        return;
+    }
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct cursor));
+    g_array_append_val(path, object);
+    each_kid (kid, value) {
+        if (kid->kind == N_DESIGNATED && !designate(path, kid))
+            return;
+        const struct node *given = kid->kind == N_DESIGNATED ? LAST_KID(kid) : kid;
+        while (is_exhausted(TOP(path)) || !fills(given, element(TOP(path)).type)) {
+            if (!is_exhausted(TOP(path))) {
+                descend(path);
+            } else if (path->len > 1) {
+                g_array_set_size(path, path->len - 1);
+                advance(path);
+            } else {
+                return;
+            }
+        }
+        check_initializer(unit, element(TOP(path)), given);
+        advance(path);
+    }
+}
+
+/* The handle macros make a call that is never evaluated: (**g)((struct kind *)0, out). */
+static bool check_phantom_call(struct unit *unit, const struct node *call) {
+    struct flavor handle;
+    const struct type *signature = call_signature(call);
+    if (!type_is_handle(type_pointer(unit->arena, type_pointer(unit->arena, signature)), &handle))
+        return false;
+    const struct node *kind = node_bare(KID(call, 1)), *out = node_bare(KID(call, 2));
+    const struct type *given = type_decayed(unit->arena, out->type);
+    if (kind->kind == N_CAST && !type_same(kind->type, signature->parameters.at[0]))
+        diag_fix(unit_error(unit, call->begin, "wrong handle type: this generator is%s async",
+                            handle.is_async ? "" : " not"),
+                 "use the %s calls", handle.is_async ? "await caw_agen_" : "caw_gen_");
+    else if (!node_is_null(out) &&
+             (given->kind != TYPE_POINTER || (given->target->qualifiers & QUALIFIER_CONST) ||
+              (given->target->kind != TYPE_VOID && !type_same(given->target, handle.yields))))
+        diag_fix(unit_error(unit, out->begin,
+                            "wrong yielded type: 'out' is '%s', but the generator yields '%s'",
+                            describe_type(unit->arena, given),
+                            describe_type(unit->arena, handle.yields)),
+                 "pass the address of a variable of exactly that type, or NULL");
+    return true;
+}
+
+static void check_call(struct unit *unit, const struct node *call) {
+    const struct type *signature = call_signature(call);
+    if (!signature || check_phantom_call(unit, call))
+        return;
+    unsigned first = call_callee_index(call) + 1;
+    for (unsigned i = 0; i < signature->parameters.count && first + i < call->kids.count; i++)
+        check_conversion(unit, signature->parameters.at[i], NULL, KID(call, first + i));
+    const char *name = call_name(call);
+    if (!g_str_equal(name, "caw__gen_send") && !g_str_equal(name, "caw__agen_run"))
+        return;
+    const struct node *sent = node_bare(KID(call, first + 1));
+    if (sent->kind == N_LITERAL && sent->type->kind == TYPE_ARRAY &&
+        LAST_KID(sent)->kids.count == 1)
+        check_value(unit, sent->type->target, KID(LAST_KID(sent), 0), "sent");
+}
+
+static bool is_any_function(const struct type *type) {
+    const struct type *function = type_callee(type);
+    return function && function->target->kind == TYPE_VOID && !function->parameters.count;
+}
+
+/* void (*)(void) is C's pointer to any function, so a cast may pass through it. */
+static void check_cast(struct unit *unit, const struct node *cast) {
+    const struct node *value = node_bare(LAST_KID(cast));
+    const struct flavor *given = node_flavor(value), *wanted = cast->type->flavor;
+    if (!is_function_value(cast) || !is_function_value(value) || flavor_same(given, wanted))
+        return;
+    bool hides = !wanted && is_any_function(cast->type);
+    bool reveals = !given && is_any_function(value->type) && value->kind != N_FUNCTION;
+    if (!hides && !reveals)
+        refuse_mix(unit, value, given, wanted);
+}
+
+static void check_arms(struct unit *unit, const struct node *node, unsigned first) {
+    const struct flavor *flavor = node_flavor(node);
+    for (unsigned i = first; flavor && i < node->kids.count; i++)
+        if (is_function_value(KID(node, i)) && !flavor_same(node_flavor(KID(node, i)), flavor))
+            refuse_mix(unit, KID(node, i), node_flavor(KID(node, i)), flavor);
+}
+
+static void visit(const struct walk *walk, const struct node *node) {
+    struct unit *unit = walk->unit;
+    if (node->kind == N_ASSIGN)
+        check_conversion(unit, KID(node, 0)->type, node_flavor(KID(node, 0)), KID(node, 1));
+    else if (node->kind == N_DECLARATOR && node->has_value)
+        check_initializer(unit, (struct cursor){node->symbol->type, node->symbol->flavor, 0},
+                          LAST_KID(node));
+    else if (node->kind == N_LITERAL)
+        check_initializer(unit, (struct cursor){node->type, NULL, 0}, LAST_KID(node));
+    else if (node->kind == N_RETURN && node->kids.count)
+        check_conversion(unit, walk->function->type->target, NULL, KID(node, 0));
+    else if (node->kind == N_CALL || node->kind == N_LATER)
+        check_call(unit, node);
+    else if (node->kind == N_CAST)
+        check_cast(unit, node);
+    else if (node->kind == N_CONDITIONAL || node->kind == N_SELECTION || node->kind == N_ELVIS)
+        check_arms(unit, node, node->kind != N_ELVIS);
+    each_kid (kid, node)
+        visit(walk, kid);
+}
+
+void check_conversions(struct unit *unit, const struct item *item) {
+    visit(&(struct walk){unit, item->function}, item->node);
+}

@@ -1,0 +1,121 @@
+/* No jump may enter or leave the body of a `defer`, or pass over one into its scope. */
+#include "check/check.h"
+
+struct walk {
+    struct unit *unit;
+    const struct function *function;
+    GHashTable *bodies; /* the `defer` that each label and loop is in */
+    const struct node *defer;
+    bool is_in_loop_head;
+};
+
+static void find_bodies(const struct walk *walk, const struct node *node,
+                        const struct node *defer) {
+    if (node->kind == N_LABEL)
+        g_hash_table_insert(walk->bodies, node->label, (void *)defer);
+    else if (node_is_loop(node) || node->kind == N_SWITCH || node->kind == N_FOREACH)
+        g_hash_table_insert(walk->bodies, node->loop, (void *)defer);
+    each_kid (kid, node)
+        find_bodies(walk, kid, node->kind == N_DEFER ? node : defer);
+}
+
+static bool stays_in_body(const struct walk *walk, const struct node *jump, const void *target) {
+    const struct node *other = target ? g_hash_table_lookup(walk->bodies, target) : NULL;
+    if (other == walk->defer)
+        return true;
+    bool leaves =
+        walk->defer && jump->kind != N_CASE &&
+        (!other || (other->begin <= walk->defer->begin && walk->defer->end <= other->end));
+    const struct node *crossed = leaves || !other || jump->kind == N_CASE ? walk->defer : other;
+    struct diagnostic *error = unit_error(
+        walk->unit, jump->begin, "this jumps %s the body of a 'defer'", leaves ? "out of" : "into");
+    diag_note(error, walk->unit->source, (crossed ? crossed : other)->begin, "the 'defer' is here");
+    diag_fix(error, "a 'defer' runs from its start to its end: skip part of it with an 'if'");
+    return false;
+}
+
+static void check_arrival(const struct walk *walk, const struct node *jump,
+                          const struct cleanup *from, const struct cleanup *to) {
+    while (from && to && from->depth > to->depth)
+        from = from->outer;
+    if (!to || from == to)
+        return;
+    static const char *const origins[] = {[N_DEFER] = "'defer'",
+                                          [N_FOREACH] = "'foreach'",
+                                          [N_DECLARATOR] = "variable with a cleanup"};
+    struct diagnostic *error = unit_error(walk->unit, jump->begin,
+                                          "this jumps into the scope of a %s", origins[to->origin]);
+    diag_note(error, walk->unit->source, to->at, "which is here");
+    diag_fix(error,
+             "put braces around it and what needs it, so that the jump passes the whole block");
+}
+
+static void check_goto(const struct walk *walk, const struct node *jump,
+                       const struct label *label) {
+    if (stays_in_body(walk, jump, label))
+        check_arrival(walk, jump, jump->pending, label->node->pending);
+}
+
+static void check_jump(const struct walk *walk, const struct node *node) {
+    switch (node->kind) {
+    case N_GOTO:
+        check_goto(walk, node, node->label);
+        break;
+    case N_COMPUTED_GOTO:
+        each (label, walk->function->labels)
+            if (label->is_address_taken && g_hash_table_lookup(walk->bodies, label) == walk->defer)
+                check_goto(walk, node, label);
+        break;
+    case N_CASE:
+        if (stays_in_body(walk, node, node->loop))
+            check_arrival(walk, node, node->loop->pending, node->pending);
+        break;
+    case N_BREAK:
+    case N_CONTINUE:
+        if (walk->is_in_loop_head || !node->loop)
+            diag_fix(unit_error(walk->unit, node->begin,
+                                "gcc and clang disagree on which loop this jump belongs to"),
+                     "use 'goto', or move it out of the loop's head");
+        else
+            stays_in_body(walk, node, node->loop);
+        break;
+    case N_RETURN:
+        stays_in_body(walk, node, NULL);
+        break;
+    case N_ASM:
+        if (node->is_asm_goto && node->pending)
+            diag_fix(unit_error(walk->unit, node->begin, "'asm goto' in the scope of a 'defer'"),
+                     "move it into a function of its own");
+        break;
+    case N_UNKNOWN:
+        diag_fix(
+            unit_error(walk->unit, node->begin, "this kind of statement is not supported here"),
+            "move it into a plain function");
+        break;
+    default:
+        break;
+    }
+}
+
+static void visit(const struct walk *walk, const struct node *node) {
+    check_jump(walk, node);
+    struct walk inner = *walk;
+    if (node->kind == N_DEFER)
+        inner.defer = node;
+    for (unsigned i = 0; i < node->kids.count; i++) {
+        if (node_is_loop(node) || node->kind == N_FOREACH)
+            inner.is_in_loop_head = i != (node->kind == N_DO ? 0 : node->kids.count - 1);
+        else if (node->kind == N_SWITCH && i == 1)
+            inner.is_in_loop_head = false;
+        visit(&inner, KID(node, i));
+    }
+}
+
+void check_jumps(struct unit *unit, const struct function *function) {
+    if (!function_owns_exits(function))
+        return;
+    g_autoptr(GHashTable) bodies = g_hash_table_new(NULL, NULL);
+    const struct walk walk = {.unit = unit, .function = function, .bodies = bodies};
+    find_bodies(&walk, function->body, NULL);
+    visit(&walk, function->body);
+}

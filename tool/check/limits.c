@@ -1,0 +1,116 @@
+/* What a coroutine cannot be or hold, since its locals must outlive the native stack. */
+#include "check/check.h"
+
+#include "ir/entries.h"
+#include "ir/machine.h"
+
+static const struct node *suspension_after(const struct node *node, unsigned offset) {
+    if (!node->suspends || node->end <= offset)
+        return NULL;
+    each_kid (kid, node) {
+        const struct node *found = suspension_after(kid, offset);
+        if (found)
+            return found;
+    }
+    return node_is_word(node) ? node : NULL;
+}
+
+static void check_variable_lengths(struct unit *unit, const struct function *function) {
+    each (symbol, function->symbols) {
+        if (!symbol->type || !symbol->type->is_variably_modified || !symbol->scope ||
+            (!symbol->is_parameter && symbol->scope->suspends_until <= symbol->at))
+            continue;
+        struct diagnostic *error = unit_error(
+            unit, symbol->at, "'%s' has a variable-length type, and %s", symbol->name,
+            symbol->is_parameter ? "is a parameter of a coroutine" : "lives across a suspension");
+        const struct node *suspension = suspension_after(function->body, symbol->at);
+        if (suspension && !symbol->is_parameter)
+            diag_note(error, unit->source, suspension->begin, "the coroutine suspends here");
+        diag_fix(error, "use a fixed size or malloc, or end its block before the suspension");
+    }
+}
+
+void check_signature(struct unit *unit, const struct function *function) {
+    if (!function->flavor)
+        return;
+    if (function->type->is_variadic)
+        diag_fix(unit_error(unit, function->at,
+                            "a coroutine cannot take a variable number of arguments"),
+                 "they live on the caller's stack: pass an array instead");
+    if (function_is_main(function) &&
+        (function->flavor->is_generator || !type_same(function->type->target, unit->int_type)))
+        diag_fix(
+            unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
+            "declare it so");
+    check_variable_lengths(unit, function);
+}
+
+static const struct suspension *suspension_reached(struct point *from) {
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    g_ptr_array_add(stack, from);
+    while (stack->len) {
+        struct point *point = g_ptr_array_steal_index(stack, stack->len - 1);
+        if (point->suspension)
+            return point->suspension;
+        each (next, point->after)
+            if (next->mark != from) {
+                next->mark = from;
+                g_ptr_array_add(stack, next);
+            }
+    }
+    return NULL;
+}
+
+static void refuse_crossing(struct unit *unit, unsigned at, const char *what,
+                            const struct suspension *suspension) {
+    struct diagnostic *error =
+        unit_error(unit, at, "%s is tied to the native stack, and lives across a suspension", what);
+    diag_note(error, unit->source, suspension->begin, "the coroutine suspends here");
+    diag_fix(error, "move the code that uses it into a plain function");
+}
+
+void check_stack(struct unit *unit, const struct function *function) {
+    each (point, function->machine->points) {
+        const struct suspension *suspension = point->call ? suspension_reached(point) : NULL;
+        if (suspension)
+            refuse_crossing(unit, point->call->begin,
+                            strstr(call_name(point->call), "alloca") ? "memory from 'alloca'"
+                                                                     : "what 'setjmp' saves",
+                            suspension);
+    }
+    each (symbol, function->symbols)
+        if (symbol->kind == SYMBOL_VARIABLE && symbol->type->is_va_list && symbol->used_at)
+            refuse_crossing(unit, symbol->at, "a 'va_list'", symbol->crosses);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    return ORDER((*(struct field *const *)b)->size, (*(struct field *const *)a)->size);
+}
+
+void check_frame_size(struct unit *unit, const struct function *function, long long limit) {
+    enum { FIELDS_NAMED = 3 };
+    const struct machine *machine = function->machine;
+    if (machine->size <= limit)
+        return;
+    struct diagnostic *warning = unit_warning(unit, "frame-larger-than", function->at,
+                                              "the frame of '%s' takes %lld bytes, more than %lld",
+                                              function->name, machine->size, limit);
+    LIST(struct field) fields = {0};
+    each (field, machine->fields)
+        list_add(unit->arena, fields, field);
+    list_sort(fields, compare_sizes);
+    for (unsigned i = 0; i < MIN(fields.count, FIELDS_NAMED); i++) {
+        const struct field *field = fields.at[i];
+        const struct suspension *keeper =
+            field->symbol ? field->symbol->crosses : field->first_call;
+        if (field->symbol)
+            diag_note(warning, unit->source, keeper ? keeper->begin : field->symbol->at,
+                      "'%s' takes %lld bytes, and is kept across this suspension", field->name,
+                      field->size);
+        else
+            diag_note(warning, unit->source, keeper->begin,
+                      "the frame of '%s' takes %lld bytes, and is embedded for this suspension",
+                      keeper->callee_name, field->size);
+    }
+    diag_fix(warning, "end large variables' blocks before suspending, or put them on the heap");
+}

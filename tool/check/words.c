@@ -1,0 +1,344 @@
+/* Each word in the right kind of function, on the right kind of operand. */
+#include "check/check.h"
+
+#include "base/token.h"
+#include "ir/entries.h"
+#include "ir/machine.h"
+
+struct walk {
+    struct unit *unit;
+    const struct function *function;
+    const struct node *defer;      /* whose body this is in */
+    const struct symbol *no_yield; /* a variable in scope that forbids it */
+    bool is_unevaluated;
+    GHashTable *awaits;
+};
+
+static void visit(struct walk *walk, const struct node *node);
+
+static void visit_from(struct walk *walk, const struct node *node, unsigned first) {
+    for (unsigned i = first; i < node->kids.count; i++)
+        visit(walk, KID(node, i));
+}
+
+static const struct flavor *own_flavor(const struct walk *walk) {
+    static const struct flavor plain = {0};
+    return walk->function && walk->function->flavor ? walk->function->flavor : &plain;
+}
+
+static const char *own_name(const struct walk *walk) {
+    return walk->function ? walk->function->name : "a function";
+}
+
+static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
+                        const char *reason) {
+    if (!walk->unit->no_heap || walk->is_unevaluated)
+        return;
+    diag_fix(unit_error(walk->unit, at,
+                        "'%s' needs a frame from the heap, since %s, but --no-heap is given", name,
+                        reason),
+             "define the callee earlier in this file or include its generated header, and use "
+             "caw_init in place of caw_new");
+}
+
+/* The callee and the arguments of a call that a word makes. */
+static void visit_call(struct walk *walk, const struct node *call) {
+    const struct type *signature = call_signature(call);
+    unsigned given = call->kids.count - call_callee_index(call) - 1;
+    if (call->flavor && signature &&
+        (signature->is_variadic || given != signature->parameters.count))
+        diag_fix(unit_error(walk->unit, call->begin,
+                            "a coroutine needs a prototype with a fixed number of parameters"),
+                 "declare every parameter of '%s'", call_name(call));
+    for (unsigned i = 0; i < call->kids.count; i++)
+        if (i != call_callee_index(call) || !call_function(call))
+            visit(walk, KID(call, i));
+}
+
+static void require_async(const struct walk *walk, const struct node *node, const char *word) {
+    if (own_flavor(walk)->is_async)
+        return;
+    diag_fix(unit_error(walk->unit, node->begin, "'%s' in a function that is not async", word),
+             "declare '%s' as 'async', or run the call with caw_run", own_name(walk));
+}
+
+static void check_await(struct walk *walk, const struct node *node) {
+    struct unit *unit = walk->unit;
+    const struct node *call = node_bare(KID(node, 0));
+    g_hash_table_add(walk->awaits, GUINT_TO_POINTER(node->begin + 1));
+    require_async(walk, node, "await");
+    if (call->kind != N_CALL) {
+        bool has_postfix = call->kind == N_MEMBER || call->kind == N_SUBSCRIPT;
+        diag_fix(unit_error(unit, node->begin, "the operand of 'await' must be a call"),
+                 has_postfix
+                     ? "put the await in parentheses, as in (await f()).member"
+                     : "write 'await f(args)'; a task has caw_join, and a handle caw_coro_await");
+        return;
+    }
+    if (!call->flavor)
+        diag_fix(unit_error(unit, node->begin, "'%s' is not async, so it cannot be awaited",
+                            call_name(call)),
+                 "remove 'await', or declare it as 'async'");
+    else if (call->flavor->is_generator)
+        diag_fix(unit_error(unit, node->begin, "'%s' is a generator, so it cannot be awaited",
+                            call_name(call)),
+                 "go through it with '%s'", call->flavor->is_async ? "await_foreach" : "foreach");
+    else if (walk->function && placement_for_await(walk->function, call_function(call)).reason)
+        refuse_heap(walk, node->begin, call_name(call),
+                    placement_for_await(walk->function, call_function(call)).reason);
+    visit_call(walk, call);
+}
+
+static bool may_yield(const struct walk *walk, const struct node *node, const char *word) {
+    struct unit *unit = walk->unit;
+    if (!own_flavor(walk)->is_generator) {
+        diag_fix(unit_error(unit, node->begin, "'%s' in a function that is not a generator", word),
+                 "declare '%s' as 'generator(T)', where T is the type that it yields",
+                 own_name(walk));
+        return false;
+    }
+    if (walk->is_unevaluated || node->kind == N_CATCH)
+        return true;
+    if (walk->defer) {
+        struct diagnostic *error = unit_error(unit, node->begin, "'%s' inside a 'defer'", word);
+        diag_note(error, unit->source, walk->defer->begin, "the 'defer' is here");
+        diag_fix(error, "yield before leaving the block: a generator that is being closed cannot");
+    } else if (walk->no_yield) {
+        struct diagnostic *error =
+            unit_error(unit, node->begin, "'%s' inside a timeout, a scope or a shield", word);
+        diag_note(error, unit->source, walk->no_yield->at, "it begins here");
+        diag_fix(error, "end that block first, or it would apply to the consumer");
+    }
+    return true;
+}
+
+static void check_yield(struct walk *walk, const struct node *node) {
+    struct unit *unit = walk->unit;
+    const struct flavor *own = own_flavor(walk);
+    visit_from(walk, node, 0);
+    if (!may_yield(walk, node, node->is_receiving ? "yield_recv" : "yield"))
+        return;
+    const char *declared = describe_flavor(unit->arena, own);
+    unsigned wanted = own->yields->kind == TYPE_VOID ? 0 : 1;
+    if (node->kids.count != wanted)
+        diag_fix(unit_error(unit, node->begin, "a %s yields %s", declared,
+                            wanted ? "exactly one value" : "no value"),
+                 wanted ? "give one value of that type"
+                        : "leave the value out, or declare its type");
+    else if (wanted)
+        check_value(unit, own->yields, KID(node, 0), "yielded");
+    if (node->is_receiving &&
+        (own->receives->kind == TYPE_VOID || !type_same(node->type, own->receives)))
+        diag_fix(unit_error(unit, node->begin, "wrong sent type: a %s is not sent '%s'", declared,
+                            describe_type(unit->arena, node->type)),
+                 "name the same type in 'yield_recv' and after the comma in 'generator(Y, S)'");
+}
+
+static void check_yield_from(struct walk *walk, const struct node *node) {
+    struct unit *unit = walk->unit;
+    const struct node *call = node_bare(KID(node, 0));
+    const struct flavor *own = own_flavor(walk), *other = call->flavor;
+    if (call->kind != N_CALL || !other || !other->is_generator) {
+        diag_fix(unit_error(unit, node->begin,
+                            "the operand of 'yield_from' must be a call of a generator"),
+                 "write 'yield_from(g(args))'; for a handle, 'foreach (T x, handle) yield(x);'");
+        return;
+    }
+    visit_call(walk, call);
+    if (!may_yield(walk, node, "yield_from"))
+        return;
+    bool sends_fit = other->receives->kind == TYPE_VOID || own->receives->kind == TYPE_VOID ||
+                     type_same(own->receives, other->receives);
+    if (!type_same(own->yields, other->yields) || !sends_fit || (other->is_async && !own->is_async))
+        diag_fix(unit_error(unit, node->begin, "a %s cannot delegate to a %s",
+                            describe_flavor(unit->arena, own), describe_flavor(unit->arena, other)),
+                 "give them the same types, or convert each value in a 'foreach'");
+    const char *reason = placement_for_await(walk->function, call_function(call)).reason;
+    if (reason)
+        refuse_heap(walk, node->begin, call_name(call), reason);
+}
+
+static void check_dest(const struct walk *walk, const struct node *call) {
+    const struct node *dest = node_bare(KID(KID(call, 0), 0));
+    if (dest->kind == N_MEMBER && dest->member && dest->member->is_bit_field)
+        diag_fix(unit_error(walk->unit, dest->begin,
+                            "a bit-field cannot be the dest of a deferred call"),
+                 "it has no address: store the result in a variable, and copy it afterwards");
+}
+
+static void check_frame(const struct walk *walk, const struct node *frame,
+                        const struct node *call) {
+    struct unit *unit = walk->unit;
+    const struct function *callee = call_function(call);
+    if (!call->flavor || !callee) {
+        diag_fix(
+            unit_error(unit, call->begin, "caw_init needs a coroutine that is called by its name"),
+            "use caw_new for a pointer or a plain function");
+        return;
+    }
+    const char *wanted = arena_format(unit->arena, "struct %s_co", callee->name);
+    const struct type *given =
+        frame->type->kind == TYPE_POINTER ? frame->type->target : frame->type;
+    if (given->kind != TYPE_VOID && (!given->tag || g_strcmp0(given->tag->spelling, wanted) != 0))
+        diag_fix(unit_error(unit, frame->begin, "this is not the frame of '%s'", callee->name),
+                 "pass the address of a caw_frame(%s)", callee->name);
+}
+
+static void check_later(struct walk *walk, const struct node *deferred, const struct node *call) {
+    struct unit *unit = walk->unit;
+    if (call->kind != N_LATER) {
+        diag_fix(
+            unit_error(unit, call->begin, "a deferred call must be 'f(args)' or 'dest = f(args)'"),
+            "leave out any 'await' or cast, and move other work into a function");
+        return;
+    }
+    if (call->has_dest)
+        check_dest(walk, call);
+    bool takes_generators = deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT;
+    if (deferred->form == DEFERRED_PLAIN && call->flavor)
+        diag_fix(unit_error(unit, call->begin,
+                            "'%s' is a coroutine, and a plain function is needed here",
+                            call_name(call)),
+                 "await it or spawn it instead");
+    else if (!takes_generators && call->flavor && call->flavor->is_generator)
+        diag_fix(unit_error(unit, call->begin, "'%s' is a generator, so it cannot run as a task",
+                            call_name(call)),
+                 "go through it in an async function, and run that");
+    if (deferred->form == DEFERRED_INIT)
+        check_frame(walk, KID(deferred, 0), call);
+    else
+        refuse_heap(walk, deferred->begin, call_name(call), "the call is deferred");
+    visit_call(walk, call);
+}
+
+static void check_deferred(struct walk *walk, const struct node *node) {
+    unsigned first = node->form == DEFERRED_NEW ? 0 : 1;
+    if (first)
+        visit(walk, KID(node, 0));
+    for (unsigned i = first; i < node->kids.count; i++)
+        check_later(walk, node, KID(node, i));
+}
+
+static void check_foreach(struct walk *walk, const struct node *node) {
+    struct unit *unit = walk->unit;
+    const struct node *source = KID(node, 0), *variable = KID(node, 1);
+    const char *word = node->is_awaited ? "await_foreach" : "foreach";
+    struct flavor flavor = {0};
+    if (source->kind == N_LATER && source->flavor)
+        flavor = *source->flavor;
+    else if (source->kind != N_LATER)
+        type_is_handle(source->type, &flavor);
+    if (node->is_awaited)
+        require_async(walk, node, word);
+    if (!flavor.is_generator) {
+        diag_fix(unit_error(unit, source->begin,
+                            "'%s' needs a call of a generator, or a typed handle", word),
+                 "write '%s (T x, g(args))', or keep the handle in a caw_gen(T) first", word);
+        return;
+    }
+    if (flavor.is_async != node->is_awaited)
+        diag_fix(unit_error(unit, node->begin, "'%s' over a generator that is%s async", word,
+                            flavor.is_async ? "" : " not"),
+                 "use '%s'", flavor.is_async ? "await_foreach" : "foreach");
+    if (variable->kind != N_DECLARATOR || variable->symbol->kind != SYMBOL_VARIABLE)
+        diag_fix(unit_error(unit, node->begin, "'%s' must declare its variable", word),
+                 "write '%s (T x, ...)'", word);
+    else if (flavor.yields->kind == TYPE_VOID ||
+             !type_converts(flavor.yields, variable->symbol->type))
+        diag_fix(unit_error(unit, variable->symbol->at, "wrong yielded type: '%s' cannot hold '%s'",
+                            describe_type(unit->arena, variable->symbol->type),
+                            describe_type(unit->arena, flavor.yields)),
+                 "declare the variable with the type that the generator yields");
+    if (source->kind == N_LATER) {
+        const char *reason = placement_for_iteration(walk->function, call_function(source)).reason;
+        if (reason)
+            refuse_heap(walk, source->begin, call_name(source), reason);
+        if (source->has_dest)
+            check_dest(walk, source);
+        visit_call(walk, source);
+    } else {
+        visit(walk, source);
+    }
+    visit(walk, KID(node, 2));
+}
+
+static void check_plain_call(struct walk *walk, const struct node *call) {
+    const char *name = call_name(call);
+    if (!walk->is_unevaluated && call->flavor->is_generator)
+        diag_fix(unit_error(walk->unit, call->begin,
+                            "generator '%s' is called like a plain function", name),
+                 "use it in 'foreach', 'yield_from' or 'caw_new'");
+    else if (!walk->is_unevaluated)
+        diag_fix(unit_error(walk->unit, call->begin,
+                            "async function '%s' is called without 'await'", name),
+                 own_flavor(walk)->is_async
+                     ? "write 'await %s(...)', or start a task with caw_spawn"
+                     : "from a plain function, write 'caw_run(%s(...))'",
+                 name);
+    visit_call(walk, call);
+}
+
+static void visit(struct walk *walk, const struct node *node) {
+    struct walk inner = *walk;
+    switch (node->kind) {
+    case N_AWAIT:
+        check_await(walk, node);
+        return;
+    case N_YIELD:
+        check_yield(walk, node);
+        return;
+    case N_YIELD_FROM:
+        check_yield_from(walk, node);
+        return;
+    case N_DEFERRED:
+        check_deferred(walk, node);
+        return;
+    case N_FOREACH:
+        check_foreach(walk, node);
+        return;
+    case N_CATCH:
+        may_yield(walk, node, "caw_catch");
+        break;
+    case N_CALL:
+        if (!node->flavor)
+            break;
+        check_plain_call(walk, node);
+        return;
+    case N_FUNCTION:
+        if (node->flavor)
+            refuse_heap(walk, node->begin, node->function->name, "it is used as a pointer");
+        return;
+    case N_DEFER:
+        inner.defer = node;
+        break;
+    default:
+        inner.is_unevaluated |= node_is_unevaluated(node);
+    }
+    visit_from(&inner, node, 0);
+    if (node->kind == N_DECLARATOR && node->symbol->forbids_yield)
+        walk->no_yield = node->symbol;
+    else if (node->kind == N_DECLARATION || node->kind == N_LABEL || node->kind == N_CASE)
+        walk->no_yield = inner.no_yield;
+}
+
+/* `await int x;` parses, and leaves nothing in the tree. */
+static void find_stray_awaits(const struct walk *walk, const struct item *item) {
+    struct unit *unit = walk->unit;
+    for (unsigned i = list_search(unit->words, begin, item->begin);
+         i < unit->words.count && unit->words.at[i]->begin < item->end; i++) {
+        const struct invocation *word = unit->words.at[i];
+        if (g_str_has_suffix(word->name, "await") && !unit_invocation_at(unit, word->begin) &&
+            !g_hash_table_contains(walk->awaits, GUINT_TO_POINTER(word->begin + 1)))
+            diag_fix(unit_error(unit, word->begin, "the operand of 'await' must be a call"),
+                     "write 'await f(args)'");
+    }
+}
+
+void check_words(struct unit *unit, const struct item *item) {
+    g_autoptr(GHashTable) awaits = g_hash_table_new(NULL, NULL);
+    struct walk walk = {.unit = unit, .function = item->function, .awaits = awaits};
+    unsigned errors = unit->diagnostics->errors;
+    visit(&walk, item->node);
+    if (item->function && unit->diagnostics->errors == errors)
+        find_stray_awaits(&walk, item);
+}

@@ -1,0 +1,106 @@
+/* Helpers made for one deferred call: a coroutine around a plain function, and the conversion of a
+ * result to the type of dest. */
+#include "emit/emitter.h"
+
+static const char *helper_name(struct emitter *emitter, const char *purpose) {
+    return FORMAT("%s_%s%u", emitter->function ? emitter->function->name : "caw", purpose,
+                  ++emitter->helper_count);
+}
+
+const char *adapter_for_conversion(struct emitter *emitter, const struct type *from,
+                                   const struct type *to) {
+    const char *name = helper_name(emitter, "co_convert");
+    g_string_append_printf(emitter->helpers,
+                           "CAW__INLINE void %s(void *caw_to, const void *caw_from) {\n"
+                           "    *(%s)caw_to = *(%s)(uintptr_t)caw_from;\n}\n",
+                           name, SPELL(to, "*"), SPELL(from, "*"));
+    return name;
+}
+
+/* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
+static struct type actual_signature(struct emitter *emitter, const struct node *call) {
+    const struct type *declared = call_signature(call);
+    struct type actual = {.kind = TYPE_FUNCTION, .target = declared->target};
+    unsigned first = call_callee_index(call) + 1;
+    for (unsigned i = 0; first + i < call->kids.count; i++)
+        list_add(emitter->arena, actual.parameters,
+                 i < declared->parameters.count
+                     ? declared->parameters.at[i]
+                     : type_unqualified(emitter->arena,
+                                        type_decayed(emitter->arena, KID(call, first + i)->type)));
+    return actual;
+}
+
+static void write_run(struct emitter *emitter, GString *text, const struct kind *kind,
+                      const struct type *dest) {
+    g_string_append_printf(text,
+                           "CAW__INLINE int %s_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
+                           "    struct %s *caw_self = (struct %s *)(void *)caw_head;\n    %s%s",
+                           kind->name, kind->name, kind->name,
+                           dest ? SPELL(result_type(emitter->arena, kind->signature), "caw_value")
+                                : "",
+                           dest ? " = " : "");
+    g_string_append(text, "caw_self->function(");
+    for (unsigned i = 0; i < kind->signature->parameters.count; i++)
+        g_string_append_printf(text, "%scaw_self->%s", i ? ", " : "", kind->arguments[i]);
+    g_string_append(text, ");\n");
+    if (dest)
+        g_string_append_printf(
+            text, "    if (caw_self->dest.to)\n        *(%s)caw_self->dest.to = caw_value;\n",
+            SPELL(dest, "*"));
+    g_string_append(text, "    (void)caw_cx;\n    return CAW_DONE;\n}\n");
+}
+
+static void write_make(struct emitter *emitter, GString *text, const struct kind *kind,
+                       const struct type *dest, const struct type *function) {
+    const struct type *signature = kind->signature;
+    g_string_append_printf(text, "CAW__INLINE caw_coro *%s_make(unsigned caw_how, %s%s%s",
+                           kind->name, dest ? SPELL(dest, "*caw_dest") : "", dest ? ", " : "",
+                           SPELL(function, "*caw_function"));
+    for (unsigned i = 0; i < signature->parameters.count; i++)
+        g_string_append_printf(text, ", %s",
+                               SPELL(signature->parameters.at[i], kind->arguments[i]));
+    g_string_append(text, ") {\n");
+    descriptor_write_allocation(emitter, text, kind, kind->arguments);
+    g_string_append_printf(
+        text, "    caw__begin(&caw_self->head, &%s_type, caw_how | CAW__HOW_HEAP);\n", kind->name);
+    if (dest)
+        g_string_append(text, "    caw_self->dest.to = (void *)(uintptr_t)caw_dest;\n");
+    g_string_append(text, "    caw_self->state = 0;\n    caw_self->function = caw_function;\n");
+    for (unsigned i = 0; i < signature->parameters.count; i++)
+        g_string_append_printf(
+            text, "    %s\n",
+            initialization_text(emitter, FORMAT("caw_self->%s", kind->arguments[i]),
+                                signature->parameters.at[i], kind->arguments[i]));
+    g_string_append(text, "    return &caw_self->head;\n}\n");
+}
+
+const char *adapter_for_plain_call(struct emitter *emitter, const struct node *call) {
+    GString *text = emitter->helpers;
+    const struct type signature = actual_signature(emitter, call);
+    const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
+    const struct kind kind = {
+        helper_name(emitter, "co_later"), "state",
+        dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC", &signature,
+        arena_alloc(emitter->arena, signature.parameters.count * sizeof(char *))};
+    g_string_append_printf(
+        text, "struct %s {\n    caw_coro head;\n%s    unsigned state;\n    %s;\n", kind.name,
+        dest ? "    struct caw__dest dest;\n" : "", SPELL(call_signature(call), "*function"));
+    for (unsigned i = 0; i < signature.parameters.count; i++) {
+        kind.arguments[i] = FORMAT("caw_argument%u", i + 1);
+        g_string_append_printf(text, "    %s;\n",
+                               SPELL(signature.parameters.at[i], kind.arguments[i]));
+    }
+    struct position position = source_position(emitter->unit->source, call->begin);
+    g_string_append_printf(
+        text,
+        "};\nstatic const struct caw__site %s_site = {NULL, NULL, 0, %u, CAW__AT_START};\n"
+        "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
+        kind.name, position.line, kind.name, call_name(call));
+    source_quote(text, position.file);
+    g_string_append_printf(text, ", &%s_site};\n", kind.name);
+    write_run(emitter, text, &kind, dest);
+    descriptor_write(emitter, text, &kind);
+    write_make(emitter, text, &kind, dest, call_signature(call));
+    return FORMAT("%s_make", kind.name);
+}

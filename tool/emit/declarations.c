@@ -1,0 +1,152 @@
+/* Declarations whose variables have moved to the frame, or must differ from what was written. */
+#include "emit/emitter.h"
+
+static bool needs_static(const struct symbol *symbol) {
+    return symbol->is_constexpr && symbol_meets_suspension(symbol);
+}
+
+bool declaration_is_changed(const struct emitter *emitter, const struct node *declaration) {
+    each_kid (kid, declaration)
+        if (kid->kind == N_DECLARATOR &&
+            (kid->symbol->residence || kid->symbol->is_redeclared || needs_static(kid->symbol)))
+            return true;
+    return names_have_left(emitter, declaration);
+}
+
+void declaration_print(struct emitter *emitter, const struct node *declaration) {
+    if (names_have_left(emitter, declaration)) {
+        writer_line(emitter->out, declaration->begin);
+        PUT(";");
+    } else if (needs_static(LAST_KID(declaration)->symbol)) {
+        writer_line(emitter->out, declaration->begin);
+        PUT("static "); /* a resume would jump past its initialisation */
+        print_range(emitter, declaration, (struct range){declaration->begin, declaration->end});
+    } else {
+        each_kid (kid, declaration)
+            if (kid->kind == N_DECLARATOR)
+                declarator_print(emitter, kid);
+    }
+}
+
+/* A bound is copied, not computed, since it may hold the size of a frame. */
+const char *declaration_text(struct emitter *emitter, const struct node *declarator,
+                             const struct symbol *symbol, const struct type *type,
+                             const char *name) {
+    unsigned qualifiers = type->qualifiers;
+    each (bound, symbol->bounds) {
+        if (type->kind != TYPE_ARRAY || type->meaning)
+            break;
+        name = bound->begin == bound->end
+                   ? FORMAT("%s[%lld]", name, type->length)
+                   : FORMAT("%s[%s]", name, print_to_string(emitter, declarator, *bound));
+        type = type->target;
+    }
+    struct type element = *type;
+    element.qualifiers |= qualifiers;
+    const char *text = SPELL(&element, name);
+    each (alignment, symbol->alignments) {
+        const char *written = print_to_string(emitter, NULL, *alignment);
+        text =
+            FORMAT(strstr(written, "lignas") ? "%s %s" : "__attribute__((%s)) %s", written, text);
+    }
+    return text;
+}
+
+static bool is_all_zero(const struct node *list) {
+    return !list->kids.count || (list->kids.count == 1 && node_bare(KID(list, 0))->is_zero);
+}
+
+static void print_copy(struct emitter *emitter, const char *target) {
+    PUTF("caw__copy(CAW__ADDRESS(%s), sizeof(%s), &", target, target);
+}
+
+void initialization_print(struct emitter *emitter, const char *target, const struct type *type,
+                          const struct node *value) {
+    bool is_single = type_is_scalar(type) || type->kind == TYPE_ATOMIC;
+    while (is_single && value->kind == N_INITIALIZERS && value->kids.count)
+        value = KID(value, 0);
+    bool is_list = value->kind == N_INITIALIZERS, assigns = type_is_assignable(type);
+    if (is_list && is_all_zero(value)) {
+        PUTF("CAW__ZERO(%s);", target);
+        return;
+    }
+    if (assigns)
+        PUTF("%s = ", target);
+    else
+        print_copy(emitter, target);
+    if (is_list || !assigns)
+        PUTF(is_list || type->kind == TYPE_ARRAY ? "(__typeof__(%s))" : "(__typeof__(%s)[1])",
+             target);
+    PUT(is_list || assigns ? "" : "{");
+    print_operand(emitter, value);
+    PUT(is_list || assigns ? "" : "}");
+    PUT(assigns ? ";" : ");");
+}
+
+const char *initialization_text(struct emitter *emitter, const char *target,
+                                const struct type *type, const char *source) {
+    if (type_is_assignable(type))
+        return FORMAT("%s = %s;", target, source);
+    return FORMAT("caw__copy(CAW__ADDRESS(%s), sizeof(%s), &%s);", target, target, source);
+}
+
+static bool shares_storage(const struct symbol *symbol) {
+    return symbol->escapes && !symbol->is_temporary && symbol->field->group->parent;
+}
+
+void literal_print(struct emitter *emitter, const struct node *literal) {
+    const char *slot = names_of_variable(emitter, literal->symbol);
+    PUTF("(*(__typeof__(&%s))", slot);
+    print_copy(emitter, slot);
+    print_range(emitter, literal, (struct range){literal->begin, literal->end});
+    PUT("))");
+}
+
+static void print_resident(struct emitter *emitter, const struct node *declarator) {
+    const struct symbol *symbol = declarator->symbol;
+    const char *name = names_of_variable(emitter, symbol);
+    if (!shares_storage(symbol) && !declarator->has_value)
+        return;
+    writer_line(emitter->out, declarator->begin);
+    if (shares_storage(symbol))
+        PUTF("CAW__REUSE(%s);%s", name, declarator->has_value ? " " : "");
+    if (declarator->has_value)
+        initialization_print(emitter, name, symbol->field->type, LAST_KID(declarator));
+}
+
+static bool has_unwritten_bound(const struct symbol *symbol) {
+    const struct type *type = symbol->type;
+    for (unsigned i = 0; i < symbol->bounds.count && type->kind == TYPE_ARRAY && !type->meaning;
+         i++)
+        type = type->target;
+    return type->is_variably_modified && !type->meaning;
+}
+
+void declarator_print(struct emitter *emitter, const struct node *declarator) {
+    struct symbol *symbol = declarator->symbol;
+    if (symbol->kind == SYMBOL_TAG) {
+        names_hoist(emitter, symbol);
+        return;
+    }
+    if (symbol->residence) {
+        print_resident(emitter, declarator);
+        return;
+    }
+    if (has_unwritten_bound(symbol) || symbol->kind == SYMBOL_TYPEDEF)
+        diag_fix(
+            unit_error(emitter->unit, declarator->begin,
+                       "a value or a declaration with this variable-length type cannot be moved"),
+            "give it a statement of its own, with no suspension in it");
+    const struct type *type =
+        symbol->is_redeclared ? type_unqualified(emitter->arena, symbol->type) : symbol->type;
+    writer_line(emitter->out, declarator->begin);
+    PUT(declaration_text(emitter, declarator, symbol, type, symbol->name));
+    PUT(symbol->has_attributes ? " CAW__UNUSED" : "");
+    if (declarator->has_value) {
+        PUT(" = ");
+        print_operand(emitter, LAST_KID(declarator));
+    } else if (symbol->needs_zero && type_is_scalar(type)) {
+        PUT(" = 0");
+    }
+    PUT(";");
+}

@@ -1,0 +1,262 @@
+/* Every item is printed first, which shows what each needs of the others. Then the file is put
+ * together: for each item, what it needs in front, the item, and a coroutine's entry points. */
+#include "emit/emit.h"
+
+#include "base/token.h"
+#include "emit/emitter.h"
+
+struct piece {
+    struct emitter emitter;
+    struct writer before, body;
+};
+
+static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
+
+static bool may_name_itself(const struct emitter *emitter) {
+    const struct unit *unit = emitter->unit;
+    bool found = emitter->function->names_itself;
+    for (unsigned i = list_search(unit->invocations, begin, emitter->item->begin);
+         i < unit->invocations.count && unit->invocations.at[i]->begin < emitter->item->end; i++)
+        found |= g_str_equal(unit->invocations.at[i]->name, "assert"); /* NDEBUG may differ later */
+    return found;
+}
+
+static void define_function_names(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    writer_line(emitter->out, function->at);
+    PUTF("static const char %s_co_name[] CAW__UNUSED = \"%s\";\n", function->name, function->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(FUNCTION_NAMES); i++)
+        PUTF("#pragma push_macro(\"%s\")\n#undef %s\n#define %s %s_co_name\n", FUNCTION_NAMES[i],
+             FUNCTION_NAMES[i], FUNCTION_NAMES[i], function->name);
+}
+
+static void print_body_signature(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    writer_line(emitter->out, function->at);
+    each (attribute, function->body_attributes)
+        PUTF("%s ", attribute);
+    PUT(function->has_label_addresses     ? "CAW__ONE_COPY"
+        : function->body_attributes.count ? "static"
+                                          : "CAW__INLINE");
+    PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx, unsigned caw_state",
+         function->name, function->name, emitter->co);
+    if (returns_value(function->type))
+        PUTF(", %s", SPELL(result_type(emitter->arena, function->type), "*caw_result"));
+    each (parameter, function->parameters)
+        if (entry_points_pass(parameter))
+            PUTF(", %s%s",
+                 SPELL(type_unqualified(emitter->arena, parameter->type), parameter->name),
+                 parameter->has_attributes || g_str_has_prefix(parameter->name, "caw_unnamed")
+                     ? " CAW__UNUSED"
+                     : "");
+    PUT(") {");
+}
+
+static void print_bookkeeping(struct emitter *emitter) {
+    each (symbol, emitter->function->bookkeeping) {
+        if (symbol->residence || symbol->is_unread)
+            continue;
+        writer_line(emitter->out, emitter->function->at);
+        PUTF("%s CAW__UNUSED%s;", SPELL(symbol->type, symbol->name),
+             type_is_scalar(symbol->type) ? " = 0" : "");
+    }
+}
+
+static void print_function(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    const struct node *body = function->body;
+    unsigned inside = token_at(emitter->unit->source, body->begin)->end;
+    bool names_itself = function->machine && may_name_itself(emitter);
+    if (!function->machine && !function->bookkeeping.count) {
+        print_range(emitter, body, (struct range){emitter->item->begin, body->end});
+        return;
+    }
+    if (names_itself)
+        define_function_names(emitter);
+    if (function->machine)
+        print_body_signature(emitter);
+    else
+        names_copy(emitter, emitter->item->begin, inside);
+    emitter->out->indent = INDENT;
+    print_bookkeeping(emitter);
+    if (function->machine)
+        states_print_dispatch(emitter);
+    emitter->out->indent = 0;
+    print_range(emitter, body, (struct range){inside, body->end});
+    for (size_t i = 0; names_itself && i < G_N_ELEMENTS(FUNCTION_NAMES); i++)
+        PUTF("\n#pragma pop_macro(\"%s\")", FUNCTION_NAMES[i]);
+}
+
+/* Printing may find that a type has to be hoisted, which changes text that is already printed. */
+static void print_item(struct piece *piece) {
+    struct emitter *emitter = &piece->emitter;
+    const struct item *item = emitter->item;
+    for (bool again = true; again;) {
+        unsigned hoisted = emitter->hoisted.count;
+        g_string_truncate(piece->before.text, 0);
+        g_string_truncate(piece->body.text, 0);
+        g_string_truncate(emitter->helpers, 0);
+        g_hash_table_remove_all(emitter->declared);
+        piece->before.file = piece->body.file = NULL;
+        emitter->helper_count = 0;
+
+        emitter->out = &piece->body;
+        emitter->is_at_file_scope = false;
+        emitter->defining = NULL;
+        if (item->function)
+            print_function(emitter);
+        else
+            print_range(emitter, item->node, (struct range){item->begin, item->end});
+        again = directives_review(emitter);
+
+        emitter->out = &piece->before;
+        emitter->is_at_file_scope = true;
+        const char *structs =
+            item->function && item->function->machine ? structs_text(emitter) : "";
+        directives_write_lifted(emitter);
+        names_write_hoisted(emitter);
+        writer_generated(emitter->out, item->function ? item->function->at : item->begin,
+                         FORMAT("%s%s", structs, emitter->helpers->str));
+        again |= emitter->hoisted.count != hoisted;
+    }
+}
+
+static struct piece *make_piece(const struct writer *file, struct unit *unit,
+                                const struct item *item) {
+    struct piece *piece = arena_make(unit->arena, struct piece, .before = *file, .body = *file);
+    piece->before.text = g_string_new(NULL);
+    piece->body.text = g_string_new(NULL);
+    struct emitter *emitter = &piece->emitter;
+    *emitter = (struct emitter){.unit = unit,
+                                .arena = unit->arena,
+                                .item = item,
+                                .function = item->function,
+                                .helpers = g_string_new(NULL),
+                                .declared = g_hash_table_new(g_str_hash, g_str_equal)};
+    names_begin(emitter);
+    directives_begin(emitter);
+    print_item(piece);
+    g_string_free(emitter->helpers, TRUE);
+    g_hash_table_unref(emitter->declared);
+    return piece;
+}
+
+/* Copies source text up to `end`, but for the stand-ins that the front end put in. */
+static void copy_up_to(struct writer *out, unsigned *done, unsigned end) {
+    const struct unit *unit = out->unit;
+    for (unsigned i = list_search(unit->words, begin, *done);
+         i < unit->words.count && unit->words.at[i]->begin < end; i++)
+        if (g_str_equal(unit->words.at[i]->name, "CAW__PLACEHOLDER")) {
+            writer_copy(out, *done, unit->words.at[i]->begin);
+            *done = unit->words.at[i]->end;
+        }
+    writer_copy(out, *done, end);
+    *done = MAX(*done, end);
+}
+
+static void append(struct writer *out, struct writer *part) {
+    if (part->text->len) {
+        writer_end_line(out);
+        g_string_append(out->text, part->text->str);
+        out->file = part->file;
+        out->line = part->line;
+    }
+    g_string_free(part->text, TRUE);
+}
+
+static void append_item(struct writer *out, struct piece *piece) {
+    struct emitter *emitter = &piece->emitter;
+    const struct function *function = emitter->function;
+    bool is_coroutine = function && function->machine;
+    if (is_coroutine) {
+        writer_end_line(out);
+        writer_put(out, "CAW__BEGIN_MACHINE\n");
+    }
+    append(out, &piece->body);
+    if (is_coroutine) {
+        writer_generated(out, function->at, entry_points_text(emitter));
+        writer_put(out, "CAW__END_MACHINE");
+    }
+    g_hash_table_unref(emitter->local_names);
+    g_hash_table_unref(emitter->local_tags);
+}
+
+static bool is_one_declaration(const struct unit *unit, const struct item *a,
+                               const struct item *b) {
+    if (a->function && a->function->item == a)
+        return false;
+    if (a->end > b->begin)
+        return !unit_invocation_at(unit, b->begin) || b->is_rewritten;
+    if (unit_invocation_at(unit, a->end - 1))
+        return token_at(unit->source, a->end)->sign == ',';
+    each_token(token, unit->source, a->end, b->begin) if (token->sign == ';') return false;
+    return true;
+}
+
+/* A static function that is declared and never defined draws a warning, so its prototype goes. */
+static unsigned end_of_dropped(const struct unit *unit, unsigned first, unsigned end) {
+    for (unsigned i = first; i < end; i++)
+        if (!unit->items.at[i]->is_rewritten || unit->items.at[i]->node)
+            return 0;
+    const struct token *token = token_at(unit->source, unit->items.at[end - 1]->end);
+    while (token->kind != TOKEN_END && token->sign != ';')
+        token++;
+    return token->end;
+}
+
+static void append_declaration(struct writer *out, struct piece **pieces, unsigned first,
+                               unsigned end, unsigned *done) {
+    const struct unit *unit = out->unit;
+    unsigned dropped = end_of_dropped(unit, first, end);
+    for (unsigned i = first; i < end; i++)
+        if (pieces[i] || dropped) {
+            copy_up_to(out, done, unit->items.at[first]->begin);
+            if (pieces[i])
+                append(out, &pieces[i]->before);
+        }
+    for (unsigned i = first; i < end; i++)
+        if (pieces[i]) {
+            copy_up_to(out, done, unit->items.at[i]->begin);
+            append_item(out, pieces[i]);
+            *done = unit->items.at[i]->end;
+        }
+    if (!dropped)
+        return;
+    const struct source *source = unit->source;
+    for (unsigned i = list_search(source->directives, begin, *done);
+         i < source->directives.count && source->directives.at[i]->begin < dropped; i++) {
+        writer_end_line(out);
+        writer_copy(out, source->directives.at[i]->begin, source->directives.at[i]->end);
+    }
+    *done = dropped;
+}
+
+static void write_prologue(struct writer *out, const struct unit *unit) {
+    if (out->with_lines)
+        writer_line(out, 0);
+    writer_put(out, "/* Generated by cawait. Edit the source, and translate it again. */\n"
+                    "#ifndef __CAWAIT__\n#define __CAWAIT__ 1\n#endif\n#define CAW__OUTPUT 1\n");
+    each (function, unit->functions)
+        if (function->machine && function->header_order)
+            writer_format(out, "#define CAW__DEFINES_%s 1\n", function->name);
+    out->file = NULL;
+    writer_line(out, 0);
+}
+
+GString *emit_unit(struct unit *unit, bool with_lines) {
+    struct writer out = {.text = g_string_new(NULL), .unit = unit, .with_lines = with_lines};
+    unsigned count = unit->items.count, done = 0;
+    struct piece **pieces = arena_alloc(unit->arena, count * sizeof(struct piece *));
+    for (unsigned i = 0; i < count; i++)
+        if (unit->items.at[i]->is_rewritten && unit->items.at[i]->node)
+            pieces[i] = make_piece(&out, unit, unit->items.at[i]);
+    write_prologue(&out, unit);
+    for (unsigned first = 0, end = 1; first < count; first = end++) {
+        while (end < count &&
+               is_one_declaration(unit, unit->items.at[end - 1], unit->items.at[end]))
+            end++;
+        append_declaration(&out, pieces, first, end, &done);
+    }
+    copy_up_to(&out, &done, unit->source->size);
+    return out.text;
+}

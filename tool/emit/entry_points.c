@@ -1,0 +1,305 @@
+/* The small functions around a coroutine's body. A static coroutine gets only those that the file
+ * uses. */
+#include "emit/emitter.h"
+
+struct entries {
+    struct emitter *emitter;
+    const struct function *function;
+    const char *name;
+    GString *text;
+    const char *arguments; /* all of them, each after a comma */
+    const char **names;
+    const struct type *result; /* NULL for void */
+};
+
+#define WRITE(...) g_string_append_printf(entries->text, __VA_ARGS__)
+
+bool entry_points_are_exported(const struct function *function) {
+    return !function->is_static && !function_is_main(function);
+}
+
+bool entry_points_pass(const struct symbol *parameter) {
+    return !parameter->residence;
+}
+
+static void open_function(const struct entries *entries, enum entry entry, bool is_public,
+                          const char *tag) {
+    const char *signature =
+        entry_signature(&entries->emitter->spelling, entries->function, entry, tag);
+    if (!is_public || !entry_points_are_exported(entries->function)) {
+        WRITE("CAW__INLINE %s {\n", signature);
+        return;
+    }
+    each (attribute, entries->function->symbol_attributes)
+        WRITE("%s ", attribute);
+    WRITE("%s;\n%s {\n", signature, signature);
+}
+
+static const char *if_result(const struct entries *entries, const char *text) {
+    return entries->result ? text : "";
+}
+
+static void write_store(const struct entries *entries, const struct symbol *parameter) {
+    struct emitter *emitter = entries->emitter;
+    WRITE("    %s\n", initialization_text(emitter, FORMAT("caw_frame->%s", parameter->field->name),
+                                          parameter->field->type, parameter->name));
+}
+
+static void write_body_call(const struct entries *entries, bool is_start) {
+    WRITE("    return %s_co_body(caw_frame, caw_cx, %s%s", entries->name,
+          is_start ? "CAW__DIRECT" : "caw_frame->caw_state", if_result(entries, ", caw_result"));
+    each (parameter, entries->function->parameters)
+        if (entry_points_pass(parameter))
+            WRITE(", %s", is_start ? parameter->name : "0");
+    WRITE(");\n}\n");
+}
+
+static void write_start_and_step(const struct entries *entries) {
+    open_function(entries, ENTRY_START, false, "");
+    each (parameter, entries->function->parameters)
+        if (!entry_points_pass(parameter))
+            write_store(entries, parameter);
+    write_body_call(entries, true);
+    open_function(entries, ENTRY_STEP, false, "");
+    write_body_call(entries, false);
+}
+
+static void write_prepare(const struct entries *entries) {
+    const struct suspension *start = entries->function->machine->states.at[0];
+    open_function(entries, ENTRY_PREPARE, false, "");
+    WRITE("    caw_frame->caw_state = 0;\n");
+    each (parameter, entries->function->parameters) {
+        bool is_kept = !entry_points_pass(parameter);
+        each (saved, start->saved)
+            is_kept |= saved == parameter;
+        if (is_kept)
+            write_store(entries, parameter);
+        else
+            WRITE("    (void)%s;\n", parameter->name);
+    }
+    WRITE("}\n");
+}
+
+static void declare_value(const struct entries *entries) {
+    struct emitter *emitter = entries->emitter;
+    if (entries->result)
+        WRITE("    %s%s;\n", SPELL(entries->result, "caw_value"),
+              type_is_scalar(entries->result) ? " = 0" : "");
+}
+
+static void write_next_and_stop(const struct entries *entries) {
+    const char *value = if_result(entries, ", &caw_value");
+    open_function(entries, ENTRY_NEXT, false, "");
+    WRITE("    caw_context caw_cx = {NULL, NULL, NULL, 0, 0};\n");
+    declare_value(entries);
+    WRITE(
+        "    caw_cx.out = caw_out;\n    if (%s_co_step(caw_frame, &caw_cx%s))\n        return 1;\n"
+        "    caw_frame->caw_state = 0;\n    return 0;\n}\n",
+        entries->name, value);
+    if (!entries->function->machine->needs_closing)
+        return;
+    open_function(entries, ENTRY_STOP, false, "");
+    WRITE("    caw_context caw_cx = {NULL, NULL, NULL, CAW__CLOSE, 0};\n");
+    declare_value(entries);
+    WRITE("    if (caw_frame->caw_state)\n        %s_co_step(caw_frame, &caw_cx%s);\n}\n",
+          entries->name, value);
+}
+
+static void write_delivery(const struct entries *entries) {
+    struct emitter *emitter = entries->emitter;
+    WRITE("    if (caw_status != CAW_DONE)\n        return caw_status;\n");
+    if (function_is_generator(entries->function))
+        WRITE("    if (caw_cx->signal) {\n        CAW__ZERO(caw_self->result);\n        return "
+              "CAW_DONE;\n    }\n");
+    WRITE("    %s\n",
+          initialization_text(emitter, "caw_self->result", entries->result, "caw_value"));
+    WRITE("    if (caw_self->dest.to && caw_self->dest.convert)\n"
+          "        caw_self->dest.convert(caw_self->dest.to, &caw_self->result);\n"
+          "    else if (caw_self->dest.to)\n        %s\n",
+          initialization_text(emitter,
+                              FORMAT("*(%s)caw_self->dest.to", SPELL(entries->result, "*")),
+                              entries->result, "caw_value"));
+}
+
+static void write_run(const struct entries *entries) {
+    const char *name = entries->name;
+    WRITE("CAW__INLINE int %s_co_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
+          "    struct %s_co *caw_self = (struct %s_co *)(void *)caw_head;\n",
+          name, name, name);
+    declare_value(entries);
+    WRITE("    int caw_status = %s_co_step(&caw_self->frame, caw_cx%s);\n", name,
+          if_result(entries, ", &caw_value"));
+    if (entries->result)
+        write_delivery(entries);
+    WRITE("    return caw_status;\n}\n");
+}
+
+static struct kind kind_of(const struct entries *entries) {
+    struct emitter *emitter = entries->emitter;
+    const struct function *function = entries->function;
+    const struct flavor *flavor = function->flavor;
+    bool is_sink = flavor->is_generator && flavor->yields->kind == TYPE_VOID;
+    const char *traits =
+        FORMAT("%s%s%s%s", flavor->is_async ? " | CAW__IS_ASYNC" : "",
+               flavor->is_generator ? " | CAW__IS_GENERATOR" : "", is_sink ? " | CAW__IS_SINK" : "",
+               if_result(entries, " | CAW__HAS_DEST"));
+    struct kind kind = {FORMAT("%s_co", function->name), "frame", traits + strlen(" | "),
+                        function->type,
+                        arena_alloc(emitter->arena, function->parameters.count * sizeof(char *))};
+    for (unsigned i = 0; i < function->parameters.count; i++)
+        if (function->parameters.at[i]->field)
+            kind.arguments[i] = FORMAT("frame.%s", function->parameters.at[i]->field->name);
+    return kind;
+}
+
+static void write_dest(const struct entries *entries, const char *indent, const char *to) {
+    if (entries->result)
+        WRITE("%scaw_self->dest.to = %s;\n%scaw_self->dest.convert = NULL;\n", indent, to, indent);
+}
+
+static void write_place(const struct entries *entries) {
+    open_function(entries, ENTRY_PLACE, false, "");
+    WRITE("    caw__begin(&caw_self->head, &%s_co_type, caw_how);\n", entries->name);
+    write_dest(entries, "    ", "caw_dest");
+    WRITE("    %s_co_prepare(&caw_self->frame%s);\n    return &caw_self->head;\n}\n", entries->name,
+          entries->arguments);
+}
+
+static void write_make(const struct entries *entries, const struct kind *kind) {
+    open_function(entries, ENTRY_MAKE, true, "");
+    descriptor_write_allocation(entries->emitter, entries->text, kind, entries->names);
+    WRITE("    return %s_co_place(caw_self, caw_how | CAW__HOW_HEAP%s%s);\n}\n", entries->name,
+          if_result(entries, ", caw_dest"), entries->arguments);
+}
+
+/* Past a certain depth the driver starts the callee, so that recursion cannot overflow the stack.
+ */
+static void write_call(const struct entries *entries) {
+    const char *name = entries->name, *result = if_result(entries, ", caw_result");
+    open_function(entries, ENTRY_CALL, false, "");
+    WRITE("    struct %s_co *caw_self =\n"
+          "        caw__need(caw__alloc(sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co), 0));\n"
+          "    int caw_status;\n"
+          "    if (CAW__UNLIKELY(caw_cx->depth >= CAW__MAX_DEPTH)) {\n"
+          "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_HEAP%s%s));\n"
+          "        return CAW__CALLED;\n    }\n"
+          "    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_HEAP);\n"
+          "    caw__push(caw_cx, &caw_self->head);\n    caw_cx->depth++;\n"
+          "    caw_status = %s_co_start(&caw_self->frame, caw_cx%s%s);\n    caw_cx->depth--;\n"
+          "    if (caw_status == CAW_DONE) {\n        caw_cx->leaf = caw_self->head.link;\n"
+          "        caw__block_free(caw_self, sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co));\n"
+          "        return CAW_DONE;\n    }\n",
+          name, name, name, name, result, entries->arguments, name, name, result,
+          entries->arguments, name, name);
+    write_dest(entries, "    ", "caw_result");
+    WRITE("    return caw_status;\n}\n");
+}
+
+static const char *public_body(const struct entries *entries, enum entry entry) {
+    struct emitter *emitter = entries->emitter;
+    const struct flavor *flavor = entries->function->flavor;
+    switch (entry) {
+    case ENTRY_NEW:
+        return FORMAT("return (%s)(void *)%s_co_make(0%s%s)",
+                      spell_handle(&emitter->spelling, flavor, ""), entries->name,
+                      if_result(entries, ", caw_dest"), entries->arguments);
+    case ENTRY_INIT:
+        return FORMAT("%s_co_place(caw_self, 0%s%s)", entries->name, if_result(entries, ", NULL"),
+                      entries->arguments);
+    case ENTRY_PLACE:
+        return FORMAT("return %s_co_place(caw_self, caw_how%s%s)", entries->name,
+                      if_result(entries, ", caw_dest"), entries->arguments);
+    case ENTRY_RESUME:
+        return flavor->is_async ? "return caw_coro_poll(&caw_self->head, caw_wakes)"
+                                : "return caw__gen_next(&caw_self->head, caw_out)";
+    case ENTRY_SEND:
+        return "return caw__gen_send(&caw_self->head, &caw_sent, caw_out)";
+    case ENTRY_THROW:
+        return "return caw__gen_throw(&caw_self->head, caw_code, caw_out)";
+    case ENTRY_CLOSE:
+        return flavor->is_async ? "caw_coro_free(&caw_self->head)"
+                                : "caw__gen_close(&caw_self->head)";
+    default:
+        return "return caw_self->result";
+    }
+}
+
+static void write_public(const struct entries *entries, enum entry entry, const char *tag) {
+    if (!entry_applies(entries->function, entry) ||
+        (entry == ENTRY_NEW && entries->emitter->unit->no_heap))
+        return;
+    open_function(entries, entry, true, tag);
+    WRITE("    %s;\n}\n", public_body(entries, entry));
+}
+
+static void write_main(const struct entries *entries) {
+    struct emitter *emitter = entries->emitter;
+    WRITE("int main(");
+    each (parameter, entries->function->parameters)
+        WRITE("%s%s", parameter == entries->function->parameters.at[0] ? "" : ", ",
+              SPELL(parameter->type, parameter->name));
+    WRITE(
+        "%s) {\n    static struct main_co caw_self;\n"
+        "    caw__run_main(main_co_place(&caw_self, 0, NULL%s));\n    return caw_self.result;\n}\n",
+        *entries->arguments ? "" : "void", entries->arguments);
+}
+
+static unsigned needed(const struct emitter *emitter, const struct function *function) {
+    unsigned uses = function->uses;
+    if (entry_points_are_exported(function))
+        uses |= USES_ENTRIES;
+    if ((uses & USES_ENTRIES) && !emitter->unit->no_heap)
+        uses |= USES_MAKE;
+    if ((uses & ~(unsigned)USES_NEXT) || function_is_main(function))
+        uses |= USES_HEADER;
+    return uses;
+}
+
+static void write_all(const struct entries *entries, unsigned uses) {
+    struct emitter *emitter = entries->emitter;
+    const struct function *function = entries->function;
+    const struct kind kind = kind_of(entries);
+    write_start_and_step(entries);
+    WRITE("%s", states_trace(emitter));
+    if (uses)
+        write_prepare(entries);
+    if (uses & USES_NEXT)
+        write_next_and_stop(entries);
+    if (uses & USES_HEADER) {
+        write_run(entries);
+        descriptor_write(emitter, entries->text, &kind);
+        write_place(entries);
+    }
+    if (uses & USES_MAKE)
+        write_make(entries, &kind);
+    if (uses & USES_CALL)
+        write_call(entries);
+    for (enum entry entry = 0; (uses & USES_ENTRIES) && entry < ENTRY_PUBLIC_COUNT; entry++)
+        write_public(entries, entry, "");
+    if (entry_points_are_exported(function)) {
+        write_public(entries, ENTRY_INIT, function->machine->fingerprint);
+        write_public(entries, ENTRY_PLACE, function->machine->fingerprint);
+    }
+    if (function_is_main(function))
+        write_main(entries);
+}
+
+const char *entry_points_text(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    struct entries entries = {
+        .emitter = emitter,
+        .function = function,
+        .name = function->name,
+        .text = g_string_new(NULL),
+        .names = arena_alloc(emitter->arena, function->parameters.count * sizeof(char *)),
+        .result =
+            returns_value(function->type) ? result_type(emitter->arena, function->type) : NULL};
+    GString *arguments = g_string_new(NULL);
+    for (unsigned i = 0; i < function->parameters.count; i++) {
+        entries.names[i] = function->parameters.at[i]->name;
+        g_string_append_printf(arguments, ", %s", entries.names[i]);
+    }
+    entries.arguments = arena_take(emitter->arena, arguments);
+    write_all(&entries, needed(emitter, function));
+    return arena_take(emitter->arena, entries.text);
+}

@@ -1,0 +1,285 @@
+/* A node from the source is its own text, with holes where something inside has been replaced. A
+ * synthetic node is printed by its kind. */
+#include "emit/emitter.h"
+
+#include "base/token.h"
+
+static bool is_statement(const struct node *node) {
+    return node->kind >= N_NOTHING && node->kind != N_TEXT && node->kind != N_DUMMY;
+}
+
+static bool is_rewritten(const struct emitter *emitter, const struct node *node) {
+    if (node->is_synthetic)
+        return true;
+    switch (node->kind) {
+    case N_DEFERRED:
+        return true;
+    case N_FUNCTION:
+        return node->flavor;
+    case N_LITERAL:
+        return node->symbol && node->symbol->residence;
+    case N_DECLARATION:
+        return declaration_is_changed(emitter, node);
+    case N_FOR:
+        return KID(node, 0)->kind == N_DECLARATION && is_rewritten(emitter, KID(node, 0));
+    default:
+        return false;
+    }
+}
+
+static void find_holes(struct emitter *emitter, const struct node *node, struct range range,
+                       GPtrArray *holes) {
+    each_kid (kid, node) {
+        if (!is_rewritten(emitter, kid))
+            find_holes(emitter, kid, range, holes);
+        else if (kid->begin >= range.begin && kid->end <= range.end)
+            g_ptr_array_add(holes, kid);
+    }
+}
+
+/* One of clang's macros may use an argument twice, and then the use that is evaluated counts. */
+static int compare_holes(const void *left, const void *right) {
+    const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+    return a->begin != b->begin ? ORDER(a->begin, b->begin)
+                                : ORDER(a->kind == N_DUMMY, b->kind == N_DUMMY);
+}
+
+static void print_block(struct emitter *emitter, const struct node *block) {
+    PUT("{");
+    emitter->out->indent += INDENT;
+    each_kid (kid, block)
+        print_statement(emitter, kid);
+    emitter->out->indent -= INDENT;
+    /* A brace has no code, so it needs no #line. */
+    writer_end_line(emitter->out);
+    PUTF("%*s}", (int)MIN(emitter->out->indent, 120), "");
+}
+
+static void fill_hole(struct emitter *emitter, const struct node *hole) {
+    struct writer *out = emitter->out;
+    if (!is_statement(hole)) {
+        writer_keep_line(out, hole->begin);
+        print_node(emitter, hole);
+        return;
+    }
+    unsigned indent = out->indent;
+    bool is_insertion = hole->begin == hole->end;
+    out->indent = writer_source_indent(out, hole->begin) + out->shift + (is_insertion ? INDENT : 0);
+    if (hole->kind == N_BLOCK)
+        print_block(emitter, hole);
+    else
+        print_statement(emitter, hole);
+    if (is_insertion) {
+        out->indent -= INDENT;
+        writer_line(out, hole->begin);
+    }
+    out->indent = indent;
+}
+
+void print_range(struct emitter *emitter, const struct node *node, struct range range) {
+    g_autoptr(GPtrArray) holes = g_ptr_array_new();
+    if (node)
+        find_holes(emitter, node, range, holes);
+    g_ptr_array_sort(holes, compare_holes);
+    for (unsigned i = 0; i < holes->len; i++) {
+        const struct node *hole = holes->pdata[i];
+        if (hole->begin < range.begin)
+            continue;
+        names_copy(emitter, range.begin, hole->begin);
+        fill_hole(emitter, hole);
+        range.begin = hole->end;
+    }
+    names_copy(emitter, range.begin, range.end);
+}
+
+const char *print_to_string(struct emitter *emitter, const struct node *node, struct range range) {
+    struct writer *outer = emitter->out;
+    struct writer writer = {.text = g_string_new(NULL), .unit = emitter->unit};
+    emitter->out = &writer;
+    print_range(emitter, node, range);
+    emitter->out = outer;
+    return arena_take(emitter->arena, writer.text);
+}
+
+static void print_source(struct emitter *emitter, const struct node *node) {
+    print_range(emitter, node, (struct range){node->begin, node->end});
+}
+
+static void print_template(struct emitter *emitter, const struct node *node) {
+    for (const char *at = node->text; *at; at++) {
+        bool is_operand =
+            at[0] == '$' && g_ascii_isdigit(at[1]) && (unsigned)(at[1] - '0') < node->kids.count;
+        if (is_operand)
+            print_node(emitter, KID(node, *++at - '0'));
+        else
+            PUTF("%c", *at);
+    }
+}
+
+static void print_address(struct emitter *emitter, const struct node *place) {
+    bool is_postfix = place->kind == N_VARIABLE || place->kind == N_STATIC ||
+                      place->kind == N_PAREN || place->kind == N_MEMBER ||
+                      place->kind == N_SUBSCRIPT;
+    PUT(is_postfix ? "&" : "&(");
+    print_node(emitter, place);
+    PUT(is_postfix ? "" : ")");
+}
+
+static void print_dummy(struct emitter *emitter, const struct type *type) {
+    if (type->kind == TYPE_VOID)
+        PUT("((void)0)");
+    else if (type_is_scalar(type))
+        PUTF("((%s)0)", SPELL(type, ""));
+    else
+        PUTF("(*(%s)caw__need(NULL))", SPELL(type_pointer(emitter->arena, type), ""));
+}
+
+void print_node(struct emitter *emitter, const struct node *node) {
+    if (!is_rewritten(emitter, node)) {
+        print_source(emitter, node);
+        return;
+    }
+    switch (node->kind) {
+    case N_VARIABLE:
+        PUT(names_of_variable(emitter, node->symbol));
+        break;
+    case N_ADDRESS:
+        print_address(emitter, KID(node, 0));
+        break;
+    case N_FUNCTION:
+        calls_print_pointer(emitter, node);
+        break;
+    case N_DEFERRED:
+        calls_print_deferred(emitter, node);
+        break;
+    case N_LITERAL:
+        literal_print(emitter, node);
+        break;
+    case N_DUMMY:
+        print_dummy(emitter, node->type);
+        break;
+    default:
+        print_template(emitter, node);
+    }
+}
+
+void print_operand(struct emitter *emitter, const struct node *node) {
+    const struct node *inner = node;
+    while (inner->kind == N_IMPLICIT)
+        inner = KID(inner, 0);
+    PUT(inner->kind == N_COMMA ? "(" : "");
+    print_node(emitter, node);
+    PUT(inner->kind == N_COMMA ? ")" : "");
+}
+
+static bool is_jump(const struct node *node) {
+    return node->kind >= N_GOTO && node->kind <= N_RETURN;
+}
+
+static void print_jump(struct emitter *emitter, const struct node *node) {
+    if (node->kind == N_GOTO) {
+        PUTF("goto %s;", node->label->name);
+    } else if (node->kind != N_RETURN) {
+        PUT(node->kind == N_BREAK ? "break;" : "continue;");
+    } else {
+        PUT(node->kids.count ? "return " : "return");
+        each_kid (kid, node)
+            print_node(emitter, kid);
+        PUT(";");
+    }
+}
+
+static void print_if(struct emitter *emitter, const struct node *node) {
+    PUT("if (");
+    print_node(emitter, KID(node, 0));
+    PUT(") ");
+    for (unsigned i = 1; i < node->kids.count; i++) {
+        const struct node *branch = KID(node, i);
+        PUT(i == 2 ? " else " : "");
+        if (is_jump(branch))
+            print_jump(emitter, branch);
+        else if (branch->kind == N_BLOCK)
+            print_block(emitter, branch);
+        else
+            print_block(emitter, &(struct node){.kids = {(struct node **)&branch, 1, 1}});
+    }
+}
+
+/* { declaration; for (; condition; step) body } */
+static void print_split_for(struct emitter *emitter, const struct node *loop) {
+    struct node *init = KID(loop, 0), *rest = node_clone(emitter->arena, loop);
+    KID(rest, 0) = arena_make(emitter->arena, struct node, .kind = N_TEXT, .text = ";",
+                              .begin = init->begin, .end = init->end, .is_synthetic = true);
+    print_block(emitter, &(struct node){.kids = {(struct node *[]){init, rest}, 2, 2}});
+}
+
+static void print_source_statement(struct emitter *emitter, const struct node *node) {
+    struct writer *out = emitter->out;
+    unsigned shift = out->shift, written = writer_source_indent(out, node->begin);
+    out->shift = out->indent > written ? out->indent - written : 0;
+    print_source(emitter, node);
+    out->shift = shift;
+}
+
+static void print_on_line(struct emitter *emitter, const struct node *node) {
+    switch (node->kind) {
+    case N_NOTHING:
+        PUT(";");
+        break;
+    case N_BLOCK:
+        print_block(emitter, node);
+        break;
+    case N_EXPRESSION:
+        print_node(emitter, KID(node, 0));
+        PUT(";");
+        break;
+    case N_INITIALIZE:
+        initialization_print(emitter,
+                             KID(node, 0)->kind == N_VARIABLE
+                                 ? names_of_variable(emitter, KID(node, 0)->symbol)
+                                 : KID(node, 0)->text,
+                             type_unqualified(emitter->arena, KID(node, 0)->type), KID(node, 1));
+        break;
+    case N_IF:
+        print_if(emitter, node);
+        break;
+    case N_FOR:
+        if (!node->is_synthetic) {
+            print_split_for(emitter, node);
+            break;
+        }
+        PUT("for (;;) ");
+        print_block(emitter, LAST_KID(node));
+        break;
+    case N_LABEL:
+        PUTF("%s:;", node->label->name);
+        break;
+    default:
+        print_jump(emitter, node);
+    }
+}
+
+static bool is_route_nobody_reads(const struct node *node) {
+    return node->kind == N_INITIALIZE && KID(node, 0)->kind == N_VARIABLE &&
+           KID(node, 0)->symbol->is_unread;
+}
+
+void print_statement(struct emitter *emitter, const struct node *node) {
+    if (!is_rewritten(emitter, node)) {
+        writer_line(emitter->out, node->begin);
+        print_source_statement(emitter, node);
+    } else if (node->kind == N_SEQUENCE) {
+        each_kid (kid, node)
+            print_statement(emitter, kid);
+    } else if (node->kind == N_DECLARATION) {
+        declaration_print(emitter, node);
+    } else if (node->kind == N_DECLARATOR) {
+        declarator_print(emitter, node);
+    } else if (node->kind == N_SUSPEND) {
+        states_print_suspension(emitter, node);
+    } else if (node->kind != N_FORGET && !(node->kind == N_LABEL && node->label->is_unused) &&
+               !is_route_nobody_reads(node)) {
+        writer_line(emitter->out, node->begin);
+        print_on_line(emitter, node);
+    }
+}

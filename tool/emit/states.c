@@ -1,0 +1,164 @@
+/* The code of each suspension, the dispatch that comes back to it, and the table that names it.
+ * Variables are written to the frame only on the path that really suspends. */
+#include "emit/emitter.h"
+
+static const char *slot(struct emitter *emitter, const struct field *field) {
+    return FORMAT("%s->%s", emitter->co, field->name);
+}
+
+static void print_save(struct emitter *emitter, const struct suspension *state,
+                       const char *status) {
+    writer_line(emitter->out, state->begin);
+    each (symbol, state->saved)
+        PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
+    PUTF("%s->caw_state = %u; return %s;", emitter->co, state->id, status);
+    writer_line(emitter->out, state->begin);
+    PUTF("caw_resume%u:", state->id);
+}
+
+static const char *restoring(struct emitter *emitter, const struct suspension *state) {
+    GString *text = g_string_new(NULL);
+    each (symbol, state->saved)
+        g_string_append_printf(text, " %s = %s;", symbol->name, slot(emitter, symbol->field));
+    return arena_take(emitter->arena, text);
+}
+
+static void print_yield(struct emitter *emitter, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    const struct flavor *flavor = emitter->function->flavor;
+    if (node->kids.count) {
+        writer_line(emitter->out, state->begin);
+        PUTF("{ %s = ", SPELL(flavor->yields, "caw_item"));
+        print_operand(emitter, KID(node, 0));
+        PUTF("; if (caw_cx->out) %s }",
+             initialization_text(emitter, FORMAT("*(%s)caw_cx->out", SPELL(flavor->yields, "*")),
+                                 flavor->yields, "caw_item"));
+    }
+    print_save(emitter, state, state->is_receiving ? "CAW__RECEIVING" : "CAW__YIELDED");
+    PUT(state->saved.count ? restoring(emitter, state) : ";");
+    if (state->result) {
+        const char *sent = names_of_variable(emitter, state->result);
+        writer_line(emitter->out, state->begin);
+        PUTF("if (caw_cx->sent) caw__copy(CAW__ADDRESS(%s), sizeof(%s), caw_cx->sent); else "
+             "CAW__ZERO(%s);",
+             sent, sent, sent);
+    }
+}
+
+static const char *result_argument(struct emitter *emitter, const struct suspension *state) {
+    return state->result ? FORMAT(", &%s", names_of_variable(emitter, state->result)) : "";
+}
+
+static const char *embedded_call(struct emitter *emitter, const struct suspension *state,
+                                 const char *verb) {
+    return FORMAT("%s_co%s_%s(&%s, caw_cx%s", state->callee->name,
+                  state->placement.linkage == LINK_WAIT ? "_wait" : "", verb,
+                  slot(emitter, state->callee_frame), result_argument(emitter, state));
+}
+
+static void print_start(struct emitter *emitter, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    const char *closing = ")";
+    switch (state->placement.linkage) {
+    case LINK_CALLED:
+        PUTF("%s(caw_cx%s", calls_entry(emitter, state->callee, ENTRY_CALL),
+             result_argument(emitter, state));
+        break;
+    case LINK_PLACED:
+        PUTF("caw__enter(caw_cx, %s(&%s, 0%s", calls_entry(emitter, state->callee, ENTRY_PLACE),
+             slot(emitter, state->callee_frame), result_argument(emitter, state));
+        closing = "))";
+        break;
+    case LINK_MADE:
+        PUT("caw__enter(caw_cx, caw__need(");
+        calls_print_maker(emitter, KID(node, 0), state->callee, state->signature);
+        PUTF("(0%s", result_argument(emitter, state));
+        closing = ")))";
+        break;
+    default:
+        PUT(embedded_call(emitter, state, "start"));
+    }
+    calls_print_arguments(emitter, node, true);
+    PUT(closing);
+}
+
+static void print_call(struct emitter *emitter, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    writer_line(emitter->out, state->begin);
+    PUT("caw_status = ");
+    print_start(emitter, node);
+    PUT(";");
+    writer_line(emitter->out, state->begin);
+    PUT(state->kind == SUSPEND_AWAIT ? "if (CAW__UNLIKELY(caw_status)) {" : "if (caw_status) {");
+    emitter->out->indent += INDENT;
+    print_save(emitter, state, "caw_status");
+    if (state->placement.linkage < LINK_PLACED)
+        PUTF(" if ((caw_status = %s))) return caw_status;", embedded_call(emitter, state, "step"));
+    else if (!state->saved.count)
+        PUT(";");
+    emitter->out->indent -= INDENT;
+    if (state->saved.count && state->placement.linkage < LINK_PLACED) {
+        emitter->out->indent += INDENT - 1;
+        writer_line(emitter->out, state->begin);
+        emitter->out->indent -= INDENT - 1;
+    }
+    PUT(restoring(emitter, state));
+    writer_line(emitter->out, state->begin);
+    PUT("}");
+}
+
+void states_print_suspension(struct emitter *emitter, const struct node *node) {
+    (node->suspension->kind == SUSPEND_YIELD ? print_yield : print_call)(emitter, node);
+}
+
+void states_print_dispatch(struct emitter *emitter) {
+    const struct machine *machine = emitter->function->machine;
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool calls = false;
+    each (state, machine->states)
+        calls |= state->placement.linkage != LINK_NONE;
+    g_string_append_printf(text, "%s    (void)%s; (void)caw_cx;%s\n    switch (caw_state) {\n",
+                           calls ? "    int caw_status;\n" : "", emitter->co,
+                           returns_value(emitter->function->type) ? " (void)caw_result;" : "");
+    each (state, machine->states) {
+        if (state->id)
+            g_string_append_printf(text, "    case %u: goto caw_resume%u;\n", state->id, state->id);
+        else
+            g_string_append_printf(text, "    case 0:%s break;\n", restoring(emitter, state));
+    }
+    g_string_append(text, "    default: break;\n    }\n");
+    writer_generated(emitter->out, emitter->function->at, text->str);
+}
+
+static const char *site_kind(const struct suspension *state) {
+    if (state->placement.linkage == LINK_NONE)
+        return state->id ? "YIELD" : "START";
+    if (state->placement.linkage == LINK_WAIT)
+        return g_str_has_prefix(state->callee->name, "caw__agen_") ? "GENERATOR" : "WAIT";
+    return state->placement.linkage == LINK_EMBEDDED ? "EMBEDDED" : "LINKED";
+}
+
+const char *states_trace(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    const struct source *source = emitter->unit->source;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "static const struct caw__site %s_co_sites[] = {\n",
+                           function->name);
+    each (state, function->machine->states) {
+        enum linkage linkage = state->placement.linkage;
+        g_string_append_printf(
+            text, "    {%s, %s, %s, %u, CAW__AT_%s},\n",
+            state->callee_name ? FORMAT("\"%s\"", state->callee_name) : "NULL",
+            linkage == LINK_EMBEDDED ? FORMAT("&%s_co_trace", state->callee->name) : "NULL",
+            state->callee_frame ? FORMAT("offsetof(struct %s_co_frame, %s)", function->name,
+                                         state->callee_frame->name)
+                                : "0",
+            source_position(source, state->begin).line, site_kind(state));
+    }
+    g_string_append_printf(text,
+                           "};\nstatic const struct caw__trace %s_co_trace CAW__UNUSED = {\"%s\", ",
+                           function->name, function->name);
+    source_quote(text, source_position(source, function->at).file);
+    g_string_append_printf(text, ", %s_co_sites};\n", function->name);
+    return arena_take(emitter->arena, text);
+}

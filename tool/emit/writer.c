@@ -1,0 +1,134 @@
+#include "emit/writer.h"
+
+#include "base/token.h"
+
+enum { DEEPEST_INDENT = 120 };
+
+static void append(struct writer *writer, const char *text, size_t length) {
+    g_string_append_len(writer->text, text, (gssize)length);
+    for (size_t i = 0; i < length; i++)
+        writer->line += text[i] == '\n';
+}
+
+void writer_put(struct writer *writer, const char *text) {
+    append(writer, text, strlen(text));
+}
+
+void writer_format(struct writer *writer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    writer_put(writer, text);
+}
+
+static void put_blanks(struct writer *writer, unsigned count) {
+    g_string_append_printf(writer->text, "%*s", (int)MIN(count, DEEPEST_INDENT), "");
+}
+
+void writer_end_line(struct writer *writer) {
+    GString *text = writer->text;
+    size_t length = text->len;
+    while (length && (text->str[length - 1] == ' ' || text->str[length - 1] == '\t'))
+        length--;
+    g_string_truncate(text, length);
+    if (length && text->str[length - 1] != '\n')
+        writer_put(writer, "\n");
+    if (text->len > 1 && text->str[text->len - 2] == '\\')
+        writer_put(writer, "\n");
+}
+
+static bool is_at(const struct writer *writer, struct position position) {
+    return !writer->with_lines || (writer->file && writer->line == position.line &&
+                                   g_str_equal(writer->file, position.file));
+}
+
+static void start_line(struct writer *writer, unsigned offset, unsigned indent) {
+    struct position position = source_position(writer->unit->source, offset);
+    writer_end_line(writer);
+    if (!is_at(writer, position)) {
+        g_string_append_printf(writer->text, "#line %u", position.line);
+        if (g_strcmp0(writer->file, position.file) != 0) {
+            g_string_append_c(writer->text, ' ');
+            source_quote(writer->text, position.file);
+        }
+        g_string_append_c(writer->text, '\n');
+        writer->file = position.file;
+        writer->line = position.line;
+    }
+    put_blanks(writer, indent);
+}
+
+void writer_line(struct writer *writer, unsigned offset) {
+    start_line(writer, offset, writer->indent);
+}
+
+unsigned writer_source_indent(const struct writer *writer, unsigned offset) {
+    const struct source *source = writer->unit->source;
+    unsigned columns = 0;
+    const char *at = source->text + source->line_starts[source_line_index(source, offset)];
+    for (; (*at == ' ' || *at == '\t') && columns < DEEPEST_INDENT; at++)
+        columns += *at == '\t' ? INDENT : 1;
+    return columns;
+}
+
+/* A closing token has no line worth keeping, and a macro's arguments cannot hold a directive. */
+static void keep_line(struct writer *writer, const struct token *token, unsigned end) {
+    const struct source *source = writer->unit->source;
+    const struct invocation *invocation = unit_invocation_at(writer->unit, token->begin);
+    bool only_closes = token[1].begin >= end && token->sign && strchr(";),", token->sign);
+    if (!only_closes && !(invocation && invocation->begin < token->begin) &&
+        !is_at(writer, source_position(source, token->begin)))
+        start_line(writer, token->begin,
+                   writer_source_indent(writer, token->begin) + writer->shift);
+}
+
+void writer_keep_line(struct writer *writer, unsigned offset) {
+    const struct token *token = token_at(writer->unit->source, offset);
+    if (token->begin == offset)
+        keep_line(writer, token, G_MAXUINT);
+}
+
+static void follow_line_directive(struct writer *writer, unsigned offset) {
+    const struct source *source = writer->unit->source;
+    unsigned index = list_search(source->marks, begin, offset);
+    if (index < source->marks.count && source->marks.at[index]->begin == offset)
+        writer->file = NULL;
+}
+
+void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
+    const struct source *source = writer->unit->source;
+    const char *text = source->text;
+    while (begin < end) {
+        const char *newline = memchr(text + begin, '\n', end - begin);
+        unsigned stop = newline ? (unsigned)(newline - text) + 1 : end;
+        const struct token *token = token_at(source, begin);
+        if (token->begin < stop) {
+            append(writer, text + begin, token->begin - begin);
+            begin = token->begin;
+            keep_line(writer, token, stop);
+        }
+        append(writer, text + begin, stop - begin);
+        begin = stop;
+        if (!newline)
+            break;
+        follow_line_directive(writer, stop);
+        if (newline > text && newline[-1] != '\\' && newline[1] != '\n' && newline[1] != '#')
+            put_blanks(writer, writer->shift);
+    }
+}
+
+void writer_generated(struct writer *writer, unsigned offset, const char *lines) {
+    if (!*lines)
+        return;
+    writer_line(writer, offset);
+    if (writer->with_lines)
+        writer_put(writer, "CAW__GENERATED(\n");
+    else
+        writer_end_line(writer);
+    writer_put(writer, lines);
+    if (writer->with_lines) {
+        put_blanks(writer, writer->indent);
+        writer_put(writer, ")\n");
+    }
+}

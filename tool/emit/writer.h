@@ -1,0 +1,36 @@
+/* Output that knows which line of the source a compiler takes it to be on, and corrects that with
+ * #line only where it is wrong. */
+#ifndef EMIT_WRITER_H
+#define EMIT_WRITER_H
+
+#include "ir/unit.h"
+
+enum { INDENT = 4 };
+
+struct writer {
+    GString *text;
+    const struct unit *unit;
+    bool with_lines;
+    const char *file; /* NULL while unknown */
+    unsigned line;
+    unsigned indent; /* of the lines that we start */
+    unsigned shift;  /* added to the indentation of copied lines */
+};
+
+void writer_put(struct writer *writer, const char *text);
+void writer_format(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Ends the line, unless it is blank so far. */
+void writer_end_line(struct writer *writer);
+/* Starts an indented line that counts as the source's line at `offset`. */
+void writer_line(struct writer *writer, unsigned offset);
+/* Moves to the line of the token at `offset`, if this is not it, for text that replaces it. */
+void writer_keep_line(struct writer *writer, unsigned offset);
+/* Copies source text, keeping each token on the line that it had. */
+void writer_copy(struct writer *writer, unsigned begin, unsigned end);
+/* Generated lines that all count as the one at `offset`. */
+void writer_generated(struct writer *writer, unsigned offset, const char *lines);
+
+/* The indentation of the source's line at `offset`, in columns. */
+unsigned writer_source_indent(const struct writer *writer, unsigned offset);
+
+#endif

@@ -1,0 +1,259 @@
+/* The control flow graph. It has every path that the code can take, and some that it cannot: an
+ * expression is one step, and a write that might not happen is left out. */
+#include "frame/frame.h"
+
+struct builder {
+    struct arena *arena;
+    struct function *function;
+    struct point *current;  /* NULL after a jump */
+    struct point *computed; /* where every computed goto leads */
+};
+
+static void add_statement(struct builder *builder, const struct node *node);
+
+static struct point *new_point(struct builder *builder) {
+    struct machine *machine = builder->function->machine;
+    struct point *point = arena_make(builder->arena, struct point, .index = machine->points.count);
+    list_add(builder->arena, machine->points, point);
+    return point;
+}
+
+static void connect(struct builder *builder, struct point *from, struct point *to) {
+    if (!from)
+        return;
+    list_add(builder->arena, from->after, to);
+    list_add(builder->arena, to->before, from);
+}
+
+static struct point *go_on_to(struct builder *builder, struct point *point) {
+    connect(builder, builder->current, point);
+    return builder->current = point;
+}
+
+static struct point *step(struct builder *builder) {
+    return go_on_to(builder, new_point(builder));
+}
+
+static void jump(struct builder *builder, struct point *target) {
+    connect(builder, builder->current, target);
+    builder->current = NULL;
+}
+
+static void join(struct builder *builder, struct point *other) {
+    connect(builder, other, step(builder));
+}
+
+static struct point *label_point(struct builder *builder, struct label *label) {
+    if (!label->point)
+        label->point = new_point(builder);
+    return label->point;
+}
+
+static bool is_tied_to_stack(const struct node *call) {
+    static const char *const names[] = {"alloca", "alloca_with_align", "alloca_uninitialized",
+                                        "setjmp", "sigsetjmp",         "getcontext",
+                                        NULL};
+    const char *name = call_name(call);
+    if (g_str_has_prefix(name, "__builtin_"))
+        name += strlen("__builtin_");
+    return call_function(call) && g_strv_contains(names, name + strspn(name, "_"));
+}
+
+static void add_expression(struct builder *builder, const struct node *node, bool is_certain);
+
+static void add_assignment(struct builder *builder, const struct node *node, bool is_certain) {
+    const struct node *target = node_bare(KID(node, 0));
+    add_expression(builder, KID(node, 1), is_certain);
+    if (target->kind != N_VARIABLE)
+        add_expression(builder, target, is_certain);
+    else if (is_certain)
+        step(builder)->written = target->symbol;
+}
+
+static void add_expression(struct builder *builder, const struct node *node, bool is_certain) {
+    if (node_is_unevaluated(node))
+        return;
+    if (node->kind == N_VARIABLE) {
+        step(builder)->at = node->begin;
+        list_add(builder->arena, node->symbol->uses, builder->current);
+    } else if (node->kind == N_ASSIGN || node->kind == N_INITIALIZE) {
+        add_assignment(builder, node, is_certain);
+    } else if (node->kind == N_STATEMENT_EXPRESSION) {
+        struct point *before = builder->current;
+        add_statement(builder, KID(node, 0));
+        join(builder, before);
+    } else {
+        bool may_skip = node->kind == N_AND || node->kind == N_OR || node->kind == N_CONDITIONAL ||
+                        node->kind == N_ELVIS || node->kind == N_SELECTION;
+        /* A later designator can override an initialiser, which then need not be evaluated. */
+        is_certain &=
+            node->kind != N_BUILTIN && node->kind != N_INITIALIZERS && node->kind != N_TYPE_PART;
+        for (unsigned i = 0; i < node->kids.count; i++)
+            add_expression(builder, KID(node, i), is_certain && !(may_skip && i > 0));
+        if (node->kind == N_CALL && is_tied_to_stack(node))
+            step(builder)->call = node;
+    }
+}
+
+static void add_declarator(struct builder *builder, const struct node *node) {
+    struct symbol *symbol = node->symbol;
+    if (symbol->kind == SYMBOL_VARIABLE)
+        symbol->declared = step(builder);
+    each_kid (kid, node)
+        add_expression(builder, kid, true);
+    if (symbol->kind != SYMBOL_VARIABLE)
+        return;
+    step(builder)->written = symbol;
+    builder->current->is_blank_declaration = !node->has_value;
+}
+
+static void add_if(struct builder *builder, const struct node *node) {
+    add_expression(builder, KID(node, 0), true);
+    struct point *test = builder->current;
+    if (KID(node, 0)->is_zero)
+        builder->current = NULL;
+    add_statement(builder, KID(node, 1));
+    struct point *then_end = builder->current;
+    builder->current = test;
+    if (node->kids.count == 3)
+        add_statement(builder, KID(node, 2));
+    join(builder, then_end);
+}
+
+static void add_test(struct builder *builder, const struct node *node,
+                     const struct node *condition) {
+    add_expression(builder, condition, true);
+    if (!node_is_endless(node))
+        connect(builder, builder->current, node->loop->exit);
+}
+
+/* Any of its parts may run at any turn, and none is relied on to write. */
+static void add_vague_head(struct builder *builder, const struct node *node) {
+    for (unsigned i = 0; i + 1 < node->kids.count; i++) {
+        struct point *before = builder->current;
+        add_statement(builder, KID(node, i));
+        join(builder, before);
+    }
+    connect(builder, builder->current, node->loop->exit);
+}
+
+static void add_loop(struct builder *builder, const struct node *node) {
+    struct loop *loop = node->loop;
+    loop->exit = new_point(builder);
+    loop->again = new_point(builder);
+    if (node->kind == N_FOR)
+        add_statement(builder, KID(node, 0));
+    struct point *head = step(builder);
+    if (node->kind == N_VAGUE_FOR)
+        add_vague_head(builder, node);
+    else if (node->kind != N_DO)
+        add_test(builder, node, KID(node, node->kind == N_FOR ? 1 : 0));
+    add_statement(builder, node->kind == N_DO ? KID(node, 0) : LAST_KID(node));
+    go_on_to(builder, loop->again);
+    if (node->kind == N_FOR)
+        add_expression(builder, KID(node, 2), true);
+    else if (node->kind == N_DO)
+        add_test(builder, node, KID(node, 1));
+    jump(builder, head);
+    builder->current = loop->exit;
+}
+
+static void add_switch(struct builder *builder, const struct node *node) {
+    add_expression(builder, KID(node, 0), true);
+    node->loop->head = step(builder);
+    node->loop->exit = new_point(builder);
+    if (!node->loop->has_default)
+        connect(builder, builder->current, node->loop->exit);
+    builder->current = NULL;
+    add_statement(builder, KID(node, 1));
+    go_on_to(builder, node->loop->exit);
+}
+
+static void add_suspension(struct builder *builder, struct suspension *state) {
+    state->point = step(builder);
+    state->point->suspension = state;
+    step(builder)->written = state->result;
+}
+
+static void add_operands(struct builder *builder, const struct node *node) {
+    each_kid (kid, node)
+        add_expression(builder, kid, true);
+}
+
+static void add_statement(struct builder *builder, const struct node *node) {
+    switch (node->kind) {
+    case N_CASE:
+        join(builder, node->loop->head);
+        add_statement(builder, LAST_KID(node));
+        break;
+    case N_LABEL:
+        go_on_to(builder, label_point(builder, node->label));
+        add_statement(builder, LAST_KID(node));
+        break;
+    case N_BLOCK:
+    case N_SEQUENCE:
+    case N_DECLARATION:
+    case N_ATTRIBUTED:
+        each_kid (kid, node)
+            add_statement(builder, kid);
+        break;
+    case N_DECLARATOR:
+        add_declarator(builder, node);
+        break;
+    case N_IF:
+        add_if(builder, node);
+        break;
+    case N_SWITCH:
+        add_switch(builder, node);
+        break;
+    case N_WHILE:
+    case N_DO:
+    case N_FOR:
+    case N_VAGUE_FOR:
+        add_loop(builder, node);
+        break;
+    case N_GOTO:
+        jump(builder, label_point(builder, node->label));
+        break;
+    case N_COMPUTED_GOTO:
+        add_operands(builder, node);
+        jump(builder, builder->computed);
+        break;
+    case N_BREAK:
+    case N_CONTINUE:
+        jump(builder, node->kind == N_BREAK ? node->loop->exit : node->loop->again);
+        break;
+    case N_RETURN:
+        add_operands(builder, node);
+        step(builder)->is_return = true;
+        builder->current = NULL;
+        break;
+    case N_ASM:
+        add_operands(builder, node);
+        for (unsigned i = 0; node->is_asm_goto && i < builder->function->labels.count; i++)
+            connect(builder, builder->current,
+                    label_point(builder, builder->function->labels.at[i]));
+        break;
+    case N_SUSPEND:
+        add_operands(builder, node);
+        add_suspension(builder, node->suspension);
+        break;
+    case N_FORGET:
+        step(builder)->written = node->symbol;
+        break;
+    default:
+        add_expression(builder, node, true);
+    }
+}
+
+void cfg_build(struct unit *unit, struct function *function) {
+    struct builder builder = {.arena = unit->arena, .function = function};
+    add_suspension(&builder, function->machine->states.at[0]);
+    each (symbol, function->bookkeeping)
+        step(&builder)->written = symbol;
+    builder.computed = new_point(&builder);
+    each (label, function->labels)
+        if (label->is_address_taken)
+            connect(&builder, builder.computed, label_point(&builder, label));
+    add_statement(&builder, function->body);
+}

@@ -1,0 +1,19 @@
+/* From a lowered coroutine to the layout of its frame. Each pass needs the one before. */
+#ifndef FRAME_FRAME_H
+#define FRAME_FRAME_H
+
+#include "ir/machine.h"
+
+/* Gives the machine its points, and each variable the points that read it. */
+void cfg_build(struct unit *unit, struct function *function);
+
+/* Decides which variables live in the frame, and which are saved at each suspension. */
+void liveness_find(struct unit *unit, struct function *function);
+
+/* Gives the machine its fields, grouped so that those of disjoint scopes share storage. */
+void layout_plan(struct unit *unit, struct function *function);
+
+/* Reports an error if two fields that some state needs would share storage. */
+void layout_verify(struct unit *unit, const struct function *function);
+
+#endif

@@ -1,0 +1,219 @@
+#include "front/expand.h"
+
+#include "base/token.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#define SITE_BEGIN "CAW__SITE_BEGIN"
+#define SITE_END "CAW__SITE_END"
+
+static bool uses_counter(struct reader *reader, const struct invocation *invocation) {
+    each_token(
+        token, reader->unit->source, invocation->begin,
+        invocation->end) if (token_is(reader->unit->source, token, "__COUNTER__")) return true;
+    macro_list reached = macros_reached(reader, invocation);
+    each (macro, reached)
+        each (name, macro->names)
+            if (g_str_equal(name, "__COUNTER__"))
+                return true;
+    return false;
+}
+
+/* Once one use of __COUNTER__ has become a number, the others would count differently. */
+static void keep_counter_in_step(struct reader *reader) {
+    bool any = false;
+    each (invocation, reader->unit->invocations)
+        any = any || (invocation->must_expand && uses_counter(reader, invocation));
+    each (invocation, reader->unit->invocations)
+        invocation->must_expand |= any && uses_counter(reader, invocation);
+}
+
+/* Clang's macros expand to builtins that gcc lacks, ours read better unexpanded, and one that names
+ * itself would be expanded a second time by the next parse. */
+static bool is_kept(struct reader *reader, struct macro *macro, const struct invocation *site,
+                    bool keeps_macros) {
+    if (macro->is_word || (g_str_equal(macro->name, site->name) && !site->is_compilers))
+        return false;
+    if (macro->is_compilers || macro->is_ours)
+        return keeps_macros && !macro_holds_word(reader, macro);
+    return macro_reaches(reader, macro, macro->name) && !macro_holds_word(reader, macro);
+}
+
+static const char *marked_site(struct reader *reader, const struct invocation *site,
+                               bool keeps_macros) {
+    const struct source *source = reader->unit->source;
+    macro_list reached = macros_reached(reader, site);
+    GString *text = g_string_new("\n");
+    g_autoptr(GString) after = g_string_new(NULL);
+    each (macro, reached)
+        if (is_kept(reader, macro, site, keeps_macros)) {
+            g_string_append_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n", macro->name,
+                                   macro->name);
+            g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", macro->name);
+        }
+    g_string_append_printf(text, "#line %u\n" SITE_BEGIN " ",
+                           source_position(source, site->begin).line);
+    g_string_append_len(text, source->text + site->begin, site->end - site->begin);
+    g_string_append_printf(text, " " SITE_END "\n%s#line %u\n", after->str,
+                           source_position(source, site->end).line);
+    return arena_take(reader->arena, text);
+}
+
+static void read_from(void *descriptor) {
+    dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
+}
+
+/* The text arrives as /dev/fd/0, beside which there is nothing for an #include to find. */
+static char *preprocess(const char *clang, const char *const *flags, const char *path,
+                        const char *text, GError **error) {
+    g_autofree char *temporary = NULL;
+    int descriptor = g_file_open_tmp("cawait-XXXXXX", &temporary, error);
+    if (descriptor < 0)
+        return NULL;
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, clang, "-E", "-P", "-w", "-iquote", directory, NULL);
+    g_strv_builder_addv(builder, (const char **)flags);
+    g_strv_builder_add_many(builder, "-D__CAWAIT__=1", "-DCAW__EXPANDING", "-xc", "/dev/fd/0",
+                            NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    char *output = NULL;
+    int status = 0;
+    bool succeeded =
+        g_file_set_contents_full(temporary, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
+        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, read_from,
+                     GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
+        g_spawn_check_wait_status(status, error);
+    g_unlink(temporary);
+    close(descriptor);
+    if (!succeeded)
+        g_clear_pointer(&output, g_free);
+    return output;
+}
+
+static const char *on_one_line(struct arena *arena, const char *begin, const char *end,
+                               unsigned newlines) {
+    g_auto(GStrv) lines = g_strsplit(arena_copy(arena, begin, (size_t)(end - begin)), "\n", -1);
+    GString *text = g_string_new(NULL);
+    for (char **line = lines; *line; line++) {
+        g_strstrip(*line);
+        if (line != lines)
+            g_string_append_c(text, ' ');
+        if (g_str_has_prefix(*line, "#pragma ")) {
+            g_string_append(text, "_Pragma(");
+            source_quote(text, *line + strlen("#pragma "));
+            g_string_append_c(text, ')');
+        } else {
+            g_string_append(text, *line);
+        }
+    }
+    while (newlines--)
+        g_string_append_c(text, '\n');
+    return arena_take(arena, text);
+}
+
+static bool may_join(char c) {
+    return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
+}
+
+edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
+                       bool keeps_macros) {
+    struct arena *arena = reader->arena;
+    const struct source *source = reader->unit->source;
+    keep_counter_in_step(reader);
+    GString *start = g_string_new("#line 1 ");
+    source_quote(start, source->path);
+    g_string_append_c(start, '\n');
+    edit_list marks = {0}, edits = {0};
+    list_add(arena, marks, arena_make(arena, struct edit, .text = arena_take(arena, start)));
+    each (site, reader->unit->invocations)
+        if (site->must_expand)
+            list_add(arena, marks,
+                     arena_make(arena, struct edit, site->begin, site->end,
+                                marked_site(reader, site, keeps_macros), 0, 0));
+    g_autoptr(GError) error = NULL;
+    g_autofree char *output =
+        preprocess(clang, flags, source->path, source_edit(arena, source, marks)->text, &error);
+    const char *at = output, *limit = output ? output + strlen(output) : NULL;
+    for (unsigned i = 1; i < marks.count; i++) {
+        const struct edit *mark = marks.at[i];
+        const char *begin = at ? g_strstr_len(at, limit - at, SITE_BEGIN) : NULL;
+        at = begin ? g_strstr_len(begin, limit - begin, SITE_END) : NULL;
+        if (!at) {
+            unit_error(reader->unit, mark->begin, "'%s' could not expand this macro: %s", clang,
+                       error ? error->message : "its expansion is not complete in itself");
+            return (edit_list){0};
+        }
+        const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at,
+                                       source_newlines(source, mark->begin, mark->end));
+        text = arena_format(arena, "%s%s%s",
+                            mark->begin && may_join(source->text[mark->begin - 1]) ? " " : "", text,
+                            may_join(source->text[mark->end]) ? " " : "");
+        list_add(arena, edits, arena_make(arena, struct edit, mark->begin, mark->end, text, 0, 0));
+    }
+    return edits;
+}
+
+GPtrArray *expand_meanings(const struct reader *reader) {
+    GPtrArray *meanings = g_ptr_array_new_with_free_func(g_free);
+    each (item, reader->unit->items) {
+        CXString printed =
+            clang_getCursorPrettyPrinted(CURSOR_AT(reader->top_level, item->order - 1), NULL);
+        g_ptr_array_add(meanings, g_strdup(clang_getCString(printed)));
+        clang_disposeString(printed);
+    }
+    return meanings;
+}
+
+static const char *after_string(const char *quote) {
+    for (quote++; *quote && *quote != '"' && *quote != '\n'; quote++)
+        quote += *quote == '\\' && quote[1];
+    return quote + (*quote == '"');
+}
+
+static const char *after_position(const char *at) {
+    const char *close = at;
+    while ((close = strchr(close + 1, ')')) && !g_ascii_isdigit(close[-1])) {
+    }
+    return close ? close : at + 1;
+}
+
+static bool quotes_word(const char *string, const char *end) {
+    return g_strstr_len(string, end - string, "__extension__") ||
+           g_strstr_len(string, end - string, "caw_");
+}
+
+/* Three things may differ: the column in "(unnamed struct at x.c:3:9)"; the operands of an
+ * annotation, which print as addresses; and a word that was quoted after it had been expanded,
+ * which now reads as it was written. */
+static bool mean_the_same(const char *before, const char *after) {
+    while (*before && *before == *after) {
+        const char *end = *before == '"' && before[1] != '\'' ? after_string(before) : before + 1;
+        if (*before == '(' &&
+            (g_str_has_prefix(before, "(unnamed ") || g_str_has_prefix(before, "(anonymous "))) {
+            before = after_position(before);
+            after = after_position(after);
+        } else if (*before == 'a' && g_str_has_prefix(before, "annotate(\"")) {
+            before += strcspn(before, ")");
+            after += strcspn(after, ")");
+        } else if (quotes_word(before, end)) {
+            before = end;
+            after = after_string(after);
+        } else if (strncmp(before, after, (size_t)(end - before)) == 0) {
+            after += end - before;
+            before = end;
+        } else {
+            return false;
+        }
+    }
+    return *before == *after;
+}
+
+int expand_first_difference(const GPtrArray *before, const GPtrArray *after) {
+    for (unsigned i = 0; i < MAX(before->len, after->len); i++)
+        if (i >= before->len || i >= after->len ||
+            !mean_the_same(before->pdata[i], after->pdata[i]))
+            return (int)MIN(i, before->len - 1);
+    return -1;
+}

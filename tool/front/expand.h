@@ -1,0 +1,18 @@
+/* Expands chosen macro invocations with the real preprocessor, and checks the outcome. */
+#ifndef FRONT_EXPAND_H
+#define FRONT_EXPAND_H
+
+#include "front/reader.h"
+
+/* One edit for each invocation that must be expanded, keeping its number of lines. With
+ * `keeps_macros`, nested macros that are better left for the final compiler stay as they are.
+ * Reports an error and gives no edits if clang fails. */
+edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
+                       bool keeps_macros);
+
+/* What each top-level declaration of the main file means, as clang prints it. */
+GPtrArray *expand_meanings(const struct reader *reader);
+/* The index of the first that differs, or -1. */
+int expand_first_difference(const GPtrArray *before, const GPtrArray *after);
+
+#endif

@@ -1,0 +1,299 @@
+/* Which macro invocations hide text that has to be edited.
+ *
+ * libclang cannot expand a macro, and output reads best with macros left alone. So an invocation is
+ * expanded only if it holds something that will be rewritten, or if it blurs the boundaries of
+ * something that will be taken apart. */
+#include "front/reader.h"
+
+#include "base/token.h"
+
+struct walk {
+    struct unit *unit;
+    struct function *function; /* NULL in a variable's initialiser */
+};
+
+static void expand(struct invocation *invocation) {
+    if (invocation && !invocation->is_compilers)
+        invocation->must_expand = true;
+}
+
+static void expand_at(const struct unit *unit, unsigned offset) {
+    expand(unit_invocation_at(unit, offset));
+}
+
+static void expand_between(const struct unit *unit, unsigned begin, unsigned end) {
+    for (unsigned i = list_search(unit->invocations, end, begin + 1);
+         begin < end && i < unit->invocations.count && unit->invocations.at[i]->begin < end; i++)
+        expand(unit->invocations.at[i]);
+}
+
+static void expand_ends(const struct unit *unit, const struct node *node) {
+    expand_at(unit, node->begin);
+    expand_at(unit, MAX(node->end, node->begin + 1) - 1);
+}
+
+static bool may_reside(const struct walk *walk, const struct symbol *symbol) {
+    return walk->function->flavor && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
+           !symbol_can_be_saved(symbol);
+}
+
+static bool is_inside_one_macro(const struct unit *unit, unsigned a, unsigned b) {
+    return unit_invocation_at(unit, a) &&
+           unit_invocation_at(unit, a) == unit_invocation_at(unit, b);
+}
+
+static bool declarator_may_change(const struct walk *walk, const struct node *node) {
+    const struct symbol *symbol = node->symbol;
+    return walk->function && (symbol_meets_suspension(symbol) || node->hoists ||
+                              (symbol->cleanup_function && function_owns_exits(walk->function)));
+}
+
+/* Whether lowering may replace the node, or put something next to it. */
+static bool may_change(const struct walk *walk, const struct node *node) {
+    bool owns_exits = walk->function && function_owns_exits(walk->function);
+    switch (node->kind) {
+    case N_FUNCTION:
+        return node->flavor;
+    case N_RETURN:
+        return owns_exits && (walk->function->flavor || node->pending);
+    case N_GOTO:
+        return owns_exits && node->pending != node->label->node->pending;
+    case N_COMPUTED_GOTO:
+        return owns_exits && node->pending;
+    case N_BREAK:
+    case N_CONTINUE:
+        return owns_exits && node->loop &&
+               (node->kind == N_CONTINUE || node->pending != node->loop->pending) &&
+               (node->pending != node->loop->pending ||
+                !is_inside_one_macro(walk->unit, node->begin, node->loop->begin));
+    case N_LITERAL:
+        return node->symbol && node->symbol->escapes && symbol_meets_suspension(node->symbol);
+    case N_DECLARATOR:
+        return declarator_may_change(walk, node);
+    case N_CALL:
+        return node->flavor;
+    default:
+        return node_is_word(node) || node->hoists;
+    }
+}
+
+static bool starts_with_operand(const struct node *node) {
+    if (node->kind == N_OPERATOR || node->kind == N_UPDATE)
+        return node->kids.count == 2 || node->is_postfix;
+    return node->kind == N_IMPLICIT || node->kind == N_EXPRESSION || node->kind == N_CALL ||
+           node->kind == N_LATER || node->kind == N_TYPE_PART || node->is_synthetic ||
+           (node->kind >= N_MEMBER && node->kind <= N_ELVIS);
+}
+
+static bool ends_with_operand(const struct node *node) {
+    if (node->kind == N_UPDATE)
+        return !node->is_postfix;
+    bool is_statement = node->kind >= N_IF && node->kind <= N_ATTRIBUTED && node->kind != N_DO;
+    return is_statement || node->kind == N_IMPLICIT || node->kind == N_TYPE_PART ||
+           (node->kind >= N_CAST && node->kind <= N_DEREFERENCE) ||
+           (node->kind >= N_ASSIGN && node->kind <= N_ELVIS) || node->kind == N_LITERAL ||
+           node->kind == N_DESIGNATED || node->kind == N_SIZEOF || node->kind == N_AWAIT ||
+           node->kind == N_DEFER || node->kind == N_FOREACH;
+}
+
+/* Between two operands, and around them, must stand tokens of the node's own. */
+static void separate_operands(const struct walk *walk, const struct node *node) {
+    const struct unit *unit = walk->unit;
+    bool holds_type = node->kind == N_CAST || node->kind == N_LITERAL || node->kind == N_SIZEOF ||
+                      node->kind == N_SELECTION || node->kind == N_FOREACH ||
+                      node->kind == N_YIELD || node->kind == N_DESIGNATED || node->kind == N_CASE;
+    const struct node *previous = NULL;
+    each_kid (kid, node) {
+        if (kid->begin == kid->end || kid->kind == N_DECLARATOR)
+            continue;
+        unsigned from = previous ? previous->end : node->begin;
+        bool needs_gap = previous ? previous->kind != N_DECLARATION && previous->kind != N_LATER
+                                  : !starts_with_operand(node);
+        if (from > kid->begin || (needs_gap && token_at(unit->source, from)->begin >= kid->begin)) {
+            expand_at(unit, kid->begin);
+            expand_at(unit, from - (previous != NULL));
+        } else if (!holds_type) {
+            expand_between(unit, from, kid->begin);
+        }
+        previous = kid;
+    }
+    if (!previous || (previous->end >= node->end && !ends_with_operand(node)))
+        expand_ends(unit, node);
+    else
+        expand_between(unit, previous->end, node->end);
+    if (!starts_with_operand(node))
+        expand_at(unit, node->begin);
+}
+
+/* It may be written again from its type, so only its name and its value must stand clear. */
+static void expose_declarator(const struct walk *walk, const struct node *node,
+                              const struct node *declaration) {
+    const struct unit *unit = walk->unit;
+    const struct symbol *symbol = node->symbol;
+    expand_at(unit, symbol->at);
+    if (node->has_value) {
+        const struct token *equals = token_before(unit->source, LAST_KID(node)->begin);
+        const struct token *after = token_at(unit->source, LAST_KID(node)->end);
+        if (!equals || equals->sign != '=' || (after->sign != ',' && after->sign != ';'))
+            expand_ends(unit, LAST_KID(node));
+        if (equals)
+            expand_at(unit, equals->begin);
+    }
+    each (alignment, symbol->alignments)
+        expand_at(unit, alignment->begin);
+    if (declaration && walk->function)
+        expand_at(unit, declaration->end - 1);
+}
+
+static void separate_statements(const struct walk *walk, const struct node *block, unsigned index) {
+    const struct node *kid = KID(block, index);
+    if (index > 0 && KID(block, index - 1)->end > kid->begin)
+        expand_at(walk->unit, kid->begin);
+    if (index + 1 < block->kids.count && KID(block, index + 1)->begin < kid->end)
+        expand_between(walk->unit, KID(block, index + 1)->begin, kid->end);
+}
+
+static bool visit(const struct walk *walk, const struct node *node) {
+    bool is_dirty = may_change(walk, node);
+    for (unsigned i = 0; i < node->kids.count; i++) {
+        if (!visit(walk, KID(node, i)))
+            continue;
+        is_dirty = true;
+        if (node->kind == N_BLOCK)
+            separate_statements(walk, node, i);
+    }
+    if (!is_dirty || node->kind == N_DECLARATOR)
+        return is_dirty;
+    if (node->kind == N_BLOCK) {
+        expand_ends(walk->unit, node);
+    } else if (node->kind == N_DECLARATION) {
+        each_kid (kid, node)
+            if (kid->kind == N_DECLARATOR)
+                expose_declarator(walk, kid, node);
+    } else {
+        separate_operands(walk, node);
+        if (node->kind == N_FOREACH && KID(node, 1)->kind == N_DECLARATOR)
+            expose_declarator(walk, KID(node, 1), NULL);
+        if (node->kind == N_VAGUE_FOR)
+            expand_between(walk->unit, node->begin, LAST_KID(node)->begin);
+    }
+    return true;
+}
+
+static bool follows_definition(const struct unit *unit, const struct function *function,
+                               unsigned offset) {
+    const struct source *source = unit->source;
+    for (unsigned i = list_search(source->directives, begin, function->item->begin);
+         i < source->directives.count && source->directives.at[i]->begin < offset; i++)
+        if (source->directives.at[i]->kind == DIRECTIVE_DEFINE)
+            return true;
+    return false;
+}
+
+/* Text that is copied in front of the function must not need the macros that it defines. */
+static void expose_movable(const struct walk *walk, const struct range *range) {
+    if (range->end && follows_definition(walk->unit, walk->function, range->end))
+        expand_between(walk->unit, range->begin, range->end);
+}
+
+static void expose_mentions(const struct walk *walk) {
+    each (mention, walk->function->mentions) {
+        const struct symbol *symbol = mention->symbol;
+        const struct symbol *type = symbol->owner ? symbol->owner : symbol;
+        bool is_type = symbol->kind >= SYMBOL_TYPEDEF;
+        /* Those that a macro keeps to itself are in no frame. */
+        if (is_type && is_inside_one_macro(walk->unit, type->at, type->visible_until - 1))
+            continue;
+        bool may_be_renamed = is_type || may_reside(walk, symbol);
+        if ((mention->is_fixed && may_be_renamed) ||
+            (mention->is_hidden && symbol_meets_suspension(symbol))) {
+            expand_at(walk->unit, mention->begin);
+            expand_at(walk->unit, mention->end - 1);
+        }
+    }
+    each (symbol, walk->function->symbols) {
+        if (symbol->kind == SYMBOL_TAG || symbol->kind == SYMBOL_TYPEDEF)
+            expose_movable(walk, &symbol->definition);
+        if (!may_reside(walk, symbol))
+            continue;
+        each (bound, symbol->bounds)
+            expose_movable(walk, bound);
+        each (alignment, symbol->alignments)
+            expose_movable(walk, alignment);
+    }
+}
+
+static void expose_item(struct unit *unit, unsigned index) {
+    struct item *item = unit->items.at[index];
+    struct function *function = item->function;
+    const struct walk walk = {unit, function};
+    item->is_rewritten = item->node && visit(&walk, item->node);
+    if (function && function->flavor && (function->is_static || item->node)) {
+        item->is_rewritten = true;
+        if (item->node)
+            expand_ends(unit, item->node);
+        else
+            expand_at(unit, item->end - 1);
+    }
+    if (!item->is_rewritten)
+        return;
+    if (function && item->node)
+        expose_mentions(&walk);
+    if (index > 0 && unit->items.at[index - 1]->end > item->begin)
+        expand_at(unit, item->begin);
+}
+
+bool exposure_mark(struct reader *reader) {
+    struct unit *unit = reader->unit;
+    for (unsigned i = 0; i < unit->items.count; i++)
+        expose_item(unit, i);
+    each (invocation, unit->invocations)
+        if (invocation->must_expand)
+            return true;
+    return false;
+}
+
+static bool needs_rewriting(const struct node *node) {
+    if (node_is_word(node) || (node->kind == N_FUNCTION && node->flavor))
+        return true;
+    each_kid (kid, node)
+        if (needs_rewriting(kid))
+            return true;
+    return false;
+}
+
+static void add_include_edit(struct reader *reader, edit_list *edits,
+                             const struct inclusion *inclusion) {
+    const struct source *source = reader->unit->source;
+    const struct directive *directive =
+        source->directives.at[list_search(source->directives, end, inclusion->at + 1)];
+    const char *problem = NULL;
+    const struct source *included = source_load(reader->arena, inclusion->path, &problem);
+    if (!included) {
+        unit_error(reader->unit, inclusion->at, "cannot read '%s': %s", inclusion->path, problem);
+        return;
+    }
+    struct position after = source_position(source, directive->end);
+    GString *text = g_string_new("#line 1 ");
+    source_quote(text, inclusion->path);
+    g_string_append_printf(text, "\n%s#line %u ", included->text, after.line);
+    source_quote(text, after.file);
+    g_string_append_c(text, '\n');
+    list_add(reader->arena, *edits,
+             arena_make(reader->arena, struct edit, directive->begin, directive->end,
+                        arena_take(reader->arena, text), 0, 0));
+}
+
+/* An #include inside something that is rewritten is replaced by its text. */
+edit_list exposure_include_edits(struct reader *reader) {
+    const struct unit *unit = reader->unit;
+    edit_list edits = {0};
+    each (inclusion, reader->inclusions) {
+        unsigned after = list_search(unit->items, begin, inclusion->at + 1);
+        const struct item *item = after ? unit->items.at[after - 1] : NULL;
+        if (item && item->node && inclusion->at < item->end &&
+            ((item->function && item->function->flavor) || needs_rewriting(item->node)))
+            add_include_edit(reader, &edits, inclusion);
+    }
+    return edits;
+}

@@ -1,0 +1,174 @@
+/* Parses and reads the file again after each edit that exposes more of it: stand-ins for generated
+ * names, text from #include inside a function, and expanded macros. Most files need one parse. */
+#include "front/front.h"
+
+#include "base/token.h"
+#include "front/expand.h"
+
+enum { MOST_ROUNDS = 16, DEEPEST_NESTING = 2000 };
+
+static const char *resource_directory(const char *const *flags) {
+    static const char flag[] = "-resource-dir";
+    for (; *flags; flags++)
+        if (g_str_has_prefix(*flags, flag))
+            return (*flags)[strlen(flag)] ? *flags + strlen(flag) + 1 : flags[1];
+    return "\n";
+}
+
+static struct unit *new_unit(struct diagnostics *diagnostics, struct source *source) {
+    struct arena *arena = diagnostics->arena;
+    return arena_make(
+        arena, struct unit, .arena = arena, .diagnostics = diagnostics, .source = source,
+        .functions_by_name = arena_names(arena), .global_names = arena_names(arena),
+        .void_type = type_basic(arena, TYPE_VOID, "void", 0),
+        .int_type = type_basic(arena, TYPE_INTEGER, "int", sizeof(int)),
+        .unsigned_type = type_basic(arena, TYPE_INTEGER, "unsigned", sizeof(int)),
+        .coro_type = type_pointer(arena, type_basic(arena, TYPE_OTHER, "caw_coro", 0)));
+}
+
+static void close_reader(struct reader *reader) {
+    if (reader->top_level)
+        g_array_unref(reader->top_level);
+    parse_free(&reader->parse);
+    reader->top_level = NULL;
+}
+
+static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
+                        struct source *source, const struct front_options *options) {
+    struct arena *arena = diagnostics->arena;
+    close_reader(reader);
+    *reader = (struct reader){.unit = new_unit(diagnostics, source),
+                              .arena = arena,
+                              .resource_directory = resource_directory(options->flags),
+                              .macros = arena_names(arena),
+                              .invocation_ends = arena_addresses(arena),
+                              .headers = arena_addresses(arena),
+                              .types = arena_addresses(arena),
+                              .tags = arena_addresses(arena),
+                              .members = arena_addresses(arena),
+                              .symbols = arena_addresses(arena),
+                              .functions = arena_addresses(arena),
+                              .labels = arena_addresses(arena),
+                              .other_names = arena_addresses(arena)};
+    if (!parse_source(&reader->parse, source, options->flags)) {
+        unit_error(reader->unit, 0, "clang cannot parse with these flags; check -std and --target");
+        return false;
+    }
+    reader->top_level = cursor_children(clang_getTranslationUnitCursor(reader->parse.unit));
+    macros_read(reader);
+    if (reader->words_file)
+        items_read_signatures(reader);
+    return true;
+}
+
+static bool nests_too_deeply(struct diagnostics *diagnostics, const struct source *source) {
+    int depth = 0;
+    each_token(token, source, 0, source->size) {
+        depth += token->sign == '(' || token->sign == '[' || token->sign == '{';
+        depth -= depth && (token->sign == ')' || token->sign == ']' || token->sign == '}');
+        if (depth > DEEPEST_NESTING)
+            return diag_error(diagnostics, source, token->begin,
+                              "brackets are nested more than %d deep", DEEPEST_NESTING);
+    }
+    return false;
+}
+
+static void add_include(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData paths) {
+    (void)stack;
+    CXString name = clang_getFileName(file);
+    if (depth &&
+        !g_ptr_array_find_with_equal_func(paths, clang_getCString(name), g_str_equal, NULL))
+        g_ptr_array_add(paths, g_strdup(clang_getCString(name)));
+    clang_disposeString(name);
+}
+
+static bool reopen(struct reader *reader, edit_list edits, const struct front_options *options) {
+    struct source *edited = source_edit(reader->arena, reader->unit->source, edits);
+    return open_reader(reader, reader->unit->diagnostics, edited, options);
+}
+
+static void report_changed_meaning(struct unit *unit, const struct item *item) {
+    unsigned at = item->begin;
+    each (invocation, unit->invocations)
+        if (invocation->must_expand && invocation->end > item->begin && at == item->begin)
+            at = invocation->begin;
+    diag_fix(
+        unit_error(unit, at, "a macro here has to be expanded, but that would change its meaning"),
+        "write it out by hand, or keep words and variables of the frame out of it");
+}
+
+/* Tries first to leave nested macros alone, which can change what an outer one quotes or pastes. */
+static bool expand_macros(struct reader *reader, const struct front_options *options) {
+    struct unit *unit = reader->unit;
+    g_autoptr(GPtrArray) before = expand_meanings(reader);
+    int difference = 0;
+    for (int keeps_macros = 1; keeps_macros >= 0; keeps_macros--) {
+        edit_list edits = expand_edits(reader, options->clang, options->flags, keeps_macros);
+        struct reader next = {0};
+        if (!edits.count || !open_reader(&next, unit->diagnostics,
+                                         source_edit(unit->arena, unit->source, edits), options)) {
+            close_reader(&next);
+            return false;
+        }
+        g_autoptr(GPtrArray) after = expand_meanings(&next);
+        difference = expand_first_difference(before, after);
+        if (difference < 0 && !parse_has_error(&next.parse, "")) {
+            close_reader(reader);
+            *reader = next;
+            return true;
+        }
+        close_reader(&next);
+    }
+    report_changed_meaning(unit, unit->items.at[MAX(difference, 0)]);
+    return false;
+}
+
+static bool read_exposed(struct reader *reader, const struct front_options *options) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        items_read_bodies(reader);
+        edit_list includes = exposure_include_edits(reader);
+        if (includes.count ? !reopen(reader, includes, options) : !exposure_mark(reader))
+            return !includes.count;
+        if (!includes.count && !expand_macros(reader, options))
+            return false;
+        if (parse_has_error(&reader->parse, "")) {
+            misuse_report_parse_errors(reader);
+            return false;
+        }
+    }
+    unit_error(reader->unit, 0, "macros or includes in a coroutine go on without end");
+    return false;
+}
+
+static bool read_unit(struct reader *reader, struct front_options *options) {
+    clang_getInclusions(reader->parse.unit, add_include, options->includes);
+    options->uses_cawait = reader->words_file != NULL;
+    if (options->uses_cawait) {
+        if (misuse_report_names(reader))
+            return false;
+        edit_list edits = placeholders_edits(reader);
+        if (edits.count && !reopen(reader, edits, options))
+            return false;
+    }
+    if (parse_has_error(&reader->parse, "")) {
+        misuse_report_parse_errors(reader);
+        return false;
+    }
+    if (!options->uses_cawait)
+        return true;
+    misuse_report_headers(reader);
+    if (!read_exposed(reader, options))
+        return false;
+    placeholders_note_uses(reader);
+    return true;
+}
+
+struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
+                        struct front_options *options) {
+    struct reader reader = {0};
+    bool succeeded = !nests_too_deeply(diagnostics, source) &&
+                     open_reader(&reader, diagnostics, source, options) &&
+                     read_unit(&reader, options);
+    close_reader(&reader);
+    return succeeded ? reader.unit : NULL;
+}

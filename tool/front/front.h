@@ -1,0 +1,21 @@
+/* The front end: from a file to a unit whose text can be edited wherever the passes need to. */
+#ifndef FRONT_FRONT_H
+#define FRONT_FRONT_H
+
+#include "ir/unit.h"
+
+struct front_options {
+    const char *const *flags;
+    const char *clang;
+    GPtrArray *includes; /* gets the path of each included file */
+    bool uses_cawait;    /* set on return */
+};
+
+/* NULL after an error that leaves nothing to check. */
+struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
+                        struct front_options *options);
+
+/* Parses the generated code, and copies the size of every frame and field from it. */
+bool front_measure(struct unit *unit, const char *code, const char *const *flags);
+
+#endif

@@ -1,0 +1,138 @@
+/* The top-level declarations: first their signatures, which survive errors, then their bodies. */
+#include "front/reader.h"
+
+#include "base/token.h"
+#include "ir/escapes.h"
+#include "ir/scopes.h"
+
+static struct function *function_named(struct reader *reader, const char *name, size_t length) {
+    char *key = arena_copy(reader->arena, name, length);
+    struct function *function = g_hash_table_lookup(reader->unit->functions_by_name, key);
+    if (!function) {
+        function = arena_make(reader->arena, struct function, .name = key);
+        g_hash_table_insert(reader->unit->functions_by_name, key, function);
+    }
+    return function;
+}
+
+/* Awaitables written by hand, and frames from generated headers, are known by their names. */
+static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bool in_main_file) {
+    const char *name = parse_text(reader->arena, clang_getCursorSpelling(cursor));
+    size_t length = strlen(name);
+    g_hash_table_add(reader->unit->global_names, (char *)name);
+    if (cursor.kind == CXCursor_FunctionDecl && g_str_has_suffix(name, "_co_wait_step")) {
+        struct function *function = function_named(reader, name, length - strlen("_co_wait_step"));
+        if (!function->wait_order)
+            function->wait_order = order;
+    } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co") &&
+               !in_main_file && clang_isCursorDefinition(cursor)) {
+        function_named(reader, name, length - strlen("_co"))->header_order = order;
+    }
+}
+
+static struct item *add_item(struct reader *reader, CXCursor cursor, unsigned order) {
+    struct range range = place_range(reader, cursor);
+    const struct source *source = reader->unit->source;
+    /* Clang's extent leaves out a leading [[attribute]] and __extension__. */
+    for (const struct token *before; (before = token_before(source, range.begin));) {
+        for (int depth = before->sign == ']'; depth > 0 && before > source->tokens;) {
+            before--;
+            depth += (before->sign == ']') - (before->sign == '[');
+        }
+        if (before->sign != '[' && !token_is(source, before, "__extension__"))
+            break;
+        range.begin = before->begin;
+    }
+    struct item *item = arena_make(reader->arena, struct item, .begin = range.begin,
+                                   .end = range.end, .order = order);
+    list_add(reader->arena, reader->unit->items, item);
+    return item;
+}
+
+static void read_attributes(struct reader *reader, struct function *function, CXCursor cursor) {
+    static const char *const of_code[] = {"target", "section",     "noinline", "cold",
+                                          "hot",    "no_sanitize", NULL};
+    static const char *const of_symbols[] = {"visibility", "weak", NULL};
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(cursor, policy));
+    clang_PrintingPolicy_dispose(policy);
+    const struct source *text = source_from_text(reader->arena, "", printed);
+    each_token(token, text, 0, text->size) {
+        if (!token_is(text, token, "__attribute__") || token_closer(token + 1)->kind == TOKEN_END)
+            continue;
+        const char *name = token_text(reader->arena, text, token + 3);
+        const char *attribute = arena_copy(reader->arena, printed + token->begin,
+                                           token_closer(token + 1)->end - token->begin);
+        if (g_strv_contains(of_code, name))
+            list_add(reader->arena, function->body_attributes, attribute);
+        else if (g_strv_contains(of_symbols, name))
+            list_add(reader->arena, function->symbol_attributes, attribute);
+    }
+}
+
+static void define(struct reader *reader, struct item *item, CXCursor cursor) {
+    struct function *function = item->function;
+    for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
+        struct symbol *parameter =
+            symbols_get(reader, clang_Cursor_getArgument(cursor, (unsigned)i));
+        if (!*parameter->name)
+            parameter->name = arena_format(reader->arena, "caw_unnamed%d", i + 1);
+        list_add(reader->arena, function->parameters, parameter);
+        list_add(reader->arena, function->symbols, parameter);
+    }
+    function->item = item;
+    function->at = place_offset(reader, clang_getCursorLocation(cursor));
+    if (function->flavor)
+        read_attributes(reader, function, cursor);
+    list_add(reader->arena, reader->unit->functions, function);
+}
+
+void items_read_signatures(struct reader *reader) {
+    for (unsigned i = 0; i < reader->top_level->len; i++) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, i);
+        if (!clang_isDeclaration(cursor.kind))
+            continue;
+        bool in_main_file = cursor_is_in(cursor, reader->parse.main_file);
+        note_name(reader, cursor, i + 1, in_main_file);
+        struct item *item = in_main_file ? add_item(reader, cursor, i + 1) : NULL;
+        if (cursor.kind != CXCursor_FunctionDecl || (!item && !symbols_flavor(reader, cursor)))
+            continue;
+        struct function *function = symbols_function(reader, cursor);
+        if (!item)
+            continue;
+        item->function = function;
+        if (clang_isCursorDefinition(cursor) && !function->item)
+            define(reader, item, cursor);
+    }
+}
+
+static void read_body(struct reader *reader, struct function *function, CXCursor cursor) {
+    g_autoptr(GArray) children = cursor_children(cursor);
+    CXCursor body = CURSOR_AT(children, children->len - 1);
+    if (body.kind != CXCursor_CompoundStmt)
+        return; /* an alias */
+    reader->function = function;
+    function->item->node = function->body = statements_read(reader, body);
+    reader->function = NULL;
+    scopes_find(reader->unit, function);
+    escapes_find(function->body);
+    if (function->flavor || function->has_words)
+        mentions_complete(reader, function);
+}
+
+void items_read_bodies(struct reader *reader) {
+    each (item, reader->unit->items) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, item->order - 1);
+        reader->item = item;
+        if (item->function && item->function->item == item) {
+            read_body(reader, item->function, cursor);
+        } else if (!item->function) {
+            item->node = node_new(reader->arena, N_DECLARATION, item->begin, item->end);
+            if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_StaticAssert ||
+                cursor.kind == CXCursor_TypedefDecl)
+                statements_read_declaration(reader, item->node, cursor);
+        }
+    }
+    reader->item = NULL;
+}

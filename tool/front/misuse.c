@@ -1,0 +1,165 @@
+/* Errors that only libclang's view shows: bad syntax, words used as names, and words in headers. */
+#include "front/reader.h"
+
+#include "base/token.h"
+
+static const char *const SHORT_WORDS[] = {"async",      "await",      "defer",   "generator",
+                                          "yield",      "yield_recv", "foreach", "await_foreach",
+                                          "yield_from", NULL};
+
+static struct diagnostic *error_at(struct reader *reader, CXSourceLocation location,
+                                   const char *message) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    const struct source *source =
+        parse_file_source(&reader->parse, reader->arena, reader->unit->source, file);
+    if (!source)
+        return unit_error(reader->unit, 0, "%s", message);
+    return diag_error(reader->unit->diagnostics, source, offset, "%s", message);
+}
+
+static void advise_on_name(struct diagnostic *error, const char *word) {
+    diag_fix(error,
+             "rename it; or include its header before <cawait.h>; or include <cawait/runtime.h> "
+             "and write 'caw_%s' for the word",
+             word);
+}
+
+/* The words with no parentheses can vanish from a declaration without any error from clang. */
+static bool is_used_as_name(struct reader *reader, CXCursor invocation, const char *word) {
+    CXFile file = NULL;
+    unsigned begin = 0;
+    size_t size = 0;
+    clang_getFileLocation(clang_getCursorLocation(invocation), &file, NULL, NULL, &begin);
+    const char *text = clang_getFileContents(reader->parse.unit, file, &size);
+    size_t after = begin + strlen(word), before = begin;
+    while (after < size && g_ascii_isspace(text[after]))
+        after++;
+    while (before > 0 && (text[before - 1] == ' ' || text[before - 1] == '\t'))
+        before--;
+    size_t line = before;
+    while (line > 0 && text[line - 1] != '\n')
+        line--;
+    if (after + 1 >= size || text[line + strspn(text + line, " \t")] == '#')
+        return false;
+    bool is_member = (before > 1 && memcmp(text + before - 2, "->", 2) == 0) ||
+                     (before > 0 && text[before - 1] == '.');
+    bool is_subscripted = text[after] == '[' && text[after + 1] != '[';
+    return is_member || is_subscripted || strchr(";,=).:?]", text[after]) ||
+           memcmp(text + after, "->", 2) == 0;
+}
+
+bool misuse_report_names(struct reader *reader) {
+    bool found = false;
+    for (unsigned i = 0; i < reader->top_level->len; i++) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, i);
+        if (cursor.kind != CXCursor_MacroExpansion)
+            continue;
+        const char *word = parse_text(reader->arena, clang_getCursorSpelling(cursor));
+        const struct macro *macro = g_hash_table_lookup(reader->macros, word);
+        if (!macro || !g_strv_contains(SHORT_WORDS, word))
+            continue;
+        CXCursor definition = clang_getCursorReferenced(cursor);
+        CXFile file = NULL;
+        clang_getFileLocation(clang_getCursorLocation(definition), &file, NULL, NULL, NULL);
+        const char *path = parse_text(reader->arena, clang_getFileName(file));
+        if (!g_str_has_prefix(path, reader->our_directory) ||
+            clang_Cursor_isMacroFunctionLike(definition) || !is_used_as_name(reader, cursor, word))
+            continue;
+        found = true;
+        advise_on_name(
+            error_at(reader, clang_getCursorLocation(cursor),
+                     arena_format(reader->arena,
+                                  "'%s' is a word of cawait, and is used here as a name", word)),
+            word);
+    }
+    return found;
+}
+
+/* `int yield(int x)` and `p->generator(1)`: a word with parentheses after a type or a dot. */
+static const char *word_used_as_name(struct reader *reader, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    const struct source *source =
+        parse_file_source(&reader->parse, reader->arena, reader->unit->source, file);
+    const struct token *token = source ? token_at(source, offset) : NULL;
+    if (!token || token == source->tokens || token->kind != TOKEN_NAME)
+        return NULL;
+    static const char *const may_precede[] = {"else",  "do",     "return", "static",  "async",
+                                              "defer", "inline", "extern", "typedef", NULL};
+    const char *word = token_text(reader->arena, source, token);
+    const char *before = token_text(reader->arena, source, token - 1);
+    bool follows_type = token[-1].kind == TOKEN_NAME && !g_strv_contains(may_precede, before);
+    bool is_name = follows_type || token[-1].sign == '.' || token[-1].is_arrow;
+    return is_name && g_strv_contains(SHORT_WORDS, word) &&
+                   g_hash_table_contains(reader->macros, word)
+               ? word
+               : NULL;
+}
+
+static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
+    CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+    const char *message = parse_text(reader->arena, clang_getDiagnosticSpelling(diagnostic));
+    const char *word = word_used_as_name(reader, location);
+    if (word)
+        message = arena_format(reader->arena,
+                               "'%s' is a word of cawait, and is used here as a name", word);
+    struct diagnostic *error = error_at(reader, location, message);
+    if (word)
+        advise_on_name(error, word);
+    else if (strstr(message, "incomplete") && strstr(message, "_co'"))
+        diag_fix(error, "a frame can be used after its coroutine's definition or generated header");
+    else if (!g_hash_table_contains(reader->macros, "await") &&
+             (strstr(message, "'async'") || strstr(message, "'await'")))
+        diag_fix(error, "#include <cawait.h>");
+}
+
+void misuse_report_parse_errors(struct reader *reader) {
+    for (unsigned i = 0; i < clang_getNumDiagnostics(reader->parse.unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(reader->parse.unit, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            report_parse_error(reader, diagnostic);
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+static void refuse_in_header(struct reader *reader, CXCursor cursor, const char *what) {
+    const char *message = arena_format(reader->arena, "%s in a header", what);
+    diag_fix(error_at(reader, clang_getCursorLocation(cursor), message),
+             "headers are not rewritten: keep a prototype there, and move the definition to a .c "
+             "file or into a macro");
+}
+
+static enum CXChildVisitResult find_word(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    struct reader *reader = data;
+    if (cursor.kind == CXCursor_UnaryOperator &&
+        clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Extension &&
+        place_is_in_words(reader, clang_getCursorLocation(cursor))) {
+        refuse_in_header(reader, cursor, "'await' is used");
+        return CXChildVisit_Continue;
+    }
+    CXCursor callee = clang_getCursorReferenced(cursor);
+    if (cursor.kind != CXCursor_DeclRefExpr || callee.kind != CXCursor_FunctionDecl)
+        return CXChildVisit_Recurse;
+    if (place_is_in_words(reader, clang_getCursorLocation(callee)))
+        refuse_in_header(reader, cursor, "a word of cawait is used");
+    else if (symbols_flavor(reader, callee))
+        refuse_in_header(reader, cursor, "a coroutine is used");
+    return CXChildVisit_Continue;
+}
+
+void misuse_report_headers(struct reader *reader) {
+    for (unsigned i = 0; i < reader->top_level->len; i++) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, i);
+        if ((cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl) ||
+            !clang_isCursorDefinition(cursor) || cursor_is_in(cursor, reader->parse.main_file))
+            continue;
+        if (cursor.kind == CXCursor_FunctionDecl && symbols_flavor(reader, cursor))
+            refuse_in_header(reader, cursor, "a coroutine is defined");
+        else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+            clang_visitChildren(cursor, find_word, reader);
+    }
+}

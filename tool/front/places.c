@@ -1,0 +1,64 @@
+/* From libclang's locations to offsets in the main file. */
+#include "front/reader.h"
+
+#include <limits.h>
+
+unsigned place_offset(const struct reader *reader, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    return file && clang_File_isEqual(file, reader->parse.main_file) ? offset : UINT_MAX;
+}
+
+/* Inside a macro's argument, an extent that ends with another macro stops before that one. */
+static unsigned end_offset(const struct reader *reader, CXSourceLocation location) {
+    unsigned end = place_offset(reader, location), spelled = 0;
+    void *invocation_end = g_hash_table_lookup(reader->invocation_ends, OFFSET_KEY(end));
+    if (!invocation_end)
+        return end;
+    CXFile file = NULL;
+    clang_getSpellingLocation(location, &file, NULL, NULL, &spelled);
+    bool is_written_there = spelled == end && clang_File_isEqual(file, reader->parse.main_file);
+    return is_written_there ? end : GPOINTER_TO_UINT(invocation_end);
+}
+
+struct range place_snap(const struct reader *reader, struct range range) {
+    const struct invocation *first = unit_invocation_at(reader->unit, range.begin);
+    const struct invocation *last =
+        unit_invocation_at(reader->unit, MAX(range.end, range.begin + 1) - 1);
+    bool is_argument = first && first == last && first->is_compilers &&
+                       first->begin < range.begin && range.end < first->end;
+    if (first && !is_argument)
+        range.begin = first->begin;
+    if (last && !is_argument)
+        range.end = last->end;
+    range.end = MAX(range.begin, range.end);
+    return range;
+}
+
+struct range place_range(const struct reader *reader, CXCursor cursor) {
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    struct range range = {place_offset(reader, clang_getRangeStart(extent)),
+                          end_offset(reader, clang_getRangeEnd(extent))};
+    /* Text from an #include is brought into the main file before anything relies on its place. */
+    if (range.begin == UINT_MAX || range.end == UINT_MAX) {
+        unsigned anywhere = reader->item ? reader->item->begin : 0;
+        return (struct range){anywhere, anywhere};
+    }
+    return place_snap(reader, range);
+}
+
+bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    size_t size = 0, length = strlen(text);
+    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+    const char *contents = file ? clang_getFileContents(reader->parse.unit, file, &size) : NULL;
+    return contents && offset + length <= size && memcmp(contents + offset, text, length) == 0;
+}
+
+bool place_is_in_words(const struct reader *reader, CXSourceLocation location) {
+    CXFile file = NULL;
+    clang_getSpellingLocation(location, &file, NULL, NULL, NULL);
+    return file && clang_File_isEqual(file, reader->words_file);
+}

@@ -1,0 +1,117 @@
+/* The state shared by the parts of the front end while they read one parse into a unit. */
+#ifndef FRONT_READER_H
+#define FRONT_READER_H
+
+#include "front/parse.h"
+#include "ir/unit.h"
+
+struct macro {
+    const char *name;
+    LIST(CXCursor) definitions;
+    bool is_word, is_ours, is_compilers;
+    /* Of its definitions, once they have been read. */
+    bool is_read, is_function_like, quotes_or_pastes;
+    LIST(const char) names;
+};
+
+struct inclusion {
+    unsigned at;
+    const char *path, *operand;
+};
+
+struct reader {
+    struct unit *unit;
+    struct arena *arena;
+    struct parse parse;
+    const char *resource_directory;
+    GArray *top_level; /* of CXCursor */
+
+    CXFile words_file; /* NULL if no header of ours is included */
+    const char *our_directory;
+    GHashTable *macros;          /* by name */
+    GHashTable *invocation_ends; /* by beginning; words and nested invocations too */
+    LIST(struct inclusion) inclusions;
+    GHashTable *headers; /* for each file, the operand of the #include that led to it */
+
+    GHashTable *types, *tags, *members, *symbols, *functions, *labels;
+
+    /* The top-level declaration being read. */
+    struct item *item;
+    struct function *function;
+    struct loop *breakable, *continuable, *current_switch;
+    GHashTable *other_names; /* offsets of names that are not mentions of a symbol */
+};
+
+#define OFFSET_KEY(offset) GUINT_TO_POINTER((offset) + 1)
+
+/* macros.c */
+void macros_read(struct reader *reader);
+const char *macros_header_of(const struct reader *reader, CXCursor declaration);
+typedef LIST(struct macro) macro_list;
+/* Every macro that the text of an invocation may come to invoke, pasted names aside. */
+macro_list macros_reached(struct reader *reader, const struct invocation *invocation);
+bool macro_reaches(struct reader *reader, struct macro *macro, const char *name);
+bool macro_holds_word(struct reader *reader, struct macro *macro);
+
+/* places.c */
+/* UINT_MAX if it is not in the main file. */
+unsigned place_offset(const struct reader *reader, CXSourceLocation location);
+/* Its text in the main file, never cutting through the invocation of a macro that might have to be
+ * expanded. */
+struct range place_range(const struct reader *reader, CXCursor cursor);
+struct range place_snap(const struct reader *reader, struct range range);
+/* Whether the token there is written as `text`, in whatever file or macro. */
+bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text);
+bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
+
+/* types.c */
+const struct type *types_read(struct reader *reader, CXType type);
+const struct member *types_member(struct reader *reader, CXCursor field);
+/* Lets tags with no name be written as the type of part of `expression`. */
+void types_lend_name(struct reader *reader, const struct type *type, const char *expression);
+
+/* symbols.c */
+bool symbols_is_local(CXCursor declaration);
+bool symbols_has_mark(CXCursor declaration, const char *mark);
+const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration);
+struct symbol *symbols_get(struct reader *reader, CXCursor declaration);
+struct function *symbols_function(struct reader *reader, CXCursor declaration);
+
+/* mentions.c */
+void mentions_add(struct reader *reader, struct symbol *symbol, CXSourceLocation location);
+void mentions_add_definition(struct reader *reader, struct symbol *tag);
+void mentions_exclude(struct reader *reader, unsigned offset);
+/* Needs the function's scopes. */
+void mentions_complete(struct reader *reader, struct function *function);
+
+/* expressions.c, statements.c, markers.c */
+struct node *expressions_read(struct reader *reader, CXCursor cursor);
+/* Adds a node for a child of a declaration or a type name, if it needs one. */
+void expressions_read_type_part(struct reader *reader, struct node *parent, CXCursor child,
+                                bool is_evaluated);
+struct label *statements_label(struct reader *reader, CXCursor statement);
+struct node *statements_read(struct reader *reader, CXCursor cursor);
+void statements_read_declaration(struct reader *reader, struct node *parent, CXCursor cursor);
+/* Turns what a word expands to into that word's node. Its kids have been through here. */
+void markers_recognize(struct reader *reader, struct node *node);
+
+/* items.c */
+void items_read_signatures(struct reader *reader);
+void items_read_bodies(struct reader *reader);
+
+/* misuse.c */
+/* True if a short word is used as a name; that explains whatever clang says. */
+bool misuse_report_names(struct reader *reader);
+void misuse_report_parse_errors(struct reader *reader);
+void misuse_report_headers(struct reader *reader);
+
+/* These give the edits after which the file has to be parsed again, or none. */
+edit_list placeholders_edits(struct reader *reader);
+edit_list exposure_include_edits(struct reader *reader);
+
+void placeholders_note_uses(struct reader *reader);
+
+/* exposure.c: sets must_expand, and says whether any invocation has it. */
+bool exposure_mark(struct reader *reader);
+
+#endif

@@ -1,0 +1,223 @@
+/* Declarations as symbols and functions, with what their attributes say. */
+#include "front/reader.h"
+
+#include "base/token.h"
+
+#include <limits.h>
+
+bool symbols_is_local(CXCursor declaration) {
+    CXCursor parent = clang_getCursorLexicalParent(declaration);
+    while (clang_isDeclaration(parent.kind) && parent.kind != CXCursor_FunctionDecl)
+        parent = clang_getCursorLexicalParent(parent);
+    return parent.kind == CXCursor_FunctionDecl;
+}
+
+struct mark_search {
+    const char *mark;
+    CXCursor found;
+};
+
+static enum CXChildVisitResult match_mark(CXCursor child, CXCursor parent, CXClientData data) {
+    (void)parent;
+    struct mark_search *search = data;
+    if (!clang_isAttribute(child.kind))
+        return CXChildVisit_Break; /* attributes come first */
+    CXString spelling = clang_getCursorSpelling(child);
+    if (child.kind == CXCursor_AnnotateAttr &&
+        g_str_equal(clang_getCString(spelling), search->mark))
+        search->found = child;
+    clang_disposeString(spelling);
+    return CXChildVisit_Continue;
+}
+
+static CXCursor find_mark(CXCursor declaration, const char *mark) {
+    struct mark_search search = {mark, clang_getNullCursor()};
+    if (clang_Cursor_hasAttrs(declaration))
+        clang_visitChildren(declaration, match_mark, &search);
+    return search.found;
+}
+
+bool symbols_has_mark(CXCursor declaration, const char *mark) {
+    return !clang_Cursor_isNull(find_mark(declaration, mark));
+}
+
+/* (__typeof__(Y) *)0. libclang sees through the typeof, so a typedef's name is put back. */
+static const struct type *operand_type(struct reader *reader, CXCursor cast) {
+    const struct type *pointer = types_read(reader, clang_getCursorType(cast));
+    if (pointer->kind != TYPE_POINTER)
+        return reader->unit->void_type;
+    const struct type *type = pointer->target;
+    g_autoptr(GArray) children = cursor_children(cast);
+    if (children->len && CURSOR_AT(children, 0).kind == CXCursor_TypeRef) {
+        const struct type *named = types_read(reader, clang_getCursorType(CURSOR_AT(children, 0)));
+        if (type_same(named, type))
+            type = named;
+    }
+    return type_unqualified(reader->arena, type);
+}
+
+const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration) {
+    CXCursor generator = find_mark(declaration, "caw_generator");
+    struct flavor flavor = {symbols_has_mark(declaration, "caw_async"), false, NULL, NULL};
+    if (!clang_Cursor_isNull(generator)) {
+        g_autoptr(GArray) operands = cursor_children(generator);
+        flavor.is_generator = true;
+        flavor.yields = flavor.receives = reader->unit->void_type;
+        if (operands->len == 2) {
+            flavor.yields = operand_type(reader, CURSOR_AT(operands, 0));
+            flavor.receives = operand_type(reader, CURSOR_AT(operands, 1));
+        }
+    }
+    if (!flavor.is_async && !flavor.is_generator)
+        return NULL;
+    return memcpy(arena_alloc(reader->arena, sizeof flavor), &flavor, sizeof flavor);
+}
+
+/* The name in `cleanup(name)`, which only the pretty printer shows. */
+static const char *cleanup_function(struct reader *reader, CXCursor variable) {
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(variable);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
+    const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(variable, policy));
+    clang_PrintingPolicy_dispose(policy);
+    const char *found = strstr(printed, "((cleanup(");
+    if (!found)
+        found = strstr(printed, "::cleanup(");
+    if (!found)
+        return NULL;
+    found += strlen("((cleanup(");
+    return arena_copy(reader->arena, found, strcspn(found, ")"));
+}
+
+static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor declaration) {
+    symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
+    bool is_automatic = symbol->is_parameter || !clang_Cursor_hasVarDeclGlobalStorage(declaration);
+    symbol->kind = is_automatic ? SYMBOL_VARIABLE : SYMBOL_STATIC;
+    symbol->type = types_read(reader, clang_getCursorType(declaration));
+    if (symbol->is_parameter)
+        symbol->type = type_decayed(reader->arena, symbol->type);
+    if (!is_automatic && !symbols_is_local(declaration))
+        types_lend_name(reader, symbol->type, symbol->name);
+    symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
+    if (symbol->has_attributes) {
+        symbol->flavor = symbols_flavor(reader, declaration);
+        symbol->forbids_yield = symbols_has_mark(declaration, "caw_no_yield");
+        symbol->cleanup_function = is_automatic ? cleanup_function(reader, declaration) : NULL;
+    }
+}
+
+static void read_local_tag(struct reader *reader, struct symbol *symbol, CXCursor declaration) {
+    symbol->kind = SYMBOL_TAG;
+    symbol->is_anonymous_member = clang_Cursor_isAnonymousRecordDecl(declaration);
+    CXCursor first = clang_getCanonicalCursor(declaration);
+    if (!place_spells(reader, clang_getCursorLocation(first), symbol->name) ||
+        strchr(symbol->name, '('))
+        symbol->name = "";
+    symbol->at = place_offset(reader, clang_getCursorLocation(first));
+    CXCursor definition = clang_getCursorDefinition(declaration);
+    if (clang_Cursor_isNull(definition))
+        return;
+    const struct source *source = reader->unit->source;
+    symbol->definition = place_range(reader, definition);
+    const struct token *next = token_at(source, symbol->definition.end);
+    for (; token_is(source, next, "__attribute__"); next = token_at(source, symbol->definition.end))
+        symbol->definition.end = token_closer(next + 1)->end;
+}
+
+struct symbol *symbols_get(struct reader *reader, CXCursor declaration) {
+    /* A block's `extern` is a name of its own, which may hide a local. */
+    bool has_linkage =
+        declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_FunctionDecl;
+    const void *key = has_linkage ? declaration.data[0] : cursor_key(declaration);
+    struct symbol *symbol = g_hash_table_lookup(reader->symbols, key);
+    if (symbol)
+        return symbol;
+    symbol = arena_make(reader->arena, struct symbol, .kind = SYMBOL_STATIC,
+                        .name = parse_text(reader->arena, clang_getCursorSpelling(declaration)),
+                        .at = place_offset(reader, clang_getCursorLocation(declaration)));
+    g_hash_table_insert(reader->symbols, (void *)key, symbol);
+    switch (declaration.kind) {
+    case CXCursor_VarDecl:
+    case CXCursor_ParmDecl:
+        read_variable(reader, symbol, declaration);
+        return symbol;
+    case CXCursor_TypedefDecl:
+        symbol->kind = SYMBOL_TYPEDEF;
+        break;
+    case CXCursor_EnumConstantDecl:
+        symbol->kind = SYMBOL_ENUMERATOR;
+        symbol->owner = symbols_get(reader, clang_getCursorSemanticParent(declaration));
+        break;
+    case CXCursor_FunctionDecl:
+        break;
+    default:
+        read_local_tag(reader, symbol, declaration);
+    }
+    symbol->type = types_read(reader, clang_getCursorType(declaration));
+    return symbol;
+}
+
+static void report_disagreement(struct reader *reader, const struct function *function,
+                                CXCursor declaration) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getExpansionLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, &offset);
+    const struct source *source =
+        parse_file_source(&reader->parse, reader->arena, reader->unit->source, file);
+    if (!source)
+        return;
+    struct diagnostic *error = diag_error(
+        reader->unit->diagnostics, source, offset,
+        "the declarations of '%s' disagree about 'async' or 'generator'", function->name);
+    diag_fix(error, "put the same words on every prototype and on the definition");
+}
+
+/* `async` on a parameter is no part of the function's type, as clang has it. */
+static const struct type *read_signature(struct reader *reader, CXCursor function) {
+    struct type *type = arena_alloc(reader->arena, sizeof *type);
+    *type = *types_read(reader, clang_getCursorType(function));
+    bool is_definition = clang_isCursorDefinition(function);
+    if (!is_definition && !type->has_prototype)
+        return type;
+    type->has_prototype = true;
+    type->parameters.count = type->parameters.room = 0;
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
+        CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
+        const struct type *written = types_read(reader, clang_getCursorType(declaration));
+        const struct flavor *flavor = symbols_flavor(reader, declaration);
+        struct type *parameter = arena_alloc(reader->arena, sizeof *parameter);
+        *parameter = *type_unqualified(reader->arena, type_decayed(reader->arena, written));
+        parameter->flavor = flavor ? flavor : written->flavor;
+        list_add(reader->arena, type->parameters, parameter);
+    }
+    return type;
+}
+
+struct function *symbols_function(struct reader *reader, CXCursor declaration) {
+    struct function *function = g_hash_table_lookup(reader->functions, declaration.data[0]);
+    if (function)
+        return function;
+    const char *name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
+    const struct type *type = read_signature(reader, declaration);
+    const struct flavor *flavor = symbols_flavor(reader, declaration);
+    if (!flavor)
+        flavor = type->flavor;
+    function = g_hash_table_lookup(reader->unit->functions_by_name, name);
+    if (!function) {
+        function = arena_make(reader->arena, struct function, .name = name);
+        g_hash_table_insert(reader->unit->functions_by_name, (char *)name, function);
+    }
+    g_hash_table_insert(reader->functions, (void *)declaration.data[0], function);
+    CXCursor first = clang_getCanonicalCursor(declaration);
+    if (!function->type && !clang_equalCursors(first, declaration))
+        symbols_function(reader, first);
+    if (function->type && !flavor_same(function->flavor, flavor))
+        report_disagreement(reader, function, declaration);
+    if (!function->type || (!function->item && type->has_prototype))
+        function->type = type;
+    if (flavor)
+        function->flavor = flavor;
+    function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
+    function->holds_call |= symbols_has_mark(declaration, "caw_holds_call");
+    function->detaches_call |= symbols_has_mark(declaration, "caw_detaches_call");
+    return function;
+}

@@ -1,0 +1,43 @@
+/* The functions generated for a coroutine f, each called f_co_NAME, and their signatures. */
+#ifndef IR_ENTRIES_H
+#define IR_ENTRIES_H
+
+#include "ir/spelling.h"
+#include "ir/unit.h"
+
+enum entry {
+    ENTRY_NEW,
+    ENTRY_INIT,
+    ENTRY_RESUME,
+    ENTRY_SEND,
+    ENTRY_THROW,
+    ENTRY_CLOSE,
+    ENTRY_RESULT,
+    ENTRY_PUBLIC_COUNT,
+
+    /* Between generated files. */
+    ENTRY_MAKE = ENTRY_PUBLIC_COUNT, /* an unstarted one on the heap; what pointers hold */
+    ENTRY_PLACE,                     /* an unstarted one in a given struct f_co */
+
+    /* Within one file. */
+    ENTRY_CALL,    /* runs one on the heap, with its arguments as C parameters */
+    ENTRY_START,   /* runs one in a given frame proper, likewise */
+    ENTRY_STEP,    /* resumes a frame proper */
+    ENTRY_PREPARE, /* stores the arguments in a frame proper */
+    ENTRY_NEXT,    /* resumes a flat generator for `foreach` */
+    ENTRY_STOP     /* and closes it */
+};
+
+bool entry_applies(const struct function *function, enum entry entry);
+/* "_new" and the like. */
+bool entry_is_public_suffix(const char *suffix);
+const char *entry_name(struct arena *arena, const struct function *function, enum entry entry);
+/* With `tag` added to its name. */
+const char *entry_signature(const struct spelling *how, const struct function *function,
+                            enum entry entry, const char *tag);
+
+bool returns_value(const struct type *signature);
+const struct type *result_type(struct arena *arena, const struct type *signature);
+const char *parameter_name(struct arena *arena, const struct function *function, unsigned index);
+
+#endif

@@ -1,0 +1,12 @@
+/* Finds the variables whose address is taken. */
+#ifndef IR_ESCAPES_H
+#define IR_ESCAPES_H
+
+#include "ir/unit.h"
+
+void escapes_find(const struct node *tree);
+
+/* The variable or compound literal that an lvalue is part of, or NULL. */
+struct symbol *place_symbol(const struct node *place);
+
+#endif

@@ -1,0 +1,100 @@
+/* A coroutine as a state machine: where it suspends, and the frame that holds it meanwhile. */
+#ifndef IR_MACHINE_H
+#define IR_MACHINE_H
+
+#include "ir/unit.h"
+
+/* Where a callee's frame is. */
+enum linkage {
+    LINK_NONE,     /* there is no callee, or only a borrowed handle */
+    LINK_EMBEDDED, /* its frame proper is a field of ours */
+    LINK_WAIT,     /* so is the struct of an awaitable written by hand */
+    LINK_PLACED,   /* its whole struct f_co is ours, and joins the chain */
+    LINK_CALLED,   /* on the heap, entered directly */
+    LINK_MADE      /* on the heap, through f_co_make */
+};
+
+/* How `caller` holds the frame of `callee`, which is NULL for a call through a pointer. */
+struct placement {
+    enum linkage linkage;
+    const char *reason; /* why it is on the heap */
+};
+
+struct placement placement_for_await(const struct function *caller, const struct function *callee);
+/* For `foreach`, which never uses LINK_WAIT or LINK_CALLED. */
+struct placement placement_for_iteration(const struct function *caller,
+                                         const struct function *callee);
+
+enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELEGATE };
+
+/* A state. State 0 is the coroutine before it has started. */
+struct suspension {
+    unsigned id;
+    enum suspension_kind kind;
+    unsigned begin, end;
+    struct scope *scope;
+    struct placement placement;
+    const char *callee_name;
+    struct function *callee; /* NULL through a pointer */
+    const struct type *signature;
+    struct symbol *result;
+    bool is_receiving;
+    struct field *callee_frame;
+    LIST(struct symbol) saved;    /* copied to the frame and back */
+    LIST(struct symbol) resident; /* live here, of those in the frame whose address is not taken */
+    struct point *point;
+};
+
+struct field {
+    const char *name;
+    struct symbol *symbol; /* NULL for a callee's frame */
+    const struct type *type;
+    struct group *group;
+    struct suspension *first_call; /* for a callee's frame */
+    struct field *same_as;         /* the field that stands in for this one */
+    /* From the start of struct f_co, once the frame has been measured. */
+    long long offset, size;
+};
+
+/* A struct of fields, followed by a union of groups that are never in use together. */
+struct group {
+    struct scope *scope;
+    struct group *parent;
+    LIST(struct field) fields;
+    LIST(struct group) alternatives;
+};
+
+/* A callee that a `foreach` drives. */
+struct iteration {
+    unsigned at;
+    const char *callee_name;
+    struct placement placement;
+};
+
+/* A step of the control flow graph. It reads, then it writes. */
+struct point {
+    unsigned index, at;
+    LIST(struct point) before, after;
+    struct symbol *written;
+    bool is_blank_declaration, is_return;
+    struct suspension *suspension;
+    const struct node *call; /* of a function that is tied to the native stack */
+    const void *mark;
+};
+
+struct machine {
+    LIST(struct suspension) states;
+    LIST(struct iteration) iterations;
+    LIST(struct field) fields;
+    struct group *layout;
+    LIST(struct point) points;
+    unsigned embedding_depth;
+    bool is_flat;            /* it never adds a frame to the chain */
+    bool needs_closing;      /* closing it may run code */
+    const char *fingerprint; /* changes with the frame, so that a stale header fails to link */
+    long long rough_size, rough_align;
+    /* Of struct f_co and its frame proper, once measured. */
+    long long size, align, frame_offset, frame_size;
+};
+
+#endif

@@ -1,0 +1,110 @@
+#include "ir/spelling.h"
+
+#include "ir/unit.h"
+
+static const char *qualifier_words(unsigned qualifiers) {
+    static const char *const words[] = {
+        "",
+        "const ",
+        "volatile ",
+        "const volatile ",
+        "__restrict ",
+        "const __restrict ",
+        "volatile __restrict ",
+        "const volatile __restrict ",
+    };
+    return words[qualifiers];
+}
+
+static const char *join(const struct spelling *how, unsigned qualifiers, const char *specifier,
+                        const char *declarator) {
+    const char *gap = *declarator && *declarator != '[' ? " " : "";
+    return arena_format(how->arena, "%s%s%s%s", qualifier_words(qualifiers), specifier, gap,
+                        declarator);
+}
+
+static const char *yield_types(const struct spelling *how, const struct flavor *flavor) {
+    const char *yields = spell(how, flavor->yields, "");
+    if (flavor->receives->kind == TYPE_VOID)
+        return yields;
+    return arena_format(how->arena, "%s, %s", yields, spell(how, flavor->receives, ""));
+}
+
+const char *spell_handle(const struct spelling *how, const struct flavor *flavor,
+                         const char *declarator) {
+    if (!flavor || !flavor->is_generator)
+        return arena_format(how->arena, "caw_coro *%s", declarator);
+    const char *handle = arena_format(
+        how->arena, "%s(%s)", flavor->is_async ? "caw_agen" : "caw_gen", yield_types(how, flavor));
+    return join(how, 0, handle, declarator);
+}
+
+const char *spell_source_name(const struct type *type) {
+    if (type->meaning)
+        return type->name;
+    return type->tag->spelling ? type->tag->spelling : type->tag->keyword;
+}
+
+static const char *with_parameters(const struct spelling *how, const struct type *function,
+                                   const char *declarator) {
+    GString *text = g_string_new(declarator);
+    g_string_append_c(text, '(');
+    for (unsigned i = 0; i < function->parameters.count; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "",
+                               spell(how, function->parameters.at[i], ""));
+    if (function->has_prototype && function->is_variadic)
+        g_string_append(text, function->parameters.count ? ", ..." : "...");
+    else if (function->has_prototype && !function->parameters.count)
+        g_string_append(text, "void");
+    g_string_append_c(text, ')');
+    return arena_take(how->arena, text);
+}
+
+static const char *spell_qualified(const struct spelling *how, const struct type *type,
+                                   unsigned qualifiers, const char *declarator) {
+    struct arena *arena = how->arena;
+    qualifiers |= type->qualifiers;
+    if (type->meaning || type->tag) {
+        const char *name = how->name ? how->name(how->context, type) : spell_source_name(type);
+        if (!name)
+            return spell_qualified(how, type->meaning, qualifiers, declarator);
+        return join(how, qualifiers & ~(type->meaning ? type->meaning->qualifiers : 0), name,
+                    declarator);
+    }
+    struct flavor handle;
+    if (type_is_handle(type, &handle))
+        return join(how, qualifiers, spell_handle(how, &handle, ""), declarator);
+    if (*declarator == '*' && (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
+        declarator = arena_format(arena, "(%s)", declarator);
+    switch (type->kind) {
+    case TYPE_POINTER:
+        return spell(how, type->target,
+                     arena_format(arena, "*%s%s", qualifier_words(qualifiers), declarator));
+    case TYPE_ARRAY:
+        declarator = type->length < 0 ? arena_format(arena, "%s[]", declarator)
+                                      : arena_format(arena, "%s[%lld]", declarator, type->length);
+        return spell_qualified(how, type->target, qualifiers, declarator);
+    case TYPE_FUNCTION:
+        return spell(how, type->target, with_parameters(how, type, declarator));
+    case TYPE_ATOMIC:
+        return join(how, qualifiers,
+                    arena_format(arena, "_Atomic(%s)", spell(how, type->target, "")), declarator);
+    default:
+        return join(how, qualifiers, type->name, declarator);
+    }
+}
+
+const char *spell(const struct spelling *how, const struct type *type, const char *declarator) {
+    return spell_qualified(how, type, 0, declarator);
+}
+
+const char *describe_type(struct arena *arena, const struct type *type) {
+    return spell(&(struct spelling){.arena = arena}, type, "");
+}
+
+const char *describe_flavor(struct arena *arena, const struct flavor *flavor) {
+    if (!flavor || !flavor->is_generator)
+        return flavor ? "async" : "plain";
+    return arena_format(arena, "%sgenerator(%s)", flavor->is_async ? "async " : "",
+                        yield_types(&(struct spelling){.arena = arena}, flavor));
+}

@@ -1,0 +1,126 @@
+#include "ir/tree.h"
+
+#include "ir/unit.h"
+
+struct node *node_new(struct arena *arena, enum node_kind kind, unsigned begin, unsigned end) {
+    return arena_make(arena, struct node, .kind = kind, .begin = begin, .end = end);
+}
+
+struct node *node_clone(struct arena *arena, const struct node *node) {
+    struct node *clone = memcpy(arena_alloc(arena, sizeof *node), node, sizeof *node);
+    clone->kids = (node_list){0};
+    each_kid (kid, node)
+        list_add(arena, clone->kids, kid);
+    return clone;
+}
+
+struct node *node_bare(const struct node *node) {
+    while (node->kind == N_PAREN || node->kind == N_IMPLICIT)
+        node = KID(node, 0);
+    return (struct node *)node;
+}
+
+bool node_is_word(const struct node *node) {
+    return node->kind >= N_AWAIT && node->kind <= N_FOREACH;
+}
+
+bool node_is_loop(const struct node *node) {
+    return node->kind >= N_WHILE && node->kind <= N_VAGUE_FOR;
+}
+
+bool node_is_unevaluated(const struct node *node) {
+    return node->kind == N_TYPE_PART && !node->is_evaluated;
+}
+
+bool node_is_decay(const struct node *node) {
+    return node->kind == N_IMPLICIT && KID(node, 0)->type && KID(node, 0)->type->kind == TYPE_ARRAY;
+}
+
+bool node_is_endless(const struct node *loop) {
+    if (loop->kind == N_VAGUE_FOR)
+        return false;
+    const struct node *condition = node_bare(KID(loop, loop->kind == N_WHILE ? 0 : 1));
+    return condition->kind == N_NOTHING || condition->is_true;
+}
+
+bool node_is_null(const struct node *node) {
+    node = node_bare(node);
+    return node->kind == N_CAST ? node_is_null(LAST_KID(node)) : node->is_zero;
+}
+
+bool node_mentions(const struct node *node, const struct symbol *symbol) {
+    if (node->kind == N_VARIABLE)
+        return node->symbol == symbol;
+    each_kid (kid, node)
+        if (node_mentions(kid, symbol))
+            return true;
+    return false;
+}
+
+static const struct flavor *first_flavor(const struct node *node, unsigned from) {
+    for (unsigned i = from; i < node->kids.count; i++) {
+        const struct flavor *flavor = node_flavor(KID(node, i));
+        if (flavor)
+            return flavor;
+    }
+    return NULL;
+}
+
+const struct flavor *node_flavor(const struct node *node) {
+    if (node->kind == N_EXPRESSION)
+        return node_flavor(KID(node, 0));
+    if (!node->type || !type_leads_to_function(node->type) || type_is_handle(node->type, NULL))
+        return NULL;
+    if (node->type->flavor)
+        return node->type->flavor;
+    switch (node->kind) {
+    case N_VARIABLE:
+    case N_STATIC:
+    case N_FUNCTION:
+    case N_MEMBER:
+        return node->flavor;
+    case N_CONDITIONAL:
+        return first_flavor(node, 1);
+    case N_COMMA:
+        return node_flavor(LAST_KID(node));
+    case N_STATEMENT_EXPRESSION:
+        return node_flavor(LAST_KID(KID(node, 0)));
+    case N_ASSIGN:
+        return node_flavor(KID(node, 0));
+    case N_CALL:
+    case N_CAST:
+    case N_LITERAL:
+        return NULL;
+    default:
+        return first_flavor(node, 0);
+    }
+}
+
+unsigned call_callee_index(const struct node *call) {
+    return call->has_dest ? 1 : 0;
+}
+
+struct node *call_callee(const struct node *call) {
+    return KID(call, call_callee_index(call));
+}
+
+const struct type *call_signature(const struct node *call) {
+    const struct function *function = call_function(call);
+    return function ? function->type : type_callee(call_callee(call)->type);
+}
+
+struct function *call_function(const struct node *call) {
+    const struct node *callee = node_bare(call_callee(call));
+    return callee->kind == N_FUNCTION ? callee->function : NULL;
+}
+
+const char *call_name(const struct node *call) {
+    const struct node *callee = node_bare(call_callee(call));
+    while (callee->kind == N_DEREFERENCE || callee->kind == N_SUBSCRIPT)
+        callee = node_bare(KID(callee, 0));
+    if (callee->kind == N_FUNCTION)
+        return callee->function->name;
+    if (callee->kind == N_VARIABLE || callee->kind == N_STATIC)
+        return callee->symbol->name;
+    return callee->kind == N_MEMBER && callee->member ? callee->member->name : "(pointer)";
+}

@@ -1,0 +1,174 @@
+/* Statements and expressions.
+ *
+ * A node from the source stands for the text from `begin` to `end`, and is printed by copying it.
+ * Lowering turns nodes into synthetic ones, whose range is then the text that they replace. */
+#ifndef IR_TREE_H
+#define IR_TREE_H
+
+#include "ir/type.h"
+
+enum node_kind {
+    /* Expressions. Kids are the operands, in source order, after any N_TYPE_PART. */
+    N_CONSTANT, /* a literal or an enumerator; `is_zero` or `is_true` for an integer literal */
+    N_VARIABLE, /* `symbol`, with automatic storage */
+    N_STATIC,   /* a variable with any other storage */
+    N_FUNCTION, /* `function` */
+    N_LABEL_ADDRESS,
+    N_TYPE_PART, /* inside a type or under sizeof: not evaluated unless `is_evaluated` */
+    N_SIZEOF,
+    N_IMPLICIT,
+    N_PAREN, /* also __extension__ */
+    N_CAST,
+    N_OPERATOR,  /* unary or binary, with no effect of its own */
+    N_COMPONENT, /* __real__, __imag__ */
+    N_ADDRESS,
+    N_DEREFERENCE,
+    N_MEMBER, /* `member`; `is_arrow` */
+    N_SUBSCRIPT,
+    N_ASSIGN,
+    N_UPDATE, /* compound assignment, ++ and -- */
+    N_AND,
+    N_OR,
+    N_COMMA,
+    N_CONDITIONAL,
+    N_ELVIS,     /* a ?: b */
+    N_SELECTION, /* _Generic, __builtin_choose_expr; arms that cannot be chosen are type parts */
+    N_CALL,
+    N_LITERAL, /* compound; `symbol` is its object inside a coroutine */
+    N_INITIALIZERS,
+    N_DESIGNATED, /* N_DESIGNATORs, then the value */
+    N_DESIGNATOR, /* `member`, or an index */
+    N_STATEMENT_EXPRESSION,
+    N_BUILTIN, /* evaluates every operand, and may take the address of any */
+
+    /* Words. */
+    N_AWAIT,      /* operand */
+    N_YIELD,      /* values; `is_receiving` */
+    N_YIELD_FROM, /* operand */
+    N_CATCH,      /* operand; `label` */
+    N_DEFERRED,   /* `form`; the prefix or frame if it has one, then an N_LATER for each CALL */
+    N_LATER,      /* `has_dest`: the address of dest; the callee; the arguments */
+    N_DEFER,      /* body; `cleanup` */
+    N_FOREACH,    /* an N_LATER or a handle, the N_DECLARATOR, the body; `is_awaited` */
+
+    /* Statements. */
+    N_NOTHING, /* also an absent part of a `for` */
+    N_EXPRESSION,
+    N_BLOCK,
+    N_DECLARATION, /* type parts and declarators */
+    N_DECLARATOR,  /* `symbol`; type parts, then the initialiser if `has_value` */
+    N_IF,
+    N_SWITCH,
+    N_WHILE,
+    N_DO,
+    N_FOR,       /* init, condition, step, body */
+    N_VAGUE_FOR, /* from a macro, where its parts cannot be told apart; the body is last */
+    N_CASE,      /* or default; the statement is last */
+    N_LABEL,
+    N_ATTRIBUTED,
+    N_GOTO,
+    N_COMPUTED_GOTO,
+    N_BREAK,
+    N_CONTINUE,
+    N_RETURN,
+    N_ASM,
+    N_UNKNOWN,
+
+    /* Only synthetic. */
+    N_TEXT,       /* an expression: `text`, with $0 to $9 for its kids */
+    N_DUMMY,      /* a value of `type` that is never evaluated */
+    N_INITIALIZE, /* a statement that gives kid 0 the value of kid 1, whatever their type */
+    N_SEQUENCE,   /* statements with no braces */
+    N_SUSPEND,    /* `suspension`; the value yielded, or the callee and the arguments */
+    N_FORGET      /* `symbol` is dead here, though a path that is never taken reads it */
+};
+
+enum deferred_form {
+    DEFERRED_NEW,
+    DEFERRED_WITH,
+    DEFERRED_PLAIN,
+    DEFERRED_LIST,
+    DEFERRED_INIT,
+    DEFERRED_PREPARE /* made by lowering: into a frame proper, with no header */
+};
+
+typedef LIST(struct node) node_list;
+
+struct label {
+    const char *name;
+    const struct node *node;
+    bool is_address_taken;
+    bool is_unused; /* one of ours that nothing has jumped to so far */
+    struct point *point;
+};
+
+/* Shared by a loop or switch and the jumps that belong to it. */
+struct loop {
+    unsigned begin;
+    struct cleanup *pending; /* at its head */
+    struct label *next_lap;  /* set when `continue` has to become a goto */
+    struct point *exit, *again, *head;
+    bool has_break, has_default;
+};
+
+struct node {
+    enum node_kind kind;
+    enum deferred_form form;
+    unsigned begin, end;
+    const struct type *type; /* NULL for a statement */
+    node_list kids;
+    const struct flavor *flavor; /* of a declared name, or of what a call calls */
+    struct scope *scope;
+    struct cleanup *pending; /* the innermost cleanup that leaving from here runs */
+    union {
+        struct symbol *symbol;
+        struct function *function;
+        const struct member *member;
+        struct label *label;
+        struct loop *loop;
+        struct cleanup *cleanup;
+        struct suspension *suspension;
+        const char *text;
+        long long index;
+    };
+    bool is_synthetic : 1;
+    bool is_evaluated : 1, is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1;
+    bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
+    bool is_asm_goto : 1, is_true : 1, is_untyped : 1;
+    /* Of the subtree, from the scopes pass. */
+    bool suspends : 1;
+    bool hoists : 1; /* an expression with a part that has to become statements */
+    bool assigns : 1;
+};
+
+struct node *node_new(struct arena *arena, enum node_kind kind, unsigned begin, unsigned end);
+struct node *node_clone(struct arena *arena, const struct node *node);
+
+#define each_kid(kid, node) each (kid, (node)->kids)
+#define KID(node, i) ((node)->kids.at[i])
+#define LAST_KID(node) list_last((node)->kids)
+
+/* Looks through parentheses and implicit conversions. */
+struct node *node_bare(const struct node *node);
+bool node_is_word(const struct node *node);
+bool node_is_loop(const struct node *node);
+bool node_is_unevaluated(const struct node *node);
+/* An implicit conversion of an array to a pointer. */
+bool node_is_decay(const struct node *node);
+/* Whether a loop has no condition, or one that is plainly true. */
+bool node_is_endless(const struct node *loop);
+bool node_is_null(const struct node *node);
+bool node_mentions(const struct node *node, const struct symbol *symbol);
+
+/* What kind of coroutine the expression names, points at or holds; NULL if none. */
+const struct flavor *node_flavor(const struct node *node);
+
+/* For an N_CALL or an N_LATER. */
+unsigned call_callee_index(const struct node *call);
+struct node *call_callee(const struct node *call);
+const struct type *call_signature(const struct node *call);
+/* NULL if the call is through a pointer. */
+struct function *call_function(const struct node *call);
+const char *call_name(const struct node *call);
+
+#endif

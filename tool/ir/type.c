@@ -1,0 +1,158 @@
+#include "ir/type.h"
+
+/* Only steers the order of a frame's fields, so the host's size will do. */
+enum { USUAL_POINTER_SIZE = sizeof(void *) };
+
+const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name,
+                              int size) {
+    return arena_make(arena, struct type, .kind = kind, .name = name,
+                      .identity = g_intern_string(name), .size = size,
+                      .align = MIN(size, USUAL_POINTER_SIZE));
+}
+
+const struct type *type_pointer(struct arena *arena, const struct type *target) {
+    return arena_make(arena, struct type, .kind = TYPE_POINTER, .target = target,
+                      .size = USUAL_POINTER_SIZE, .align = USUAL_POINTER_SIZE,
+                      .flavor = target->flavor,
+                      .is_variably_modified = target->is_variably_modified);
+}
+
+const struct type *type_unqualified(struct arena *arena, const struct type *type) {
+    while (type->meaning && type->meaning->qualifiers)
+        type = type->meaning;
+    if (!type->qualifiers)
+        return type;
+    struct type *copy = memcpy(arena_alloc(arena, sizeof *copy), type, sizeof *copy);
+    copy->qualifiers = 0;
+    return copy;
+}
+
+const struct type *type_decayed(struct arena *arena, const struct type *type) {
+    if (type->kind == TYPE_FUNCTION)
+        return type_pointer(arena, type);
+    if (type->kind != TYPE_ARRAY)
+        return type;
+    struct type *element = memcpy(arena_alloc(arena, sizeof *type), type->target, sizeof *type);
+    element->qualifiers |= type->qualifiers;
+    struct type *pointer = (struct type *)type_pointer(arena, element);
+    pointer->is_va_list = type->is_va_list;
+    return pointer;
+}
+
+bool type_is_scalar(const struct type *type) {
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING || type->kind == TYPE_POINTER;
+}
+
+static bool holds_const(const struct type *type) {
+    if (type->qualifiers & QUALIFIER_CONST)
+        return true;
+    if (type->kind == TYPE_ARRAY)
+        return holds_const(type->target);
+    if (type->kind == TYPE_RECORD)
+        each (member, type->tag->members)
+            if (holds_const(member->type))
+                return true;
+    return false;
+}
+
+bool type_is_assignable(const struct type *type) {
+    return type->kind != TYPE_ARRAY && !holds_const(type);
+}
+
+static bool same_qualified(const struct type *a, const struct type *b) {
+    return a->qualifiers == b->qualifiers && type_same(a, b);
+}
+
+static bool same_parameters(const struct type *a, const struct type *b) {
+    if (!a->has_prototype || !b->has_prototype)
+        return true;
+    if (a->parameters.count != b->parameters.count || a->is_variadic != b->is_variadic)
+        return false;
+    for (unsigned i = 0; i < a->parameters.count; i++)
+        if (!type_same(a->parameters.at[i], b->parameters.at[i]))
+            return false;
+    return true;
+}
+
+bool type_same(const struct type *a, const struct type *b) {
+    if (a->kind != b->kind)
+        return false;
+    switch (a->kind) {
+    case TYPE_VOID:
+        return true;
+    case TYPE_POINTER:
+        return same_qualified(a->target, b->target);
+    case TYPE_ARRAY:
+        return (a->length < 0 || b->length < 0 || a->length == b->length) &&
+               type_same(a->target, b->target);
+    case TYPE_FUNCTION:
+        return type_same(a->target, b->target) && same_parameters(a, b);
+    default:
+        return a->identity == b->identity;
+    }
+}
+
+static bool is_arithmetic(const struct type *type) {
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING;
+}
+
+bool type_converts(const struct type *from, const struct type *to) {
+    if (from->kind == TYPE_ATOMIC || to->kind == TYPE_ATOMIC)
+        return type_converts(from->kind == TYPE_ATOMIC ? from->target : from,
+                             to->kind == TYPE_ATOMIC ? to->target : to);
+    if (from->kind != TYPE_POINTER)
+        return is_arithmetic(from) ? is_arithmetic(to) : type_same(from, to);
+    if (to->kind != TYPE_POINTER)
+        return to->is_bool;
+    const struct type *a = from->target, *b = to->target;
+    bool only_sign_differs =
+        a->kind == TYPE_INTEGER && b->kind == TYPE_INTEGER && a->size == b->size;
+    return a->kind == TYPE_VOID || b->kind == TYPE_VOID || only_sign_differs || type_same(a, b);
+}
+
+const struct type *type_callee(const struct type *type) {
+    if (type->kind == TYPE_POINTER)
+        type = type->target;
+    return type->kind == TYPE_FUNCTION ? type : NULL;
+}
+
+bool type_leads_to_function(const struct type *type) {
+    while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_ATOMIC)
+        type = type->target;
+    return type->kind == TYPE_FUNCTION;
+}
+
+static bool points_at(const struct type *type, const char *spelling) {
+    return type->kind == TYPE_POINTER && type->target->tag &&
+           g_strcmp0(type->target->tag->spelling, spelling) == 0;
+}
+
+/* S *(**)(struct caw__sync *, Y *) */
+bool type_is_handle(const struct type *type, struct flavor *flavor) {
+    if (type->kind != TYPE_POINTER || type->target->kind != TYPE_POINTER)
+        return false;
+    const struct type *phantom = type_callee(type->target);
+    if (!phantom || phantom->parameters.count != 2 || phantom->target->kind != TYPE_POINTER ||
+        phantom->parameters.at[1]->kind != TYPE_POINTER)
+        return false;
+    bool is_async = points_at(phantom->parameters.at[0], "struct caw__async");
+    if (!is_async && !points_at(phantom->parameters.at[0], "struct caw__sync"))
+        return false;
+    if (flavor)
+        *flavor = (struct flavor){is_async, true, phantom->parameters.at[1]->target,
+                                  phantom->target->target};
+    return true;
+}
+
+bool type_is_coroutine(const struct type *type) {
+    return points_at(type, "struct caw_coro") || type_is_handle(type, NULL);
+}
+
+bool flavor_same(const struct flavor *a, const struct flavor *b) {
+    if (!a || !b)
+        return a == b;
+    if (a->is_async != b->is_async || a->is_generator != b->is_generator)
+        return false;
+    return !a->is_generator ||
+           (type_same(a->yields, b->yields) && type_same(a->receives, b->receives));
+}

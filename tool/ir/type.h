@@ -1,0 +1,86 @@
+/* C types as plain data, with the names that the source gave them. */
+#ifndef IR_TYPE_H
+#define IR_TYPE_H
+
+#include "base/arena.h"
+
+enum type_kind {
+    TYPE_VOID,
+    TYPE_INTEGER,  /* with _Bool and enumerations */
+    TYPE_FLOATING, /* with complex types */
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_FUNCTION,
+    TYPE_RECORD,
+    TYPE_ATOMIC,
+    TYPE_OTHER /* vectors and the like */
+};
+
+enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
+enum { LENGTH_UNKNOWN = -1, LENGTH_VARIABLE = -2 };
+
+/* What `async` and `generator` say of a function, or of whatever leads to one. NULL is plain. */
+struct flavor {
+    bool is_async, is_generator;
+    const struct type *yields, *receives; /* both set for a generator */
+};
+
+struct member {
+    const char *name; /* empty for an anonymous member and for padding */
+    const struct type *type;
+    const struct flavor *flavor;
+    bool is_bit_field;
+};
+
+/* A structure, union or enumeration. */
+struct tag {
+    const char *keyword;
+    /* How to write it at file scope. A tag with no name borrows __typeof__ of something declared
+     * with it; NULL if there is no such thing. */
+    const char *spelling;
+    const char *header; /* the operand of the main file's #include that declares it, or NULL */
+    LIST(struct member) members;
+};
+
+struct type {
+    enum type_kind kind;
+    unsigned qualifiers;        /* those inside a typedef too */
+    const char *name;           /* of a basic type or a typedef */
+    const struct type *meaning; /* of a typedef */
+    struct symbol *local;       /* the typedef or tag, if a function declares it */
+    struct tag *tag;
+    const struct type *target; /* what is pointed at, held or returned */
+    LIST(const struct type) parameters;
+    const struct flavor *flavor; /* from a typedef */
+    const void *identity;        /* equal for the same basic type or tag */
+    long long length, size, align;
+    bool is_variadic, has_prototype;
+    bool is_variably_modified, is_va_list, is_bool;
+    const char *header; /* as for a tag, of a typedef */
+};
+
+const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name, int size);
+const struct type *type_pointer(struct arena *arena, const struct type *target);
+const struct type *type_unqualified(struct arena *arena, const struct type *type);
+/* As a parameter or a value has it (C11 6.3.2.1). */
+const struct type *type_decayed(struct arena *arena, const struct type *type);
+
+bool type_is_scalar(const struct type *type);
+bool type_is_assignable(const struct type *type);
+/* But for their outermost qualifiers. */
+bool type_same(const struct type *a, const struct type *b);
+/* Whether assignment may convert a value from one to the other (C11 6.5.16.1). */
+bool type_converts(const struct type *from, const struct type *to);
+/* The function that a value of this type calls, or NULL. */
+const struct type *type_callee(const struct type *type);
+/* Whether a function lies at the end of its pointers and arrays. */
+bool type_leads_to_function(const struct type *type);
+
+/* Whether it is a caw_gen or caw_agen, and if so which. `flavor` may be NULL. */
+bool type_is_handle(const struct type *type, struct flavor *flavor);
+/* A handle or a caw_coro *. */
+bool type_is_coroutine(const struct type *type);
+
+bool flavor_same(const struct flavor *a, const struct flavor *b);
+
+#endif

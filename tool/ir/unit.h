@@ -1,0 +1,172 @@
+/* One translation unit: its functions, their local names, and the macros that its text invokes. */
+#ifndef IR_UNIT_H
+#define IR_UNIT_H
+
+#include "base/diag.h"
+#include "ir/tree.h"
+
+struct range {
+    unsigned begin, end;
+};
+
+enum symbol_kind {
+    SYMBOL_VARIABLE, /* automatic */
+    SYMBOL_STATIC,   /* any other variable, or a function declared in a block */
+    SYMBOL_TYPEDEF,
+    SYMBOL_TAG,
+    SYMBOL_ENUMERATOR
+};
+
+/* Why a variable lives in the frame and not in a C local. */
+enum residence {
+    RESIDES_NOT,
+    RESIDES_ESCAPING,  /* its address is taken, and its scope holds a suspension */
+    RESIDES_AGGREGATE, /* live across a suspension, and not a plain scalar */
+    RESIDES_HIDDEN,    /* live across a suspension where its name means something else */
+    RESIDES_OFTEN      /* live across too many suspensions to copy at each */
+};
+
+/* A name declared inside a function, or an object that lowering or a compound literal makes. */
+struct symbol {
+    enum symbol_kind kind;
+    const char *name;
+    const struct type *type;
+    const struct flavor *flavor;
+    unsigned at;            /* of its name */
+    unsigned visible_until; /* the end of its scope */
+    struct scope *scope;
+
+    /* Variables. */
+    bool is_parameter, is_temporary, is_literal, is_constexpr;
+    bool has_attributes, forbids_yield;
+    const char *cleanup_function;
+    LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
+    LIST(struct range) bounds;     /* of the array declarators that follow its name */
+    bool escapes, is_shadowed;
+    bool type_is_observed;  /* by __typeof__ or the like, so that a const may not be dropped */
+    bool has_fixed_mention; /* one that cannot be edited */
+    unsigned escapes_at;
+    enum residence residence;
+    bool is_saved, needs_zero, is_redeclared;
+    bool holds_deferred;              /* a temporary that stands for a nested CALL */
+    bool is_unread;                   /* one of ours that turned out not to be needed */
+    const struct suspension *crosses; /* the first one that needs it in the frame */
+    unsigned used_at;                 /* a use that follows a suspension, or 0 */
+    struct field *field;
+    LIST(struct point) uses;
+    struct point *declared; /* in the control flow graph */
+
+    /* Types. */
+    struct range definition; /* of a tag, or the whole declaration of a typedef */
+    struct symbol *owner;    /* an enumerator's tag */
+    bool is_anonymous_member;
+    const char *hoisted_name; /* set once it has to move to file scope */
+};
+
+/* A place in the text that names a symbol. */
+struct mention {
+    unsigned begin, end;
+    struct symbol *symbol;
+    bool is_hidden; /* only the tokens show it, as clang's tree does not */
+    bool is_fixed;  /* a macro makes it, or does more with it than pass it on */
+    bool defines;   /* the whole definition of a tag */
+};
+
+/* A stretch of the function during which some objects exist. */
+struct scope {
+    struct scope *parent;
+    unsigned depth;
+    bool is_block;           /* false for the scope of a statement's temporaries */
+    unsigned suspends_until; /* objects made before this offset may meet a suspension; or 0 */
+    LIST(struct scope) children;
+    unsigned first, last; /* its subtree's numbers in preorder */
+    struct group *group;
+};
+
+/* What a `defer`, a `foreach` or a cleanup attribute leaves to be run. */
+struct cleanup {
+    struct cleanup *outer;
+    unsigned depth;
+    unsigned level; /* how many defer bodies are around it */
+    unsigned at;
+    enum node_kind origin;
+    struct deferral *lowered; /* NULL if there turned out to be nothing to run */
+};
+
+enum { USES_HEADER = 1, USES_MAKE = 2, USES_CALL = 4, USES_NEXT = 8, USES_ENTRIES = 16 };
+
+struct function {
+    const char *name;
+    const struct type *type;
+    const struct flavor *flavor;
+    bool is_static, is_named, holds_call, detaches_call;
+    /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
+     * where its generated header declares its frame. */
+    unsigned wait_order, header_order;
+    unsigned uses; /* which generated entry points this file needs */
+
+    /* Of a definition in the main file. */
+    struct item *item;
+    struct node *body;
+    unsigned at;
+    LIST(const char) body_attributes, symbol_attributes;
+    LIST(struct symbol) parameters, symbols;
+    LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
+    LIST(struct mention) mentions;   /* in order */
+    LIST(struct label) labels;
+    struct scope *scope;
+    bool has_words, has_defers, names_itself, has_label_addresses;
+    struct machine *machine; /* of a coroutine */
+};
+
+/* A top-level declaration in the main file. */
+struct item {
+    unsigned begin, end, order;
+    struct function *function; /* that it defines or declares */
+    struct node *node;         /* a function's body, or a variable's declarator */
+    bool is_rewritten;
+};
+
+/* A macro, invoked in the main file outside any other but a word. */
+struct invocation {
+    unsigned begin, end;
+    const char *name;
+    bool is_compilers;     /* clang's own, whose expansion other compilers would not accept */
+    bool passes_arguments; /* neither it nor what it invokes can quote or paste */
+    bool must_expand;
+};
+
+struct unit {
+    struct arena *arena;
+    struct diagnostics *diagnostics;
+    struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
+    bool no_heap;
+    LIST(struct item) items;
+    LIST(struct function) functions; /* those defined in the main file, in order */
+    GHashTable *functions_by_name;
+    GHashTable *global_names;
+    LIST(struct invocation) invocations, words;
+    LIST(struct range) skipped;
+    const struct type *void_type, *int_type, *unsigned_type, *coro_type;
+};
+
+#define unit_error(unit, at, ...) diag_error((unit)->diagnostics, (unit)->source, at, __VA_ARGS__)
+#define unit_warning(unit, name, at, ...)                                                          \
+    diag_warning((unit)->diagnostics, name, (unit)->source, at, __VA_ARGS__)
+
+/* The invocation whose text holds this offset, or NULL. */
+struct invocation *unit_invocation_at(const struct unit *unit, unsigned offset);
+bool unit_is_skipped(const struct unit *unit, unsigned offset);
+
+struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block);
+/* Whether it may be in existence during a suspension. */
+bool symbol_meets_suspension(const struct symbol *symbol);
+/* Whether it can stay a C local that is saved and restored around suspensions. */
+bool symbol_can_be_saved(const struct symbol *symbol);
+
+bool function_is_main(const struct function *function);
+bool function_is_generator(const struct function *function);
+/* Whether its jumps and cleanup attributes are ours to carry out. */
+bool function_owns_exits(const struct function *function);
+
+#endif

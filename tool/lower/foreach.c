@@ -1,0 +1,160 @@
+/* foreach (T x, g(args)) body
+ *
+ *     { start g; defer close g; for (;;) { Y item; if (!next(&item)) break; T x = item; body } } */
+#include "lower/lowering.h"
+
+#include "ir/entries.h"
+
+/* The generator that a loop drives: a handle, or else just the frame proper of `flat`. */
+struct driven {
+    struct symbol *object;
+    struct function *flat;
+    bool needs_closing;
+};
+
+static struct symbol *add_frame(struct lowering *lowering, const struct node *loop,
+                                const struct function *callee, const char *suffix, node_list *out) {
+    const char *name = arena_format(lowering->arena, "struct %s%s", callee->name, suffix);
+    int size = callee->machine ? (int)MIN(callee->machine->rough_size, G_MAXINT) : G_MAXINT16;
+    return build_temporary(lowering, loop, "generator",
+                           type_basic(lowering->arena, TYPE_OTHER, name, size), NULL, out);
+}
+
+static struct node *deferred(struct lowering *lowering, enum deferred_form form,
+                             struct symbol *frame, struct node *call) {
+    struct node *node =
+        frame ? build(lowering, N_DEFERRED, call, build_address(lowering, call, frame), call, NULL)
+              : build(lowering, N_DEFERRED, call, call, NULL);
+    node->form = form;
+    node->type = lowering->unit->coro_type;
+    node->is_untyped = true;
+    return node;
+}
+
+static struct driven start_call(struct lowering *lowering, const struct node *loop,
+                                struct node *call, node_list *out) {
+    struct function *callee = call_function(call);
+    struct placement placement = placement_for_iteration(lowering->function, callee);
+    if (lowering->machine)
+        ADD(lowering->machine->iterations,
+            arena_make(lowering->arena, struct iteration, loop->begin, call_name(call), placement));
+    if (placement.linkage == LINK_EMBEDDED && callee->machine->is_flat && !call->has_dest &&
+        !loop->is_awaited) {
+        struct symbol *frame = add_frame(lowering, loop, callee, "_co_frame", out);
+        ADD(*out, build_statement(lowering, deferred(lowering, DEFERRED_PREPARE, frame, call)));
+        return (struct driven){frame, callee, callee->machine->needs_closing};
+    }
+    struct node *made = placement.linkage == LINK_MADE
+                            ? build_text(lowering, call, "(caw_coro *)caw__need($0)",
+                                         deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
+                            : deferred(lowering, DEFERRED_INIT,
+                                       add_frame(lowering, loop, callee, "_co", out), call);
+    return (struct driven){
+        build_temporary(lowering, loop, "handle", lowering->unit->coro_type, made, out), NULL,
+        true};
+}
+
+static struct driven start(struct lowering *lowering, const struct node *loop, node_list *out) {
+    struct node *source = KID(loop, 0);
+    order_value(lowering, source, out);
+    if (source->kind == N_LATER)
+        return start_call(lowering, loop, source, out);
+    struct node *handle = build_text(lowering, source, "(caw_coro *)(void *)($0)", source, NULL);
+    return (struct driven){
+        build_temporary(lowering, loop, "handle", lowering->unit->coro_type, handle, out), NULL,
+        false};
+}
+
+/* Awaits one of the core's calls on a handle. */
+static struct symbol *await_core(struct lowering *lowering, const struct node *at, const char *name,
+                                 node_list arguments, node_list *out) {
+    struct node *callee = build(lowering, N_FUNCTION, at, NULL);
+    callee->function = g_hash_table_lookup(lowering->unit->functions_by_name, name);
+    struct node *call = build(lowering, N_CALL, at, callee, NULL);
+    each (argument, arguments)
+        ADD(call->kids, argument);
+    struct node word = *at;
+    word.kind = N_AWAIT;
+    word.end = KID(at, 2)->begin;
+    struct symbol *result = suspend_call(lowering, &word, call, out);
+    if (KID(at, 0)->kind == N_LATER)
+        list_last(lowering->machine->states)->callee_name = call_name(KID(at, 0));
+    return result;
+}
+
+static struct node *flat_call(struct lowering *lowering, const struct node *at,
+                              struct driven driven, enum entry entry, struct node *item) {
+    driven.flat->uses |= USES_NEXT;
+    const char *text = arena_format(lowering->arena, item ? "%s($0, &$1)" : "%s($0)",
+                                    entry_name(lowering->arena, driven.flat, entry));
+    return build_text(lowering, at, text, build_address(lowering, at, driven.object), item, NULL);
+}
+
+static struct node *closing(struct lowering *lowering, const struct node *loop,
+                            struct driven driven) {
+    struct node *handle = build_variable(lowering, loop, driven.object);
+    if (driven.flat)
+        return build_statement(lowering, flat_call(lowering, loop, driven, ENTRY_STOP, NULL));
+    if (!loop->is_awaited)
+        return build_statement(lowering,
+                               build_text(lowering, loop, "caw__gen_close($0)", handle, NULL));
+    node_list arguments = {0}, steps = {0};
+    ADD(arguments, handle);
+    await_core(lowering, loop, "caw__agen_close", arguments, &steps);
+    struct node *body = build_list(lowering, N_SEQUENCE, loop, steps);
+    body->suspends = true;
+    return body;
+}
+
+/* Unless the step suspends, `item` is written and read at once, so its address does not escape. */
+static struct node *advance(struct lowering *lowering, const struct node *loop,
+                            struct driven driven, struct symbol *item, node_list *out) {
+    struct node *handle = build_variable(lowering, loop, driven.object);
+    if (driven.flat)
+        return flat_call(lowering, loop, driven, ENTRY_NEXT, build_variable(lowering, loop, item));
+    if (!loop->is_awaited)
+        return build_text(lowering, loop, "caw__gen_next($0, &$1)", handle,
+                          build_variable(lowering, loop, item), NULL);
+    node_list arguments = {0};
+    ADD(arguments, handle);
+    ADD(arguments, build_text(lowering, loop, "NULL", NULL));
+    ADD(arguments, build_address(lowering, loop, item));
+    ADD(arguments, build_text(lowering, loop, "0", NULL));
+    return build_variable(lowering, loop,
+                          await_core(lowering, loop, "caw__agen_run", arguments, out));
+}
+
+static const struct type *yielded_type(const struct node *source) {
+    struct flavor handle = {0};
+    if (source->kind == N_LATER)
+        return source->flavor->yields;
+    type_is_handle(source->type, &handle);
+    return handle.yields;
+}
+
+void foreach_lower(struct lowering *lowering, struct node *node) {
+    struct cleanup *outer = lowering->newest;
+    struct node *variable = KID(node, 1), *body = KID(node, 2);
+    const struct type *yields = yielded_type(KID(node, 0));
+    node_list steps = {0}, lap = {0};
+    struct driven driven = start(lowering, node, &steps);
+    if (driven.needs_closing)
+        ADD(steps, exits_defer(lowering, node->loop->pending, closing(lowering, node, driven)));
+
+    struct cleanup *around_lap = lowering->newest;
+    struct symbol *item = build_temporary(lowering, node, "item", yields, NULL, &lap);
+    item->needs_zero = true;
+    struct node *more = advance(lowering, node, driven, item, &lap);
+    ADD(lap, build_test(lowering, more, node->loop));
+    variable->begin = variable->end = node->begin;
+    variable->has_value = true;
+    ADD(variable->kids, build_variable(lowering, node, item));
+    statements_lower_declarator(lowering, variable, &lap);
+    statements_lower_body(lowering, body);
+    ADD(lap, body);
+    struct node *loop = build_loop(lowering, node, lap);
+    exits_end_block(lowering, LAST_KID(loop), around_lap);
+    ADD(steps, loop);
+    build_replace(node, build_list(lowering, N_BLOCK, node, steps));
+    exits_end_block(lowering, node, outer);
+}

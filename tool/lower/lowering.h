@@ -1,0 +1,98 @@
+/* The state of lowering one function, and what its parts offer each other. */
+#ifndef LOWER_LOWERING_H
+#define LOWER_LOWERING_H
+
+#include "ir/machine.h"
+
+struct lowering {
+    struct unit *unit;
+    struct arena *arena;
+    struct function *function;
+    struct machine *machine; /* NULL in a plain function */
+    unsigned names;          /* temporaries and labels made so far */
+
+    const struct node *catch; /* the innermost caw_catch; `caught` gets its code */
+    struct symbol *caught;
+    struct cleanup *newest; /* what falling off the end of the current block has to run */
+    LIST(struct deferral) deferrals;
+    LIST(struct symbol) routes; /* by level: which exit is under way */
+    GHashTable *route_numbers;
+    struct symbol *returned, *unwinding;
+};
+
+/* build.c. A new node takes its place in the source, and its scope, from `at`. */
+struct node *build(struct lowering *lowering, enum node_kind kind, const struct node *at,
+                   ...) G_GNUC_NULL_TERMINATED;
+struct node *build_text(struct lowering *lowering, const struct node *at, const char *text,
+                        ...) G_GNUC_NULL_TERMINATED;
+struct node *build_list(struct lowering *lowering, enum node_kind kind, const struct node *at,
+                        node_list kids);
+struct node *build_variable(struct lowering *lowering, const struct node *at,
+                            struct symbol *symbol);
+struct node *build_address(struct lowering *lowering, const struct node *at, struct symbol *symbol);
+struct node *build_store(struct lowering *lowering, struct symbol *symbol, struct node *value);
+struct node *build_statement(struct lowering *lowering, struct node *expression);
+struct node *build_goto(struct lowering *lowering, const struct node *at, struct label *label);
+struct node *build_label(struct lowering *lowering, const struct node *at, struct label *label);
+/* for (;;) { body } */
+struct node *build_loop(struct lowering *lowering, const struct node *at, node_list body);
+/* if (!(condition)) break; */
+struct node *build_test(struct lowering *lowering, struct node *condition, struct loop *loop);
+struct label *build_new_label(struct lowering *lowering, const char *purpose);
+struct symbol *build_symbol(struct lowering *lowering, const struct node *at, const char *purpose,
+                            const struct type *type);
+/* Declares a new symbol at the end of `out`. `value` may be NULL. */
+struct symbol *build_temporary(struct lowering *lowering, const struct node *at,
+                               const char *purpose, const struct type *type, struct node *value,
+                               node_list *out);
+/* `node` keeps its range, so that the text there is replaced. */
+void build_replace(struct node *node, const struct node *with);
+#define ADD(out, node) list_add(lowering->arena, out, node)
+
+/* order.c. Each adds to `out` the statements that must run first. */
+void order_value(struct lowering *lowering, struct node *expression, node_list *out);
+/* For an expression whose value is not used; it is all moved to `out`. */
+void order_effect(struct lowering *lowering, struct node *expression, node_list *out);
+
+/* spill.c: has an operand evaluated now, before a later one suspends. */
+void spill_operand(struct lowering *lowering, struct node *operand, bool later_ones_assign,
+                   node_list *out);
+void spill_place(struct lowering *lowering, struct node *place, bool later_ones_assign,
+                 node_list *out);
+
+/* suspend.c. Each gives the variable that holds the word's value, or NULL. */
+struct symbol *suspend_call(struct lowering *lowering, const struct node *word, struct node *call,
+                            node_list *out);
+struct symbol *suspend_yield(struct lowering *lowering, const struct node *word, node_list *out);
+
+/* statements.c */
+void statements_lower(struct lowering *lowering, struct node *statement);
+/* For the body of an `if` or a loop, which must stay one statement. */
+void statements_lower_body(struct lowering *lowering, struct node *body);
+void statements_lower_declarator(struct lowering *lowering, struct node *declarator,
+                                 node_list *out);
+
+/* foreach.c */
+void foreach_lower(struct lowering *lowering, struct node *node);
+
+/* exits.c */
+/* `body` has been lowered. Gives the statement that holds it. */
+struct node *exits_defer(struct lowering *lowering, struct cleanup *cleanup, struct node *body);
+bool exits_are_pending(const struct cleanup *from, const struct cleanup *to);
+/* Runs the cleanups from `from` out to `to`, and then `action`. Exits with the same action have the
+ * same `route`. */
+void exits_leave(struct lowering *lowering, const struct node *at, struct cleanup *from,
+                 const struct cleanup *to, const void *route, struct node *action, node_list *out);
+/* `value` is NULL for none, or has been through order_value. */
+void exits_return(struct lowering *lowering, const struct node *at, struct node *value,
+                  node_list *out);
+/* What reaching the closing brace of the function does. */
+void exits_end_function(struct lowering *lowering, const struct node *at, node_list *out);
+/* Passes on the throw or close that a generator has been resumed with. */
+void exits_unwind(struct lowering *lowering, const struct node *at, node_list *out);
+/* Has the end of a lowered block run the cleanups that were added since `outer`. */
+void exits_end_block(struct lowering *lowering, struct node *block, struct cleanup *outer);
+bool exits_falls_through(const struct node *statement);
+void exits_finish(struct lowering *lowering);
+
+#endif

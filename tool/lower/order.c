@@ -1,0 +1,253 @@
+/* Lifts suspensions out of expressions. What is left of the expression stays as it was written,
+ * with a temporary where each one stood. */
+#include "lower/lowering.h"
+
+static void become(struct lowering *lowering, struct node *node, struct symbol *value) {
+    build_replace(node, value ? build_variable(lowering, node, value)
+                              : build_text(lowering, node, "((void)0)", NULL));
+}
+
+static bool holds_word(const struct node *node) {
+    each_kid (kid, node)
+        if (holds_word(kid))
+            return true;
+    return node_is_word(node) || node->kind == N_RETURN;
+}
+
+/* Where only its type matters, a word or a call of a coroutine is just a value of that type. */
+static void erase_words(struct lowering *lowering, struct node *node) {
+    if ((node_is_word(node) && node->kind != N_DEFERRED) ||
+        (node->kind == N_CALL && node->flavor) ||
+        (node->kind == N_STATEMENT_EXPRESSION && holds_word(node))) {
+        build_replace(node, build(lowering, N_DUMMY, node, NULL));
+        return;
+    }
+    each_kid (kid, node)
+        erase_words(lowering, kid);
+}
+
+static void lower_in_place(struct lowering *lowering, struct node *node) {
+    if (node_is_unevaluated(node))
+        erase_words(lowering, node);
+    else if (node->kind == N_STATEMENT_EXPRESSION)
+        statements_lower(lowering, KID(node, 0));
+    else
+        each_kid (kid, node)
+            lower_in_place(lowering, kid);
+}
+
+static struct symbol *result_for(struct lowering *lowering, const struct node *node,
+                                 node_list *out) {
+    if (node->type->kind == TYPE_VOID)
+        return NULL;
+    return build_temporary(lowering, node, "value", node->type, NULL, out);
+}
+
+/* { result = `wrapper` around value; } */
+static struct node *arm(struct lowering *lowering, struct symbol *result, struct node *value,
+                        const char *wrapper) {
+    node_list steps = {0};
+    if (result) {
+        order_value(lowering, value, &steps);
+        ADD(steps,
+            build_store(lowering, result,
+                        wrapper ? build_text(lowering, value, wrapper, value, NULL) : value));
+    } else {
+        order_effect(lowering, value, &steps);
+    }
+    return build_list(lowering, N_BLOCK, value, steps);
+}
+
+static void order_logical(struct lowering *lowering, struct node *node, node_list *out) {
+    order_value(lowering, KID(node, 0), out);
+    struct symbol *truth =
+        build_temporary(lowering, node, "truth", node->type,
+                        build_text(lowering, node, "!!($0)", KID(node, 0), NULL), out);
+    struct node *test = build_text(lowering, node, node->kind == N_AND ? "$0" : "!$0",
+                                   build_variable(lowering, node, truth), NULL);
+    ADD(*out,
+        build(lowering, N_IF, node, test, arm(lowering, truth, KID(node, 1), "!!($0)"), NULL));
+    become(lowering, node, truth);
+}
+
+static void order_conditional(struct lowering *lowering, struct node *node, node_list *out) {
+    struct node *condition = KID(node, 0), *chosen = KID(node, 1);
+    order_value(lowering, condition, out);
+    if (node->kind == N_ELVIS) {
+        const struct type *type = type_decayed(lowering->arena, condition->type);
+        struct symbol *first = build_temporary(lowering, node, "operand", type, condition, out);
+        condition = chosen = build_variable(lowering, node, first);
+    }
+    struct symbol *result = result_for(lowering, node, out);
+    struct node *then = arm(lowering, result, chosen, NULL);
+    struct node *otherwise = arm(lowering, result, LAST_KID(node), NULL);
+    ADD(*out, build(lowering, N_IF, node, condition, then, otherwise, NULL));
+    become(lowering, node, result);
+}
+
+/* A copy of the selection that gives 1 for arm `index`, and 0 for the others. */
+static struct node *selector(struct lowering *lowering, const struct node *node, unsigned index) {
+    struct node *copy = node_clone(lowering->arena, node);
+    for (unsigned i = 1; i < copy->kids.count; i++)
+        KID(copy, i) = build_text(lowering, KID(node, i), i == index ? "1" : "0", NULL);
+    return copy;
+}
+
+/* Several arms may have the right type, and then the final compiler says which one runs. */
+static void order_selection(struct lowering *lowering, struct node *node, node_list *out) {
+    unsigned candidates = 0;
+    each_kid (kid, node)
+        candidates += !node_is_unevaluated(kid);
+    for (unsigned i = 0; i < node->kids.count; i++) {
+        struct node *kid = KID(node, i);
+        struct label *skip =
+            kid->hoists && candidates > 1 ? build_new_label(lowering, "skip") : NULL;
+        if (skip)
+            ADD(*out, build(lowering, N_IF, node,
+                            build_text(lowering, node, "!$0", selector(lowering, node, i), NULL),
+                            build_goto(lowering, node, skip), NULL));
+        order_value(lowering, kid, out);
+        if (skip)
+            ADD(*out, build_label(lowering, node, skip));
+    }
+}
+
+/* No jump may enter a statement expression, so it becomes an ordinary block. */
+static void order_statements(struct lowering *lowering, struct node *node, node_list *out) {
+    struct node *block = KID(node, 0);
+    struct symbol *result = result_for(lowering, node, out);
+    if (result) {
+        unsigned index = block->kids.count - 1;
+        while (KID(block, index)->kind == N_NOTHING)
+            index--;
+        struct node *last = KID(block, index);
+        while (last->kind != N_EXPRESSION)
+            last = LAST_KID(last);
+        build_replace(last, build_store(lowering, result, KID(last, 0)));
+    }
+    statements_lower(lowering, block);
+    ADD(*out, block);
+    become(lowering, node, result);
+}
+
+static void order_catch(struct lowering *lowering, struct node *node, node_list *out) {
+    const struct node *outer = lowering->catch;
+    struct symbol *outer_code = lowering->caught;
+    struct symbol *code = build_temporary(lowering, node, "code", lowering->unit->int_type,
+                                          build_text(lowering, node, "0", NULL), out);
+    node->label = build_new_label(lowering, "caught");
+    lowering->catch = node;
+    lowering->caught = code;
+    order_effect(lowering, KID(node, 0), out);
+    lowering->catch = outer;
+    lowering->caught = outer_code;
+    ADD(*out, build_label(lowering, node, node->label));
+    become(lowering, node, code);
+}
+
+/* The operands of one of clang's macros have no text of their own to move. */
+static bool is_made_by_macro(const struct lowering *lowering, const struct node *node) {
+    const struct invocation *invocation = unit_invocation_at(lowering->unit, node->begin);
+    return invocation && invocation->begin == node->begin && invocation->end == node->end;
+}
+
+static void order_operands(struct lowering *lowering, struct node *node, node_list *out) {
+    bool is_assignment = node->kind == N_ASSIGN || node->kind == N_UPDATE;
+    bool right_first = is_assignment && node->type->kind != TYPE_RECORD;
+    unsigned count = node->kids.count, last = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (KID(node, right_first ? count - 1 - i : i)->hoists)
+            last = i;
+    bool assign = false;
+    each_kid (kid, node)
+        assign |= kid->assigns;
+    for (unsigned i = 0; i < count; i++) {
+        struct node *kid = KID(node, right_first ? count - 1 - i : i);
+        order_value(lowering, kid, out);
+        if (i >= last || is_made_by_macro(lowering, node) || node->kind == N_ASM)
+            continue;
+        if (is_assignment && kid == KID(node, 0))
+            spill_place(lowering, kid, assign, out);
+        else
+            spill_operand(lowering, kid, assign, out);
+    }
+}
+
+static bool later_operand_hoists(const struct node *node) {
+    return LAST_KID(node)->hoists || KID(node, 1)->hoists;
+}
+
+static void order_word(struct lowering *lowering, struct node *node, node_list *out) {
+    if (node->kind == N_YIELD) {
+        each_kid (kid, node)
+            order_value(lowering, kid, out);
+        become(lowering, node, suspend_yield(lowering, node, out));
+        return;
+    }
+    struct node *call = node_bare(KID(node, 0));
+    order_operands(lowering, call, out);
+    become(lowering, node, suspend_call(lowering, node, call, out));
+}
+
+void order_value(struct lowering *lowering, struct node *expression, node_list *out) {
+    if (!expression->hoists) {
+        lower_in_place(lowering, expression);
+        return;
+    }
+    switch (expression->kind) {
+    case N_AWAIT:
+    case N_YIELD:
+    case N_YIELD_FROM:
+        order_word(lowering, expression, out);
+        break;
+    case N_CATCH:
+        order_catch(lowering, expression, out);
+        break;
+    case N_STATEMENT_EXPRESSION:
+        order_statements(lowering, expression, out);
+        break;
+    case N_SELECTION:
+        order_selection(lowering, expression, out);
+        break;
+    case N_COMMA:
+        order_effect(lowering, KID(expression, 0), out);
+        order_value(lowering, KID(expression, 1), out);
+        build_replace(expression,
+                      build_text(lowering, expression, "($0)", KID(expression, 1), NULL));
+        break;
+    case N_AND:
+    case N_OR:
+        (later_operand_hoists(expression) ? order_logical : order_operands)(lowering, expression,
+                                                                            out);
+        break;
+    case N_CONDITIONAL:
+    case N_ELVIS:
+        (later_operand_hoists(expression) ? order_conditional : order_operands)(lowering,
+                                                                                expression, out);
+        break;
+    default:
+        order_operands(lowering, expression, out);
+    }
+}
+
+void order_effect(struct lowering *lowering, struct node *expression, node_list *out) {
+    struct node *inner = expression;
+    while (inner->hoists && (inner->kind == N_PAREN || inner->kind == N_IMPLICIT ||
+                             (inner->kind == N_CAST && inner->type->kind == TYPE_VOID)))
+        inner = LAST_KID(inner);
+    if (inner->kind == N_COMMA && inner->hoists) {
+        order_effect(lowering, KID(inner, 0), out);
+        order_effect(lowering, KID(inner, 1), out);
+        return;
+    }
+    bool is_call = inner->kind == N_AWAIT || inner->kind == N_YIELD_FROM;
+    order_value(lowering, inner, out);
+    if (is_call || (inner->kind == N_TEXT && !inner->kids.count))
+        return;
+    bool has_effect = inner->kind == N_ASSIGN || inner->kind == N_UPDATE ||
+                      inner->type->kind == TYPE_VOID ||
+                      (inner->kind == N_CALL && inner == expression);
+    ADD(*out,
+        build_statement(
+            lowering, has_effect ? inner : build_text(lowering, inner, "(void)($0)", inner, NULL)));
+}
