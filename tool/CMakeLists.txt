@@ -59,17 +59,3 @@ add_dependencies(cawait-driver cawait-passes)
 
 set_property(GLOBAL PROPERTY CAWAIT_TOOL "${driver_directory}/cawait")
 set_property(GLOBAL PROPERTY CAWAIT_TOOL_PARTS "${passes_directory}/cawait-passes")
-
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/driver/pipeline.c")
-    file(CONFIGURE OUTPUT copy.c CONTENT [[
-#include "driver/output.h"
-#include "driver/pipeline.h"
-bool pipeline_run(const struct pipeline_options *options, struct pipeline_result *result) {
-    *result = (struct pipeline_result){.code = output_read(options->path), .header = g_string_new(""), .includes = g_ptr_array_new()};
-    g_string_prepend(result->code, g_strdup_printf("#define CAW__OUTPUT 1\n#line 1 \"%s\"\n", options->path));
-    return true;
-}
-void pipeline_result_free(struct pipeline_result *result) { (void)result; }
-]])
-    target_sources(cawait-passes PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/copy.c")
-endif()

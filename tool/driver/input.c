@@ -72,8 +72,8 @@ static char *shell_words(const GPtrArray *words) {
 }
 
 static bool concerns_transform(enum role role) {
-    return affects_preprocessing(role) || role == ROLE_WARNING || role == ROLE_TRANSFORM ||
-           role == ROLE_HEADER;
+    return affects_preprocessing(role) || role == ROLE_WARNING || role == ROLE_OUR_WARNING ||
+           role == ROLE_TRANSFORM || role == ROLE_HEADER;
 }
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
@@ -118,6 +118,9 @@ void input_add_disguise(const struct input *input, const struct options *options
     g_autofree char *from = g_path_get_dirname(input->translation);
     g_autofree char *to = mapped_directory(input, options);
     words_add_format(command, "-ffile-prefix-map=%s/=%s", from, to);
+    /* The translation starts with these, but a forced include comes even before that. */
+    if (options_last(options, ROLE_INCLUDE_FILE) || options_last(options, ROLE_PREPROCESSOR))
+        words_add_all(command, (const char *[]){"-D__CAWAIT__=1", "-DCAW__OUTPUT=1", NULL});
     if (input->copy) {
         g_autofree char *beside_copy = g_path_get_dirname(input->copy);
         words_add_format(command, "-ffile-prefix-map=%s/=", beside_copy);

@@ -25,7 +25,12 @@ static const struct row {
             __VA_ARGS__, NULL                                                                      \
         }                                                                                          \
     }
+#define WARNING(name)                                                                              \
+    ROW(ROLE_OUR_WARNING, EXACT, "-W" name, "-Wno-" name, "-Werror=" name, "-Wno-error=" name)
     ROW(ROLE_TRANSFORM, EXACT, "--no-heap", "--no-line"),
+    WARNING("blocking-call"),
+    WARNING("dangling-task"),
+    WARNING("uncancellable-loop"),
     ROW(ROLE_HEADER, LONG, "--header"),
     ROW(ROLE_TARGET_COMPILER, LONG, "--compiler"),
     ROW(ROLE_SHARED_RUNTIME, EXACT, "--shared-runtime"),
@@ -91,6 +96,7 @@ static const struct row {
     ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-v", "-nostdlibinc",
         "-no-canonical-prefixes", "-Qunused-arguments"),
     ROW(ROLE_COMPILER, PREFIX, "-f", "-m", "-g"),
+#undef WARNING
 #undef ROW
 };
 

@@ -36,6 +36,7 @@ enum role {
 
     /* Ours: no compiler may see these. */
     ROLE_TRANSFORM,
+    ROLE_OUR_WARNING,
     ROLE_HEADER,
     ROLE_TARGET_COMPILER,
     ROLE_SHARED_RUNTIME,

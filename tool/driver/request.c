@@ -88,7 +88,7 @@ int request_read(struct request *request, const char *const *argv, const enum ro
     words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
                                                    "-resource-dir", resources, NULL});
     each_argument (argument, options)
-        if (argument->role == ROLE_WARNING)
+        if (argument->role == ROLE_WARNING || argument->role == ROLE_OUR_WARNING)
             words_add(request->warnings, argument->words[0]);
 
     request->pipeline.flags = words_argv(request->flags);
