@@ -36,13 +36,18 @@ static bool is_blank(const struct source *source, unsigned begin, unsigned end) 
     return begin + strspn(source->text + begin, " \t\n") >= end;
 }
 
+/* What clang skips runs from one directive into another, so the next range may begin at once. */
+static bool skips_branch(const struct unit *unit, const struct directive *directive) {
+    unsigned after = list_search(unit->skipped, begin, directive->begin + 1);
+    return after && directive->end < unit->skipped.at[after - 1]->end;
+}
+
 static void close_group(const struct unit *unit, const struct group_state *group,
                         struct step *endif) {
     each (step, group->branches) {
         bool is_never =
             step->directive->kind == DIRECTIVE_IF && g_str_equal(step->directive->operand, "0");
-        step->guards_branch =
-            group->has_code && !is_never && unit_is_skipped(unit, step->directive->end);
+        step->guards_branch = group->has_code && !is_never && skips_branch(unit, step->directive);
     }
     if (endif)
         endif->adds_else = group->has_code && group->has_taken && !group->has_else;
@@ -65,7 +70,7 @@ static void plan_guards(struct emitter *emitter) {
         } else if (is_conditional(directive)) {
             list_add(emitter->arena, list_last(open)->branches, step);
             list_last(open)->has_else |= directive->kind == DIRECTIVE_ELSE;
-            list_last(open)->has_taken |= !unit_is_skipped(unit, directive->end);
+            list_last(open)->has_taken |= !skips_branch(unit, directive);
         }
         unsigned end =
             i + 1 < all->steps.count ? all->steps.at[i + 1]->directive->begin : emitter->item->end;

@@ -44,8 +44,34 @@ static int compare_holes(const void *left, const void *right) {
                                 : ORDER(a->kind == N_DUMMY, b->kind == N_DUMMY);
 }
 
+static bool is_jump(const struct node *node) {
+    return node->kind >= N_GOTO && node->kind <= N_RETURN;
+}
+
+/* Whether it is only our own jumps and bookkeeping, which read best on one line. */
+static bool is_brief(const struct node *node) {
+    each_kid (kid, node)
+        if (!kid->is_synthetic || !is_brief(kid))
+            return false;
+    return !is_statement(node) || is_jump(node) || node->kind == N_SEQUENCE ||
+           node->kind == N_BLOCK || node->kind == N_INITIALIZE || node->kind == N_FORGET;
+}
+
+static void print_brief(struct emitter *emitter, const struct node *node) {
+    bool stayed = emitter->out->stays_on_line;
+    emitter->out->stays_on_line = true;
+    each_kid (kid, node)
+        print_statement(emitter, kid);
+    emitter->out->stays_on_line = stayed;
+}
+
 static void print_block(struct emitter *emitter, const struct node *block) {
     PUT("{");
+    if (block->kind == N_BLOCK && is_brief(block)) {
+        print_brief(emitter, block);
+        PUT(" }");
+        return;
+    }
     emitter->out->indent += INDENT;
     each_kid (kid, block)
         print_statement(emitter, kid);
@@ -65,10 +91,12 @@ static void fill_hole(struct emitter *emitter, const struct node *hole) {
     unsigned indent = out->indent;
     bool is_insertion = hole->begin == hole->end;
     out->indent = writer_source_indent(out, hole->begin) + out->shift + (is_insertion ? INDENT : 0);
-    if (hole->kind == N_BLOCK)
+    if (hole->kind == N_BLOCK) {
+        writer_keep_line(out, hole->begin);
         print_block(emitter, hole);
-    else
+    } else {
         print_statement(emitter, hole);
+    }
     if (is_insertion) {
         out->indent -= INDENT;
         writer_line(out, hole->begin);
@@ -172,10 +200,6 @@ void print_operand(struct emitter *emitter, const struct node *node) {
     PUT(inner->kind == N_COMMA ? ")" : "");
 }
 
-static bool is_jump(const struct node *node) {
-    return node->kind >= N_GOTO && node->kind <= N_RETURN;
-}
-
 static void print_jump(struct emitter *emitter, const struct node *node) {
     if (node->kind == N_GOTO) {
         PUTF("goto %s;", node->label->name);
@@ -268,6 +292,12 @@ void print_statement(struct emitter *emitter, const struct node *node) {
     if (!is_rewritten(emitter, node)) {
         writer_line(emitter->out, node->begin);
         print_source_statement(emitter, node);
+    } else if (node->kind == N_SEQUENCE && node->kids.count > 1 && is_brief(node) &&
+               !emitter->out->stays_on_line) {
+        writer_line(emitter->out, node->begin);
+        size_t start = emitter->out->text->len;
+        print_brief(emitter, node);
+        g_string_erase(emitter->out->text, (gssize)start, emitter->out->text->len > start);
     } else if (node->kind == N_SEQUENCE) {
         each_kid (kid, node)
             print_statement(emitter, kid);

@@ -97,14 +97,7 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     else if (!state->saved.count)
         PUT(";");
     emitter->out->indent -= INDENT;
-    if (state->saved.count && state->placement.linkage < LINK_PLACED) {
-        emitter->out->indent += INDENT - 1;
-        writer_line(emitter->out, state->begin);
-        emitter->out->indent -= INDENT - 1;
-    }
-    PUT(restoring(emitter, state));
-    writer_line(emitter->out, state->begin);
-    PUT("}");
+    PUTF("%s }", restoring(emitter, state));
 }
 
 void states_print_suspension(struct emitter *emitter, const struct node *node) {

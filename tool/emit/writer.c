@@ -60,7 +60,10 @@ static void start_line(struct writer *writer, unsigned offset, unsigned indent) 
 }
 
 void writer_line(struct writer *writer, unsigned offset) {
-    start_line(writer, offset, writer->indent);
+    if (writer->stays_on_line)
+        writer_put(writer, " ");
+    else
+        start_line(writer, offset, writer->indent);
 }
 
 unsigned writer_source_indent(const struct writer *writer, unsigned offset) {

@@ -13,8 +13,9 @@ struct writer {
     bool with_lines;
     const char *file; /* NULL while unknown */
     unsigned line;
-    unsigned indent; /* of the lines that we start */
-    unsigned shift;  /* added to the indentation of copied lines */
+    unsigned indent;    /* of the lines that we start */
+    bool stays_on_line; /* what would start a line follows a space instead */
+    unsigned shift;     /* added to the indentation of copied lines */
 };
 
 void writer_put(struct writer *writer, const char *text);
