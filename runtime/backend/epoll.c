@@ -98,7 +98,14 @@ static void epoll_forget(struct caw__backend *backend, int fd, bool had_waiters)
     backend->descriptors[fd].hints &= HINT_SUSPECT;
 }
 
+static int64_t coarse_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 static void review_suspects(struct epoll *epoll, bool fresh_ones_too) {
+    epoll->reviewed_at = coarse_now();
     for (uint32_t *link = &epoll->suspects; *link;) {
         int fd = (int)*link - 1;
         struct caw__descriptor *descriptor = &epoll->backend.descriptors[fd];
@@ -114,14 +121,9 @@ static void review_suspects(struct epoll *epoll, bool fresh_ones_too) {
     }
 }
 
-static void review_if_due(struct epoll *epoll) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    int64_t now = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-    if (now - epoll->reviewed_at < SUSPECT_AFTER)
-        return;
-    epoll->reviewed_at = now;
-    review_suspects(epoll, false);
+static int64_t time_to_review(const struct epoll *epoll) {
+    int64_t left = epoll->reviewed_at + SUSPECT_AFTER - coarse_now();
+    return left > 0 ? left : 0;
 }
 
 static void dispatch(struct caw__backend *backend, int fd, uint32_t events) {
@@ -169,8 +171,8 @@ static void epoll_wait_for(struct caw__backend *backend, int64_t timeout) {
         return;
     if (count == 0 || (timeout == 0 && !backend->finished))
         review_suspects(epoll, true);
-    else
-        review_if_due(epoll);
+    else if (time_to_review(epoll) == 0)
+        review_suspects(epoll, false);
 }
 
 static int epoll_descriptor(struct caw__backend *backend) {
@@ -178,7 +180,7 @@ static int epoll_descriptor(struct caw__backend *backend) {
 }
 
 static int64_t epoll_flush(struct caw__backend *backend) {
-    return epoll_of(backend)->suspects ? SUSPECT_AFTER : -1;
+    return epoll_of(backend)->suspects ? time_to_review(epoll_of(backend)) : -1;
 }
 
 static int epoll_open(struct caw__backend *backend) {

@@ -95,7 +95,11 @@ static int poll_descriptor(struct caw__backend *backend) {
 }
 
 static int64_t poll_flush(struct caw__backend *backend) {
-    return backend->pending ? HOST_INTERVAL : -1;
+    struct poller *poller = poller_of(backend);
+    if (!backend->pending)
+        return -1;
+    update_entries(poller);
+    return poll(poller->entries, poller->count, 0) != 0 ? 0 : HOST_INTERVAL;
 }
 
 static int poll_open(struct caw__backend *backend) {
