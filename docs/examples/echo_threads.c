@@ -67,8 +67,9 @@ async int main(int argc, char **argv) {
         fprintf(stderr, "cannot start: %s\n", strerror(-port));
     }
     caw_future_resolve(&stop, 0);
+    caw_with_shield();
     for (int i = 0; i < count; i++) {
-        pthread_join(workers[i].thread, NULL);
+        await caw_offload(NULL, pthread_join(workers[i].thread, NULL));
         printf("thread %d served %ld\n", i, workers[i].served);
     }
     return port > 0 ? 0 : 1;

@@ -149,7 +149,7 @@ static async void signals_reach_every_loop(void) {
     }
     raise(SIGUSR2);
     for (int i = 0; i < 2; i++)
-        pthread_join(threads[i], NULL);
+        CHECK_EQ(await caw_offload(NULL, pthread_join(threads[i], NULL)), 0);
     CHECK_EQ(caw_signal_release(SIGUSR2), 0);
 }
 
