@@ -75,10 +75,15 @@ static async void nap(caw_ns delay) {
     note(await caw_sleep(delay) ? 'c' : 'w');
 }
 
+static async void suspend_until_cancelled(void) {
+    for (int wakes_left = 3; await caw_suspend() == 0; wakes_left--)
+        CHECK(wakes_left);
+}
+
 static async void uses_the_loop(void) {
     CHECK_EQ(await caw_sleep(10), 0);
     CHECK_EQ(await caw_wait_for(10, caw_sleep(CAW_SEC)), -ETIMEDOUT);
-    CHECK_EQ(await caw_wait_for(10, caw_suspend()), -ETIMEDOUT);
+    CHECK_EQ(await caw_wait_for(10, suspend_until_cancelled()), -ETIMEDOUT);
     await caw_all(nap(9), nap(CAW_SEC));
 }
 

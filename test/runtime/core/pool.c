@@ -1,5 +1,5 @@
-// The built-in allocator: blocks are distinct and aligned, go back to the thread that made them,
-// and are given back to the system. RUN: %build -O2 %s -o %t && %t
+// Pooled blocks are distinct and aligned, and go back to their own thread and to the system.
+// RUN: %build -O2 %s -o %t && %t
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
-// A program's own sanitizer works with the ordinary build of the runtime, and sees each frame's
-// life. RUN: %build -g -fsanitize=address %s -o %t && %t RUN: not %t dangle 2>&1 | FileCheck %s
+// A program's own sanitizer works with the ordinary runtime, and sees each frame's life.
+// RUN: %build -g -fsanitize=address %s -o %t && %t
+// RUN: not %t dangle 2>&1 | FileCheck %s
 // CHECK: heap-use-after-free
 #include <cawait.h>
 

@@ -1,5 +1,5 @@
 // Misuse panics with a message that names it, and so does a bad setting.
-// RUN: %build %s -o %t
+// RUN: %build -Wno-blocking-call %s -o %t
 // RUN: for n in $(seq 0 11); do not --crash %t $n; done 2>&1 | FileCheck %s
 // RUN: not env CAW_CLOCK=sundial %t 2>&1 | FileCheck %s --check-prefix=SETTING
 // RUN: not env CAW_BACKEND=abacus %t 2>&1 | FileCheck %s --check-prefix=SETTING

@@ -1,12 +1,11 @@
 // The tree of tasks, and the reports that use it, in an optimised build.
-// RUN: %build -O2 %s -o %t
+// RUN: %build -Wno-blocking-call -Wno-uncancellable-loop -O2 %s -o %t
 // RUN: %virtual %t tree | FileCheck %s --strict-whitespace
 // RUN: %virtual %t ignore 2>&1 | FileCheck %s --check-prefix=IGNORE
 // RUN: env CAW_SLOW_TASK_MS=20 %t slow 2>&1 | FileCheck %s --check-prefix=SLOW
-// RUN: env CAW_DUMP_SIGNAL=USR1 %python %S/Inputs/interrupt.py ready:SIGUSR1,waits:SIGTERM %t wait
-// \ RUN:     | FileCheck %s --check-prefix=SIGNAL --implicit-check-not=deadlock RUN: %build
-// %root/docs/examples/deadlock.c -o %t.deadlock RUN: %python %S/Inputs/interrupt.py deadlock:SIGINT
-// %t.deadlock | FileCheck %s --check-prefix=DEADLOCK
+// RUN: env CAW_DUMP_SIGNAL=USR1 %python %S/Inputs/interrupt.py ready:SIGUSR1,waits:SIGTERM %t | FileCheck %s --check-prefix=SIGNAL --implicit-check-not=deadlock
+// RUN: %build %root/docs/examples/deadlock.c -o %t.deadlock
+// RUN: %python %S/Inputs/interrupt.py deadlock:SIGINT %t.deadlock | FileCheck %s --check-prefix=DEADLOCK
 #include <string.h>
 #include <unistd.h>
 

@@ -1,15 +1,20 @@
 // SIGINT and SIGTERM cancel `async int main`, and then end the process.
 // DEFINE: %{interrupt} = %python %S/Inputs/interrupt.py
-// RUN: %build %asan %s -o %t
+// RUN: %build -Wno-blocking-call %asan %s -o %t
 // RUN: %{interrupt} ready:SIGINT %t tidy | FileCheck %s --check-prefix=TIDY -DNAME=SIGINT
 // RUN: %{interrupt} ready:SIGTERM %t tidy | FileCheck %s --check-prefix=TIDY -DNAME=SIGTERM
 // RUN: %{interrupt} ready:SIGINT,stuck:SIGTERM %t stuck | FileCheck %s --check-prefix=TWICE
 // RUN: %{interrupt} ready:SIGINT %t limited | FileCheck %s --check-prefix=LIMITED
 // RUN: %{interrupt} ready:SIGINT %t own | FileCheck %s --check-prefix=OWN
-// RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s
-// --check-prefix=OWN TIDY: 100 defers ran TIDY-NEXT: ended by [[NAME]] TWICE: stuck TWICE-NEXT:
-// ended by SIGTERM LIMITED: stuck LIMITED-NEXT: ended by SIGINT OWN: not cancelled OWN: exited with
-// 0
+// RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s --check-prefix=OWN
+// TIDY: 100 defers ran
+// TIDY-NEXT: ended by [[NAME]]
+// TWICE: stuck
+// TWICE-NEXT: ended by SIGTERM
+// LIMITED: stuck
+// LIMITED-NEXT: ended by SIGINT
+// OWN: not cancelled
+// OWN: exited with 0
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
