@@ -8,13 +8,13 @@
 #include "io.h"
 #include <cawait.h>
 
-/* The name service is a mock: no name leaves this process. */
+/* The name service is a mock: only localhost is really looked up. */
 int getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
                 struct addrinfo **answer) {
     __typeof__(getaddrinfo) *real = (__typeof__(getaddrinfo) *)dlsym(RTLD_NEXT, "getaddrinfo");
     struct addrinfo numeric = *hints;
     numeric.ai_flags |= AI_NUMERICHOST;
-    if (hints->ai_flags & AI_NUMERICHOST)
+    if (hints->ai_flags & AI_NUMERICHOST || strcmp(host, "localhost") == 0)
         return real(host, service, hints, answer);
     while (strcmp(host, "slow.test") == 0)
         pause();
@@ -79,6 +79,8 @@ static async void tcp(const char *host, const char *shown) {
 static async void every_address(void) {
     int listener = await caw_tcp_listen(NULL, 0), port = caw_local_port(listener);
     await check_connection(listener, await caw_tcp_connect("127.0.0.1", port));
+    await check_connection(listener, await caw_tcp_connect("localhost", port));
+    await check_connection(listener, await caw_tcp_connect(NULL, port));
     if (has_ipv6())
         await check_connection(listener, await caw_tcp_connect("::1", port));
     caw_close(listener);

@@ -119,7 +119,7 @@ def run_short_of_descriptors(server: Server, served: list[socket.socket]) -> Non
 
 
 def echo(connections: str, rounds: str) -> None:
-    """Under ASan the exit also checks that no memory is left."""
+    """Under ASan the exit checks that no memory is left; without it, give several rounds."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, int(connections) + 1000), most))
     with started() as process:
@@ -142,6 +142,8 @@ def echo(connections: str, rounds: str) -> None:
             until(lambda: server.descriptors() == at_rest)
             resident.append(server.resident_kib())
         print(f"{connections} connections; KiB resident at rest, loaded, at rest...: {resident}")
+        if int(rounds) > 1:
+            assert resident[-1] < min(resident[0] + 4096, resident[2] + 256)
         with never_reading(server), server.connect():
             server.interrupt()
             server.ends_with(0)
