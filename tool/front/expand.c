@@ -113,6 +113,28 @@ static const char *on_one_line(struct arena *arena, const char *begin, const cha
     return arena_take(arena, text);
 }
 
+/* The preprocessor expands no macro inside itself (C11 6.10.3.4), but the next parse would. */
+static const char *kept_apart(struct reader *reader, const char *text, unsigned site_begin,
+                              bool keeps_macros) {
+    const struct invocation *site = unit_invocation_at(reader->unit, site_begin);
+    const struct source *expansion = source_from_text(reader->arena, "", text);
+    macro_list reached = macros_reached(reader, site);
+    edit_list edits = {0};
+    each (macro, reached) {
+        if (!macro->is_function_like || macro->is_word ||
+            is_kept(reader, macro, site, keeps_macros) ||
+            !macro_reaches(reader, macro, macro->name))
+            continue;
+        each_token(token, expansion, 0,
+                   expansion->size) if (token[1].sign == '(' &&
+                                        token_is(expansion, token, macro->name))
+            list_add(reader->arena, edits,
+                     arena_make(reader->arena, struct edit, token->end, token->end, " CAW__APART ",
+                                0, 0));
+    }
+    return edits.count ? source_edit(reader->arena, expansion, edits)->text : text;
+}
+
 static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
@@ -147,6 +169,7 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
         }
         const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at,
                                        source_newlines(source, mark->begin, mark->end));
+        text = kept_apart(reader, text, mark->begin, keeps_macros);
         text = arena_format(arena, "%s%s%s",
                             mark->begin && may_join(source->text[mark->begin - 1]) ? " " : "", text,
                             may_join(source->text[mark->end]) ? " " : "");

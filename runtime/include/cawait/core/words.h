@@ -17,6 +17,9 @@
 
 #ifndef CAW__EXPANDING
 
+/* Between a name and its arguments, keeps a macro that names itself from expanding twice. */
+#define CAW__APART
+
 #define caw_async CAW__MARK("caw_async")
 #define caw_generator(...) CAW__GENERATOR(__VA_ARGS__, void, ~)
 #define CAW__GENERATOR(Y, S, ...) CAW__MARK("caw_generator", (__typeof__(Y) *)0, (__typeof__(S) *)0)
