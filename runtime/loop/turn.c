@@ -16,7 +16,8 @@ enum {
 #define TRIM_DELAY CAW_SEC
 
 /* Tasks that become ready meanwhile wait for the next turn. */
-static inline __attribute__((always_inline)) void run_ready(struct caw__loop *loop, bool is_timed) {
+static inline __attribute__((always_inline)) void run_ready(struct caw__loop *loop,
+                                                            caw_context *context, bool is_timed) {
     caw_coro *next = loop->ready;
     loop->ready = NULL;
     loop->ready_end = &loop->ready;
@@ -28,8 +29,7 @@ static inline __attribute__((always_inline)) void run_ready(struct caw__loop *lo
         caw__here.root = root;
         caw__here.budget = CAW__BUDGET;
         caw_ns began = is_timed ? caw__real_now() : 0;
-        caw_context context = {NULL, NULL, NULL, 0, 0};
-        int status = caw__drive(root, &context);
+        int status = caw__drive(root, context);
         caw_ns held = is_timed ? caw__real_now() - began : 0;
         if (is_timed && held >= loop->slow_task_limit)
             caw__report_slow_task(task_of(root), held);
@@ -48,12 +48,15 @@ static bool has_other_work(const struct caw__loop *loop) {
 }
 
 static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+    caw_context context = {NULL, NULL, NULL, 0, 0}; /* a task's own frames leave it as it is */
     if (CAW__UNLIKELY(loop->slow_task_limit)) {
-        run_ready(loop, true);
+        run_ready(loop, &context, true);
+    } else if (!may_go_on) {
+        run_ready(loop, &context, false);
     } else {
         do
-            run_ready(loop, false);
-        while (may_go_on && loop->ready && !has_other_work(loop));
+            run_ready(loop, &context, false);
+        while (loop->ready && !has_other_work(loop));
     }
     caw__here.root = NULL;
 }

@@ -167,9 +167,21 @@ CAW__INLINE int caw_block_co_wait_step(struct caw_block_co_wait *self, caw_conte
     return CAW_DONE;
 }
 
-struct caw_checkpoint_co_wait {
+/* It takes no room where the compiler allows that: a byte would cost a small frame a word. */
+#if defined(__clang__) && defined(__cplusplus)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wextern-c-compat" /* its size is 0 in C++ too */
+#endif
+CAW__EXTENSION struct caw_checkpoint_co_wait {
+#ifdef __GNUC__
+    char unused[0];
+#else
     char unused;
+#endif
 };
+#if defined(__clang__) && defined(__cplusplus)
+#pragma clang diagnostic pop
+#endif
 
 CAW__INLINE int caw_checkpoint_co_wait_start(struct caw_checkpoint_co_wait *self,
                                              caw_context *context, int *result) {
@@ -196,7 +208,7 @@ CAW__INLINE int caw_checkpoint_co_wait_step(struct caw_checkpoint_co_wait *self,
 }
 
 struct caw_pace_co_wait {
-    struct caw_checkpoint_co_wait checkpoint;
+    char unused;
 };
 
 CAW__INLINE int caw_pace_co_wait_start(struct caw_pace_co_wait *self, caw_context *context,
@@ -209,7 +221,8 @@ CAW__INLINE int caw_pace_co_wait_start(struct caw_pace_co_wait *self, caw_contex
 
 CAW__INLINE int caw_pace_co_wait_step(struct caw_pace_co_wait *self, caw_context *context,
                                       int *result) {
-    return caw_checkpoint_co_wait_step(&self->checkpoint, context, result);
+    (void)self;
+    return caw_checkpoint_co_wait_step(NULL, context, result);
 }
 
 #endif
