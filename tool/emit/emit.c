@@ -207,10 +207,12 @@ static unsigned end_of_dropped(const struct unit *unit, unsigned first, unsigned
 static void append_declaration(struct writer *out, struct piece **pieces, unsigned first,
                                unsigned end, unsigned *done) {
     const struct unit *unit = out->unit;
-    unsigned dropped = end_of_dropped(unit, first, end);
+    unsigned dropped = end_of_dropped(unit, first, end), begin = unit->items.at[first]->begin;
+    for (unsigned i = first; i < end; i++)
+        begin = MIN(begin, unit->items.at[i]->begin);
     for (unsigned i = first; i < end; i++)
         if (pieces[i] || dropped) {
-            copy_up_to(out, done, unit->items.at[first]->begin);
+            copy_up_to(out, done, begin);
             if (pieces[i])
                 append(out, &pieces[i]->before);
         }

@@ -73,30 +73,30 @@ static void add_alternative(struct planner *planner, struct group *to, struct gr
     list_add(planner->arena, to->alternatives, group);
 }
 
-static struct group *gather(struct planner *planner, struct scope *scope) {
-    struct group *group = scope->group;
-    g_autoptr(GHashTable) callees = NULL;
+static void gather(struct planner *planner, struct group *group);
+
+/* A scope with no fields of its own needs no level in the frame. */
+static void add_inner_scopes(struct planner *planner, struct group *to, const struct scope *scope,
+                             GHashTable *callees) {
     each (child, scope->children) {
-        struct group *inner = gather(planner, child);
-        if (!inner)
-            continue;
-        if (!group)
-            group = arena_make(planner->arena, struct group, .scope = scope);
-        if (!callees)
-            callees = g_hash_table_new(NULL, NULL);
-        if (inner->fields.count)
-            add_alternative(planner, group, inner, callees);
-        else
-            each (alternative, inner->alternatives)
-                add_alternative(planner, group, alternative, callees);
+        if (child->group) {
+            gather(planner, child->group);
+            add_alternative(planner, to, child->group, callees);
+        } else {
+            add_inner_scopes(planner, to, child, callees);
+        }
     }
-    if (group && group->alternatives.count == 1) {
-        const struct group *only = group->alternatives.at[0];
-        each (field, only->fields)
-            list_add(planner->arena, group->fields, field);
-        group->alternatives = only->alternatives;
-    }
-    return group;
+}
+
+static void gather(struct planner *planner, struct group *group) {
+    g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
+    add_inner_scopes(planner, group, group->scope, callees);
+    if (group->alternatives.count != 1)
+        return;
+    const struct group *only = group->alternatives.at[0];
+    each (field, only->fields)
+        list_add(planner->arena, group->fields, field);
+    group->alternatives = only->alternatives;
 }
 
 static long long alignment_of(const struct field *field) {
@@ -155,9 +155,10 @@ void layout_plan(struct unit *unit, struct function *function) {
     add_variables(&planner, function);
     each (state, machine->states)
         add_callee(&planner, state);
-    machine->layout = gather(&planner, function->scope);
+    machine->layout = function->scope->group;
     if (!machine->layout)
         machine->layout = arena_make(unit->arena, struct group, .scope = function->scope);
+    gather(&planner, machine->layout);
     machine->rough_align = sizeof(unsigned);
     machine->rough_size = arrange(&planner, machine->layout, sizeof(unsigned));
     each (state, machine->states)
