@@ -1,5 +1,5 @@
-/* Fetches URLs, eight at a time, and reports each as it completes. Build it with
- * `cawait cc download.c -o download -lcawait-http -lcurl`, and run `./download URL...`. */
+/* Fetches URLs, eight at a time, and reports each as it completes.
+ * Run it with `cawait run download.c URL...`. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

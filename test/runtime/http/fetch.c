@@ -1,7 +1,7 @@
 // Fetches from Python's http.server.
 // REQUIRES: http
 // RUN: sh %root/test/support/certificates.sh %t.dir
-// RUN: %build %asan %s -o %t -lcawait-http -lcurl
+// RUN: %build %asan %s -o %t
 // RUN: cd %t.dir && %python %S/Inputs/server.py server.pem %t
 #include <cawait/http.h>
 #include "io.h"

@@ -1,7 +1,7 @@
 // TLS against itself, and against openssl s_client and s_server.
 // REQUIRES: tls
 // RUN: sh %root/test/support/certificates.sh %t.dir
-// RUN: %build %asan %s -o %t -lcawait-tls -lssl -lcrypto && cd %t.dir && %t
+// RUN: %build %asan %s -o %t && cd %t.dir && %t
 #define _GNU_SOURCE
 #include <openssl/ssl.h>
 #include <cawait/tls.h>
