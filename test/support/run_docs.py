@@ -1,4 +1,4 @@
-"""run_docs.py pages|examples WORK COMPILER...: builds and runs the programs in the docs.
+"""run_docs.py WORK COMPILER...: builds and runs the programs in the docs.
 
 A page's program is a `c` block that defines main; a `text` block directly after it is its output.
 An example is run here unless a test names it, and NAME.out beside it is its output.
@@ -51,9 +51,9 @@ def passes(source: Path, expected: Optional[str], work: Path, compiler: list[str
 
 
 def main() -> int:
-    kind, work, compiler = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
+    work, compiler = Path(sys.argv[1]), sys.argv[2:]
     work.mkdir(parents=True, exist_ok=True)
-    programs = list(programs_in_pages(work) if kind == "pages" else examples_without_tests())
+    programs = [*programs_in_pages(work), *examples_without_tests()]
     failures = 0
     for source, expected in programs:
         ok = passes(source, expected, work, compiler)

@@ -44,7 +44,10 @@ int run_command(const char *const *argv) {
     g_autofree char *name = deps_sibling_name(*source, "");
     const char *program = scratch_path(*name ? name : "program");
     g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, (const char *[]){"-O2", "-g", "-xc", *source, "-xnone", NULL});
+    words_add_all(command, (const char *[]){"-O2", "-g", NULL});
+    if (!g_str_has_suffix(*source, ".c"))
+        words_add(command, "-xc");
+    words_add(command, *source);
     while (argv < source)
         words_add(command, *argv++);
     words_add_all(command, (const char *[]){"-lm", "-o", program, NULL});
