@@ -7,6 +7,21 @@ int caw__gen_stopped(unsigned flags) {
     return 0;
 }
 
+int caw__chain_next(caw_coro *gen, void *out) {
+    caw_context context = {.leaf = gen->link, .out = out};
+    if (CAW__UNLIKELY(!context.leaf))
+        return caw__gen_stopped(gen->flags);
+    gen->link = NULL;
+    int status;
+    do
+        status = context.leaf->type->resume(context.leaf, &context);
+    while (status == CAW__CALLED);
+    if (CAW__UNLIKELY(status == CAW_DONE))
+        return caw__drive_on(gen, &context, status) != CAW_DONE;
+    gen->link = context.leaf;
+    return 1;
+}
+
 static int needs_priming(const caw_coro *gen) {
     return (gen->type->traits & CAW__IS_SINK) && caw__unstarted(gen);
 }

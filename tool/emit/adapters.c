@@ -80,8 +80,11 @@ const char *adapter_for_plain_call(struct emitter *emitter, const struct node *c
     const struct type signature = actual_signature(emitter, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
     const struct kind kind = {
-        helper_name(emitter, "co_later"), "state",
-        dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC", &signature,
+        helper_name(emitter, "co_later"),
+        "state",
+        dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC",
+        "NULL",
+        &signature,
         arena_alloc(emitter->arena, signature.parameters.count * sizeof(char *))};
     g_string_append_printf(
         text, "struct %s {\n    caw_coro head;\n%s    unsigned state;\n    %s;\n", kind.name,

@@ -12,7 +12,8 @@ const char *calls_entry(struct emitter *emitter, struct function *function, enum
         function->item ? function->item->order < emitter->item->order : entry == ENTRY_PLACE;
     if (!is_visible && g_hash_table_add(emitter->declared, (char *)name)) {
         bool is_static = entry != ENTRY_MAKE || !entry_points_are_exported(function);
-        g_string_append_printf(emitter->helpers, "%s%s;\n", is_static ? "CAW__INLINE " : "",
+        g_string_append_printf(emitter->helpers, "%s %s;\n",
+                               is_static ? entry_points_linkage(entry) : "extern",
                                entry_signature(&emitter->spelling, function, entry, ""));
     }
     return name;

@@ -33,9 +33,9 @@ void descriptor_write(struct emitter *emitter, GString *text, const struct kind 
     g_string_append_printf(
         text,
         "static const struct caw__type %s_type = {\n"
-        "    %s_run, %s, %s, CAW__TRACE(%s_trace),\n"
+        "    %s_run, %s, %s, %s, CAW__TRACE(%s_trace),\n"
         "    sizeof(struct %s), CAW__ALIGNOF(struct %s), offsetof(struct %s, %s), %s};\n",
-        name, name, emitter->unit->no_heap ? "NULL" : FORMAT("%s_release", name),
+        name, name, kind->next, emitter->unit->no_heap ? "NULL" : FORMAT("%s_release", name),
         owns ? FORMAT("%s_discard", name) : "NULL", name, name, name, name, kind->state,
         kind->traits);
 }

@@ -95,7 +95,7 @@ const char *adapter_for_conversion(struct emitter *emitter, const struct type *f
 /* What the descriptor of a coroutine or an adapter is made from. */
 struct kind {
     const char *name; /* of its struct, and the prefix of its functions */
-    const char *state, *traits;
+    const char *state, *traits, *next;
     const struct type *signature;
     const char **arguments; /* where an unstarted one keeps each, below caw_self */
 };
@@ -116,6 +116,8 @@ const char *structs_text(struct emitter *emitter);
 /* entry_points.c */
 const char *entry_points_text(struct emitter *emitter);
 bool entry_points_are_exported(const struct function *function);
+/* What stands before one that is not exported. */
+const char *entry_points_linkage(enum entry entry);
 /* Whether the body takes it as a C parameter; the others are in the frame. */
 bool entry_points_pass(const struct symbol *parameter);
 

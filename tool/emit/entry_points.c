@@ -18,6 +18,11 @@ bool entry_points_are_exported(const struct function *function) {
     return !function->is_static && !function_is_main(function);
 }
 
+/* Recursion inlined into its own body would make every resume save more registers. */
+const char *entry_points_linkage(enum entry entry) {
+    return entry == ENTRY_CALL ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
+}
+
 bool entry_points_pass(const struct symbol *parameter) {
     return !parameter->residence;
 }
@@ -27,7 +32,7 @@ static void open_function(const struct entries *entries, enum entry entry, bool 
     const char *signature =
         entry_signature(&entries->emitter->spelling, entries->function, entry, tag);
     if (!is_public || !entry_points_are_exported(entries->function)) {
-        WRITE("CAW__INLINE %s {\n", signature);
+        WRITE("%s %s {\n", entry_points_linkage(entry), signature);
         return;
     }
     each (attribute, entries->function->symbol_attributes)
@@ -121,6 +126,23 @@ static void write_delivery(const struct entries *entries) {
                               entries->result, "caw_value"));
 }
 
+static bool has_own_next(const struct function *function) {
+    return !function->flavor->is_async && function->machine->is_flat;
+}
+
+/* With no chain to drive, the context need never be in memory. */
+static void write_advance(const struct entries *entries) {
+    WRITE("CAW__INLINE int %s_co_advance(caw_coro *caw_head, void *caw_out) {\n"
+          "    caw_context caw_cx = {NULL, NULL, NULL, 0, 0};\n"
+          "    if (CAW__UNLIKELY(!caw_head->link))\n"
+          "        return caw__gen_stopped(caw_head->flags);\n"
+          "    caw_head->link = NULL;\n    caw_cx.out = caw_out;\n"
+          "    if (CAW__UNLIKELY(%s_co_run(caw_head, &caw_cx) == CAW_DONE)) {\n"
+          "        caw_head->flags |= CAW__FINISHED;\n        return 0;\n    }\n"
+          "    caw_head->link = caw_head;\n    return 1;\n}\n",
+          entries->name, entries->name);
+}
+
 static void write_run(const struct entries *entries) {
     const char *name = entries->name;
     WRITE("CAW__INLINE int %s_co_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
@@ -131,6 +153,13 @@ static void write_run(const struct entries *entries) {
           if_result(entries, ", &caw_value"));
     if (entries->result)
         write_delivery(entries);
+    if (entries->function->uses & USES_CALL)
+        WRITE(
+            "    if (caw_status == CAW_DONE && (caw_head->flags & CAW__CALLEE)) {\n"
+            "        caw_cx->leaf = caw_head->link;\n"
+            "        caw__block_free(caw_self, sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co));\n"
+            "        return CAW__CALLED;\n    }\n",
+            name, name);
     WRITE("    return caw_status;\n}\n");
 }
 
@@ -143,7 +172,13 @@ static struct kind kind_of(const struct entries *entries) {
         FORMAT("%s%s%s%s", flavor->is_async ? " | CAW__IS_ASYNC" : "",
                flavor->is_generator ? " | CAW__IS_GENERATOR" : "", is_sink ? " | CAW__IS_SINK" : "",
                if_result(entries, " | CAW__HAS_DEST"));
-    struct kind kind = {FORMAT("%s_co", function->name), "frame", traits + strlen(" | "),
+    const char *next = has_own_next(function) ? FORMAT("%s_co_advance", function->name)
+                       : flavor->is_async     ? "NULL"
+                                              : "caw__chain_next";
+    struct kind kind = {FORMAT("%s_co", function->name),
+                        "frame",
+                        traits + strlen(" | "),
+                        next,
                         function->type,
                         arena_alloc(emitter->arena, function->parameters.count * sizeof(char *))};
     for (unsigned i = 0; i < function->parameters.count; i++)
@@ -181,9 +216,9 @@ static void write_call(const struct entries *entries) {
           "        caw__need(caw__alloc(sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co), 0));\n"
           "    int caw_status;\n"
           "    if (CAW__UNLIKELY(caw_cx->depth >= CAW__MAX_DEPTH)) {\n"
-          "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_HEAP%s%s));\n"
+          "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_CALLEE%s%s));\n"
           "        return CAW__CALLED;\n    }\n"
-          "    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_HEAP);\n"
+          "    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_CALLEE);\n"
           "    caw__push(caw_cx, &caw_self->head);\n    caw_cx->depth++;\n"
           "    caw_status = %s_co_start(&caw_self->frame, caw_cx%s%s);\n    caw_cx->depth--;\n"
           "    if (caw_status == CAW_DONE) {\n        caw_cx->leaf = caw_self->head.link;\n"
@@ -267,6 +302,8 @@ static void write_all(const struct entries *entries, unsigned uses) {
         write_next_and_stop(entries);
     if (uses & USES_HEADER) {
         write_run(entries);
+        if (has_own_next(function))
+            write_advance(entries);
         descriptor_write(emitter, entries->text, &kind);
         write_place(entries);
     }

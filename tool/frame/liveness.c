@@ -25,15 +25,34 @@ static void cross(struct arena *arena, struct trail *trail, struct symbol *symbo
     }
 }
 
-static struct trail follow(struct arena *arena, struct symbol *symbol, unsigned most,
-                           GPtrArray *stack) {
+/* Passes over straight-line code in one step: to the last write in it, or else to its start. */
+static struct point *skip_back(const struct machine *machine, const struct symbol *symbol,
+                               struct point *point) {
+    unsigned after = list_search(symbol->writes, index, point->index + 1);
+    bool is_written = after && symbol->writes.at[after - 1]->index >= point->run_start;
+    return is_written ? symbol->writes.at[after - 1] : machine->points.at[point->run_start];
+}
+
+static void find_runs(struct arena *arena, const struct machine *machine) {
+    each (point, machine->points) {
+        const struct point *before = point->before.count == 1 ? point->before.at[0] : NULL;
+        bool goes_on = before && before->index + 1 == point->index && !point->suspension;
+        point->run_start = goes_on ? before->run_start : point->index;
+        if (point->written)
+            list_add(arena, point->written->writes, point);
+    }
+}
+
+static struct trail follow(struct arena *arena, const struct machine *machine,
+                           struct symbol *symbol, unsigned most, GPtrArray *stack) {
     struct trail trail = {0};
     each (use, symbol->uses) {
         g_ptr_array_set_size(stack, 0);
         g_ptr_array_add(stack, use);
         while (stack->len && trail.crossed.count <= most) {
             const struct point *point = g_ptr_array_steal_index(stack, stack->len - 1);
-            each (before, point->before) {
+            each (previous, point->before) {
+                struct point *before = skip_back(machine, symbol, previous);
                 if (before->mark == symbol)
                     continue;
                 before->mark = symbol;
@@ -78,7 +97,7 @@ static void place(struct arena *arena, const struct machine *machine, struct sym
                   GPtrArray *stack) {
     bool may_reside_often = machine->states.count > MANY_STATES && !symbol->has_fixed_mention;
     unsigned most = may_reside_often ? MOST_SAVES : G_MAXUINT;
-    struct trail trail = follow(arena, symbol, symbol->escapes ? MOST_SAVES : most, stack);
+    struct trail trail = follow(arena, machine, symbol, symbol->escapes ? MOST_SAVES : most, stack);
     if (symbol->is_parameter && type_is_coroutine(symbol->type))
         keep_handle(arena, &trail, symbol, machine->states.at[0]);
     symbol->residence = residence_of(symbol, &trail, most);
@@ -100,6 +119,7 @@ static void place(struct arena *arena, const struct machine *machine, struct sym
 void liveness_find(struct unit *unit, struct function *function) {
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     scopes_number(function->scope);
+    find_runs(unit->arena, function->machine);
     each (symbol, function->symbols)
         if (symbol->kind == SYMBOL_VARIABLE && symbol->scope && !symbol->is_constexpr)
             place(unit->arena, function->machine, symbol, stack);

@@ -74,6 +74,7 @@ struct iteration {
 /* A step of the control flow graph. It reads, then it writes. */
 struct point {
     unsigned index, at;
+    unsigned run_start; /* the index where the straight line that leads here begins */
     LIST(struct point) before, after;
     struct symbol *written;
     bool is_blank_declaration, is_return;

@@ -53,7 +53,7 @@ struct symbol {
     const struct suspension *crosses; /* the first one that needs it in the frame */
     unsigned used_at;                 /* a use that follows a suspension, or 0 */
     struct field *field;
-    LIST(struct point) uses;
+    LIST(struct point) uses, writes;
     struct point *declared; /* in the control flow graph */
 
     /* Types. */

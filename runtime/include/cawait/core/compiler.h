@@ -5,6 +5,7 @@
 #if defined(__GNUC__)
 #define CAW__API __attribute__((visibility("default")))
 #define CAW__INLINE static __inline__ __attribute__((unused))
+#define CAW__OUT_OF_LINE static __attribute__((noinline, unused))
 #define CAW__UNUSED __attribute__((unused))
 #define CAW__NORETURN __attribute__((noreturn))
 #define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -17,6 +18,7 @@
 #else
 #define CAW__API
 #define CAW__INLINE static inline
+#define CAW__OUT_OF_LINE static
 #define CAW__UNUSED
 #define CAW__NORETURN
 #define CAW__LIKELY(condition) (condition)

@@ -16,7 +16,7 @@ typedef struct caw_coro caw_coro;
 /* Why a start or a step returned. */
 enum {
     CAW_DONE,
-    CAW__CALLED, /* the native stack is deep: the driver is to start the innermost frame */
+    CAW__CALLED, /* the innermost frame has changed, and the driver is to run it */
     CAW_WAITING,
     CAW__YIELDED,
     CAW__RECEIVING /* yielded at a yield_recv */
@@ -74,8 +74,9 @@ enum { CAW__HAS_DEST = 1, CAW__IS_ASYNC = 2, CAW__IS_GENERATOR = 4, CAW__IS_SINK
 /* One for each coroutine function. */
 struct caw__type {
     int (*resume)(caw_coro *, caw_context *);
-    void (*release)(caw_coro *); /* gives a heap frame back; NULL under --no-heap */
-    void (*discard)(caw_coro *); /* frees the calls that an unstarted one owns, or is NULL */
+    int (*next)(caw_coro *, void *out); /* caw_gen_next, for a generator that is not async */
+    void (*release)(caw_coro *);        /* gives a heap frame back; NULL under --no-heap */
+    void (*discard)(caw_coro *);        /* frees the calls that an unstarted one owns, or is NULL */
     const struct caw__trace *trace;
     size_t size;
     uint32_t align;
@@ -87,7 +88,8 @@ enum {
     CAW__ON_HEAP = 1,
     CAW__FINISHED = 2,
     CAW__AWAITING = 4, /* an async generator is between yields, or this runs inside another chain */
-    CAW__LISTED = 8    /* `host` is the next of a caw_new_list */
+    CAW__LISTED = 8,   /* `host` is the next of a caw_new_list */
+    CAW__CALLEE = 16   /* made by f_co_call: it leaves the chain and frees itself when it ends */
 };
 
 struct caw_coro {
@@ -128,6 +130,7 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsign
 /* `how` is a prefix size joined with these. */
 #define CAW__OWNS(mask) ((unsigned)(mask) << 16)
 #define CAW__HOW_HEAP ((unsigned)CAW__ON_HEAP << 24)
+#define CAW__HOW_CALLEE ((unsigned)(CAW__ON_HEAP | CAW__CALLEE) << 24)
 #define CAW__HOW_PREFIX 0x7f8u
 
 CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {

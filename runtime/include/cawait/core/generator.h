@@ -28,7 +28,7 @@ template <class S, class K, class Y, class V> caw__sent<S> caw__send(S *(**)(K *
 }
 #define CAW__SENT(g, v) caw__send(g, v).address()
 #else
-#define CAW__SENT(g, v) ((__typeof__ (*(**(g))(0, 0))[1]){v})
+#define CAW__SENT(g, v) ((__typeof__(*(**(g))(0, 0))[1]){v})
 #endif
 
 /* 1 if it yielded, 0 if it has finished (and 0 ever after). `out` may be NULL. */
@@ -46,15 +46,15 @@ template <class S, class K, class Y, class V> caw__sent<S> caw__send(S *(**)(K *
     caw__agen_run(CAW__CORO(caw__async, g, out), CAW__SENT(g, v), out, 0)
 #define caw_agen_close(g) caw__agen_close((caw_coro *)(void *)(1 ? (g) : CAW__NO_HANDLE))
 
-/* For a generator with no innermost frame: 0 if it has finished, else it is running and we panic. */
+/* For a generator with no innermost frame: 0 if it has finished, else it is running and we panic.
+ */
 CAW__API int caw__gen_stopped(unsigned flags);
 
+/* The `next` of a generator that may add frames to its chain. */
+CAW__API int caw__chain_next(caw_coro *gen, void *out);
+
 CAW__INLINE int caw__gen_next(caw_coro *gen, void *out) {
-    caw_context context = {NULL, NULL, NULL, 0, 0};
-    if (CAW__UNLIKELY(!gen->link))
-        return caw__gen_stopped(gen->flags);
-    context.out = out;
-    return caw__drive(gen, &context) != CAW_DONE;
+    return gen->type->next(gen, out);
 }
 
 CAW__API int caw__gen_send(caw_coro *gen, const void *sent, void *out);
