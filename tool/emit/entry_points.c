@@ -126,8 +126,10 @@ static void write_delivery(const struct entries *entries) {
                               entries->result, "caw_value"));
 }
 
+/* In a copy that is never sent anything, gcc would warn of each use of the zero. */
 static bool has_own_next(const struct function *function) {
-    return !function->flavor->is_async && function->machine->is_flat;
+    return !function->flavor->is_async && function->machine->is_flat &&
+           function->flavor->receives->kind == TYPE_VOID;
 }
 
 /* With no chain to drive, the context need never be in memory. */
