@@ -100,7 +100,7 @@ const char *adapter_for_plain_call(struct emitter *emitter, const struct node *c
         "};\nstatic const struct caw__site %s_site = {NULL, NULL, 0, %u, CAW__AT_START};\n"
         "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
         kind.name, position.line, kind.name, call_name(call));
-    source_quote(text, position.file);
+    writer_name_file(emitter->out, text, position.file);
     g_string_append_printf(text, ", &%s_site};\n", kind.name);
     write_run(emitter, text, &kind, dest);
     descriptor_write(emitter, text, &kind);

@@ -151,7 +151,7 @@ const char *states_trace(struct emitter *emitter) {
     g_string_append_printf(text,
                            "};\nstatic const struct caw__trace %s_co_trace CAW__UNUSED = {\"%s\", ",
                            function->name, function->name);
-    source_quote(text, source_position(source, function->at).file);
+    writer_name_file(emitter->out, text, source_position(source, function->at).file);
     g_string_append_printf(text, ", %s_co_sites};\n", function->name);
     return arena_take(emitter->arena, text);
 }

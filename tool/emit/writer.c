@@ -135,3 +135,10 @@ void writer_generated(struct writer *writer, unsigned offset, const char *lines)
         writer_put(writer, ")\n");
     }
 }
+
+void writer_name_file(const struct writer *writer, GString *lines, const char *file) {
+    if (writer->with_lines)
+        g_string_append(lines, "__FILE__"); /* which obeys -ffile-prefix-map */
+    else
+        source_quote(lines, file);
+}

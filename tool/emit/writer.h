@@ -31,6 +31,9 @@ void writer_copy(struct writer *writer, unsigned begin, unsigned end);
 /* Generated lines that all count as the one at `offset`. */
 void writer_generated(struct writer *writer, unsigned offset, const char *lines);
 
+/* Appends an expression for the name of `file`, to generated lines that count as being in it. */
+void writer_name_file(const struct writer *writer, GString *lines, const char *file);
+
 /* The indentation of the source's line at `offset`, in columns. */
 unsigned writer_source_indent(const struct writer *writer, unsigned offset);
 
