@@ -1,4 +1,5 @@
 // A program's own sanitizer works with the ordinary runtime, and sees each frame's life.
+// REQUIRES: native
 // RUN: %build -g -fsanitize=address %s -o %t && %t
 // RUN: not %t dangle 2>&1 | FileCheck %s
 // CHECK: heap-use-after-free
