@@ -22,6 +22,7 @@ else()
     set(rooms_cawait core backend loop task sync io)
     # Compiled once for both kinds of library; a static link relaxes what it does not need.
     set(room_flags -fPIC -fno-semantic-interposition -ftls-model=initial-exec)
+    list(APPEND room_flags -g) # the gdb script reads the runtime's types
     find_package(Threads REQUIRED)
     set(needs_cawait Threads::Threads)
 

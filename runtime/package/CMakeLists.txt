@@ -51,7 +51,7 @@ configure_file(cawait-config.cmake.in cawait-config.cmake @ONLY)
 install(FILES cawait-sources.cmake "${CMAKE_CURRENT_BINARY_DIR}/cawait-config.cmake"
     "${CMAKE_CURRENT_BINARY_DIR}/cawait-config-version.cmake" DESTINATION "${config_directory}")
 
-install(FILES clang-format DESTINATION "${cawait_datadir}/cawait")
+install(FILES clang-format cawait-gdb.py DESTINATION "${cawait_datadir}/cawait")
 install(FILES "${PROJECT_SOURCE_DIR}/docs/cawait.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${CMAKE_INSTALL_DOCDIR}"
     PATTERN cawait.1 EXCLUDE PATTERN build EXCLUDE)

@@ -104,9 +104,36 @@ void states_print_suspension(struct emitter *emitter, const struct node *node) {
     (node->suspension->kind == SUSPEND_YIELD ? print_yield : print_call)(emitter, node);
 }
 
+/* See CAW__VARIABLES. */
+static void describe_variables(struct emitter *emitter, GString *text) {
+    const struct function *function = emitter->function;
+    const struct source *source = emitter->unit->source;
+    GHashTable *saves = arena_addresses(emitter->arena);
+    each (state, function->machine->states)
+        each (symbol, state->saved) {
+            const char *earlier = g_hash_table_lookup(saves, symbol);
+            g_hash_table_insert(saves, symbol, FORMAT("%s %u", earlier ? earlier : "", state->id));
+        }
+    const char *opening = "    CAW__VARIABLES(\"";
+    size_t start = text->len;
+    each (symbol, function->symbols) {
+        if (!symbol->field || symbol->is_temporary || symbol->is_literal)
+            continue;
+        const char *states = g_hash_table_lookup(saves, symbol);
+        unsigned end = symbol->is_parameter ? function->body->end : symbol->visible_until;
+        g_string_append_printf(text, "%s%s %s %u-%u%s", text->len == start ? opening : ", ",
+                               symbol->name, symbol->field->name,
+                               symbol->is_parameter ? 0 : source_position(source, symbol->at).line,
+                               source_position(source, end).line, states ? states : "");
+    }
+    if (text->len > start)
+        g_string_append(text, "\")\n");
+}
+
 void states_print_dispatch(struct emitter *emitter) {
     const struct machine *machine = emitter->function->machine;
     g_autoptr(GString) text = g_string_new(NULL);
+    describe_variables(emitter, text);
     bool calls = false;
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;

@@ -64,6 +64,16 @@ void *memset(void *, int, size_t);
 /* Gives all of its lines the place of its first in debug information. */
 #define CAW__GENERATED(...) __VA_ARGS__
 
+/* Tells the gdb script, in a build without optimisation, which of the user's variables have a
+ * field. Each entry is "NAME FIELD FIRST-LAST STATE...": the lines of its scope, from 0 for a
+ * parameter, and the states in which a C local is saved. One with no states lives in the frame. */
+#if defined(__GNUC__) && !defined(__OPTIMIZE__) && __STDC_HOSTED__
+#define CAW__VARIABLES(entries)                                                                    \
+    CAW__EXTENSION static const char caw_variables[] CAW__UNUSED = entries;
+#else
+#define CAW__VARIABLES(entries)
+#endif
+
 /* gcc cannot see that a state is only resumed after what it restores has been saved. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define CAW__BEGIN_MACHINE                                                                         \
