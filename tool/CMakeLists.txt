@@ -35,6 +35,7 @@ room(lower USES ir)
 room(frame USES ir)
 room(emit USES frame)
 room(inspect USES frame PRIVATE PkgConfig::CAWAIT_JANSSON)
+include(inspect/page.cmake)
 room(driver USES front check lower frame emit inspect PRIVATE Threads::Threads)
 
 set(driver_directory "${PROJECT_BINARY_DIR}/${cawait_bindir}")

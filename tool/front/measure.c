@@ -31,9 +31,18 @@ static void measure_machine(struct machine *machine, CXType whole, CXType frame)
     machine->frame_offset = clang_Type_getOffsetOf(whole, "frame") / 8;
     machine->frame_size = clang_Type_getSizeOf(frame);
     g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal);
+    struct field head = {0}, dest = {0}, state = {0};
+    g_hash_table_insert(fields, "head", &head);
+    g_hash_table_insert(fields, "dest", &dest);
+    clang_Type_visitFields(whole, measure_field, &(struct walk){fields, 0});
+    g_hash_table_remove_all(fields);
+    g_hash_table_insert(fields, "caw_state", &state);
     each (field, machine->fields)
         g_hash_table_insert(fields, (char *)field->name, field);
     clang_Type_visitFields(frame, measure_field, &(struct walk){fields, machine->frame_offset});
+    machine->head_size = head.size;
+    machine->dest_size = dest.size;
+    machine->state_size = state.size;
 }
 
 bool front_measure(struct unit *unit, const char *code, const char *const *flags) {

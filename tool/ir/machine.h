@@ -96,6 +96,7 @@ struct machine {
     long long rough_size, rough_align;
     /* Of struct f_co and its frame proper, once measured. */
     long long size, align, frame_offset, frame_size;
+    long long head_size, dest_size, state_size; /* of the members that every frame may have */
 };
 
 #endif

@@ -1,0 +1,64 @@
+/* The state diagrams as one graph for Graphviz, with a cluster for each coroutine. */
+#include "inspect/views.h"
+
+enum { MOST_LIVE_NAMED = 6 };
+
+/* In a quoted label, a backslash starts an escape and an ampersand an entity. */
+static void append_escaped(GString *out, const char *text) {
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\')
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *text);
+        if (*text == '&')
+            g_string_append(out, "amp;");
+    }
+}
+
+static void write_state(GString *out, const struct model_state *state) {
+    g_string_append_printf(out, "label=\"%u, line %u\\n", state->id, state->place.line);
+    append_escaped(out, state->id ? state->text : state->label);
+    for (unsigned i = 0; i < MIN(state->live.count, MOST_LIVE_NAMED); i++) {
+        g_string_append(out, i ? ", " : "\\nlive: ");
+        append_escaped(out, state->live.at[i]->name);
+    }
+    if (state->live.count > MOST_LIVE_NAMED)
+        g_string_append_printf(out, " and %u more", state->live.count - MOST_LIVE_NAMED);
+    g_string_append_c(out, '"');
+    if (state->call && state->call->reason)
+        g_string_append(out, ", fillcolor=\"#fde8d7\", xlabel=\"allocates\"");
+}
+
+static void write_coroutine(GString *out, const struct model_coroutine *coroutine,
+                            unsigned number) {
+    static const char *const shapes[] = {
+        [SHAPE_END] = "oval", [SHAPE_JUNCTION] = "circle", [SHAPE_SIGNPOST] = "plain"};
+    g_string_append_printf(out, "    subgraph cluster_%u {\n        label=\"%s ", number,
+                           coroutine->kind);
+    append_escaped(out, coroutine->name);
+    g_string_append_printf(out, ", %lld bytes\";\n", coroutine->size);
+    each (node, coroutine->nodes) {
+        g_string_append_printf(out, "        n%u_%u [", number, node->index);
+        if (node->state)
+            write_state(out, node->state);
+        else
+            g_string_append_printf(out, "shape=%s, style=solid, label=\"%s\"",
+                                   *node->label ? shapes[node->shape] : "point", node->label);
+        g_string_append(out, "];\n");
+    }
+    each (node, coroutine->nodes)
+        each (next, node->next)
+            g_string_append_printf(out, "        n%u_%u -> n%u_%u;\n", number, node->index, number,
+                                   next->index);
+    g_string_append(out, "    }\n");
+}
+
+GString *view_dot(const struct model *model) {
+    GString *out = g_string_new("digraph coroutines {\n    label=\"");
+    append_escaped(out, model->path);
+    g_string_append(out, "\";\n    graph [fontname=\"sans-serif\", labelloc=t, color=gray];\n"
+                         "    node [fontname=\"monospace\", fontsize=10, shape=box, "
+                         "style=\"rounded,filled\", fillcolor=\"#e8eefc\"];\n");
+    for (unsigned i = 0; i < model->coroutines.count; i++)
+        write_coroutine(out, model->coroutines.at[i], i);
+    return g_string_append(out, "}\n");
+}

@@ -1,0 +1,96 @@
+/* The model as JSON. Keys may be added, and none may change its meaning. */
+#include "inspect/json.h"
+
+#include "inspect/views.h"
+
+static json_t *placed(json_t *object, struct model_place place, bool with_rows) {
+    json_object_set_new(object, "line", json_integer(place.line));
+    json_object_set_new(object, "column", json_integer(place.column));
+    if (with_rows)
+        json_object_set_new(object, "row", json_integer(place.row));
+    return object;
+}
+
+static json_t *of_field(const struct model_field *field, bool with_rows) {
+    json_t *reasons = json_array();
+    each (reason, field->reasons)
+        json_array_append_new(
+            reasons, placed(json_pack("{ss ss}", "kind", reason->kind, "text", reason->text),
+                            reason->place, with_rows));
+    return json_pack("{ss ss sI sI ss ss ss* ss* sb ss so}", "name", field->name, "type",
+                     field->type, "offset", (json_int_t)field->offset, "size",
+                     (json_int_t)field->size, "kind", field->kind, "member", field->member,
+                     "variable", field->variable, "callee", field->callee, "shared",
+                     field->is_shared, "purpose", field->purpose, "reasons", reasons);
+}
+
+static json_t *of_call(const struct model_call *call, bool with_rows) {
+    return placed(json_pack("{ss ss sb ss*}", "callee", call->callee, "kind",
+                            call->is_iteration ? "foreach" : "await", "embedded", !call->reason,
+                            "reason", call->reason),
+                  call->place, with_rows);
+}
+
+static json_t *of_state(const struct model_state *state, bool with_rows) {
+    json_t *live = json_array(), *next = json_array();
+    each (field, state->live)
+        json_array_append_new(live, json_string(field->name));
+    each (other, state->next)
+        json_array_append_new(next, json_integer(other->id));
+    json_t *object = placed(json_pack("{si}", "id", (int)state->id), state->place, with_rows);
+    json_object_update_new(object,
+                           json_pack("{ss ss ss so* so so sb}", "kind", state->kind, "label",
+                                     state->label, "text", state->text, "call",
+                                     state->call ? of_call(state->call, with_rows) : NULL, "live",
+                                     live, "next", next, "may_finish", state->may_finish));
+    if (with_rows)
+        json_object_set_new(object, "last_row", json_integer(state->last_row));
+    return object;
+}
+
+static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_rows) {
+    json_t *header = json_array(), *fields = json_array(), *padding = json_array();
+    json_t *states = json_array(), *calls = json_array();
+    each (field, coroutine->header)
+        json_array_append_new(header, of_field(field, with_rows));
+    each (field, coroutine->fields)
+        json_array_append_new(fields, of_field(field, with_rows));
+    each (gap, coroutine->padding)
+        json_array_append_new(padding, json_pack("{sI sI}", "offset", (json_int_t)gap->offset,
+                                                 "size", (json_int_t)gap->size));
+    each (state, coroutine->states)
+        json_array_append_new(states, of_state(state, with_rows));
+    each (call, coroutine->calls)
+        json_array_append_new(calls, of_call(call, with_rows));
+    json_t *object = placed(json_pack("{ss ss}", "name", coroutine->name, "kind", coroutine->kind),
+                            coroutine->place, with_rows);
+    json_object_update_new(
+        object, json_pack("{sI sI sI so so so so so}", "frame_size", (json_int_t)coroutine->size,
+                          "frame_align", (json_int_t)coroutine->align, "embedded_size",
+                          (json_int_t)coroutine->embedded_size, "header", header, "fields", fields,
+                          "padding", padding, "states", states, "calls", calls));
+    return object;
+}
+
+json_t *json_of_model(const struct model *model, bool with_rows) {
+    json_t *coroutines = json_array();
+    each (coroutine, model->coroutines)
+        json_array_append_new(coroutines, of_coroutine(coroutine, with_rows));
+    return json_pack("{ss so}", "file", model->path, "coroutines", coroutines);
+}
+
+static int append_chunk(const char *chunk, size_t size, void *out) {
+    g_string_append_len(out, chunk, (gssize)size);
+    return 0;
+}
+
+void json_append(GString *out, json_t *document, size_t flags) {
+    json_dump_callback(document, append_chunk, out, flags);
+    json_decref(document);
+}
+
+GString *view_json(const struct model *model) {
+    GString *out = g_string_new(NULL);
+    json_append(out, json_of_model(model, false), JSON_INDENT(2));
+    return g_string_append_c(out, '\n');
+}

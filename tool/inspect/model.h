@@ -1,0 +1,100 @@
+/* What every view shows: the coroutines of one file as plain data, with no tree or scope left in
+ * it. All text is valid UTF-8. */
+#ifndef INSPECT_MODEL_H
+#define INSPECT_MODEL_H
+
+#include "base/arena.h"
+
+struct unit;
+
+struct model_place {
+    unsigned line, column; /* as a compiler would report them */
+    unsigned row;          /* in the file as it is, from 1, whatever #line says */
+};
+
+/* One step of the answer to why a field is in the frame. */
+struct model_reason {
+    const char *kind, *text;
+    struct model_place place;
+};
+
+struct model_field {
+    unsigned index;
+    const char *kind; /* header, parameter, variable, temporary or callee */
+    const char *name, *type;
+    const char *member;   /* as offsetof(struct f_co, ...) takes it */
+    const char *variable; /* its name in the source, or NULL */
+    const char *callee;   /* whose frame it is, or NULL */
+    const char *purpose;
+    long long offset, size;
+    bool is_shared;
+    LIST(struct model_reason) reasons;
+};
+
+struct model_call {
+    const char *callee;
+    const char *reason; /* why its frame is allocated; NULL if it is embedded */
+    bool is_iteration;
+    struct model_place place;
+};
+
+struct model_state {
+    unsigned id;
+    const char *kind;  /* start, await, yield or yield_from */
+    const char *label; /* the kind and the callee */
+    const char *text;  /* the source, on one line */
+    struct model_place place;
+    unsigned last_row;
+    struct model_call *call;
+    LIST(struct model_field) live;
+    LIST(struct model_state) next;
+    bool may_finish;
+};
+
+struct model_gap {
+    long long offset, size;
+};
+
+/* The transitions as they are drawn. Paths that many states share meet in a junction, and in a
+ * large diagram an edge to a distant node ends in a signpost that names it. */
+enum model_shape { SHAPE_STATE, SHAPE_END, SHAPE_JUNCTION, SHAPE_SIGNPOST };
+
+struct model_node {
+    unsigned index;
+    enum model_shape shape;
+    const char *label;
+    const struct model_state *state;
+    LIST(struct model_node) next;
+};
+
+struct model_line {
+    const char *text;
+    unsigned row; /* of the source; 0 for generated code that belongs to the whole coroutine */
+};
+
+struct model_coroutine {
+    const char *name, *kind;
+    struct model_place place;
+    long long size, align;
+    long long embedded_size;                 /* of the frame proper, which a caller holds */
+    LIST(struct model_field) header, fields; /* each in order of offset */
+    LIST(struct model_gap) padding;
+    LIST(struct model_state) states;
+    LIST(struct model_call) calls;
+    LIST(struct model_node) nodes;
+    LIST(struct model_line) source, code;
+};
+
+struct model {
+    struct arena *arena;
+    const char *path;
+    LIST(struct model_coroutine) coroutines;
+};
+
+/* From a measured unit and its translation with #line directives; in the unit's arena. With a
+ * `name`, only that coroutine is in it. */
+struct model *model_build(const struct unit *unit, const char *code, const char *name);
+
+bool model_fields_overlap(const struct model_field *a, const struct model_field *b);
+
+#endif

@@ -1,0 +1,85 @@
+// The source and the generated code. Like each pane, drawing one gives a function that lights it.
+
+const KEYWORDS = new Set(`auto bool break case char const continue default do double else enum
+  extern float for goto if inline int long register restrict return short signed sizeof static
+  struct switch typedef union unsigned void volatile while`.split(/\s+/));
+const WORD = /^(caw_)?(async|await|generator|yield(_from|_recv)?|defer|(await_)?foreach)$/;
+const TOKEN = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\p{L}\p{N}_$]+/gu;
+
+function classOfToken(token, isGenerated) {
+  if (token[0] === "/") return "comment";
+  if (/^["'\d]/.test(token)) return "literal";
+  if (KEYWORDS.has(token)) return "keyword";
+  if (!isGenerated) return WORD.test(token) ? "word" : "";
+  if (/^caw_resume\d+$/.test(token)) return "word";
+  return /^(CAW__|caw__|caw_(cx|status|state|self|frame)$)/.test(token) ? "ours" : "";
+}
+
+// `lexer.inComment` carries a block comment from one line to the next.
+function colour(text, lexer) {
+  const parts = [];
+  let done = 0;
+  if (lexer.inComment) {
+    lexer.inComment = !text.includes("*/");
+    done = lexer.inComment ? text.length : text.indexOf("*/") + 2;
+    parts.push(html("span", {class: "comment"}, text.slice(0, done)));
+  }
+  TOKEN.lastIndex = done;
+  for (let match; (match = TOKEN.exec(text));) {
+    const kind = classOfToken(match[0], lexer.isGenerated);
+    if (!kind) continue;
+    parts.push(text.slice(done, match.index), html("span", {class: kind}, match[0]));
+    done = TOKEN.lastIndex;
+    lexer.inComment = match[0].startsWith("/*") && !match[1];
+  }
+  return [...parts, text.slice(done)];
+}
+
+function drawLines(box, lines, type, marksOf) {
+  const lexer = {isGenerated: type === "code", inComment: false};
+  const elements = lines.map(([row, text], index) => html("div",
+    {class: "line", id: `${box.id}-${index}`, role: "option", "data-row": row,
+     onclick: () => select({type, index})},
+    html("span", {class: "number"}, row || ""),
+    html("span", {class: "text", style: `--hang: ${Math.min(text.search(/\S|$/), 24) + 4}ch`},
+         colour(text, lexer)),
+    marksOf(row)));
+  box.replaceChildren(html("div", {role: "none"}, elements));
+  return (view, isLit, landmark) => {
+    elements.forEach((element, index) => {
+      const isChosen = view.type === type && view.index === index;
+      element.classList.toggle("lit", isChosen || isLit(...lines[index]));
+      choose(box, element, isChosen);
+    });
+    const lit = elements.filter(element => element.classList.contains("lit"));
+    return () => reveal(box, view.type === type ? elements[view.index] : lit.find(landmark) ?? lit[0]);
+  };
+}
+
+function drawSource(coroutine) {
+  const statesAt = new Map();
+  for (const state of coroutine.states)
+    statesAt.set(state.row, [...statesAt.get(state.row) ?? [], state]);
+  const light = drawLines(byId("source"), coroutine.source, "source", row =>
+    statesAt.has(row) ? html("span", {class: "marks"}, statesAt.get(row).map(badge)) : "");
+  return view => light(view, row => view.rows.has(row), () => true);
+}
+
+// Whether a generated line declares the field or uses it.
+function mentioning(field) {
+  const name = field.name.replaceAll("$", "\\$");
+  const use = new RegExp(`(->|frame\\.)${name}(?![\\w$])`);
+  const declaration = new RegExp(`^[^=]*[ *]${name}([)[][^=]*)?;$`);
+  return (row, text) => use.test(text) || (!row && declaration.test(text));
+}
+
+function drawCode(coroutine) {
+  const light = drawLines(byId("code"), coroutine.code, "code", () => "");
+  return view => {
+    const isLit = view.field ? mentioning(view.field) : (row, text) =>
+      view.rows.has(row) || (!row && view.states.has(Number(/^ *case (\d+):/.exec(text)?.[1])));
+    return light(view, isLit, element => view.field || view.state?.id === 0
+      ? element.dataset.row === "0" : element.dataset.row !== "0");
+  };
+}
+
