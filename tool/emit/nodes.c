@@ -76,12 +76,20 @@ static void print_block(struct emitter *emitter, const struct node *block) {
     each_kid (kid, block)
         print_statement(emitter, kid);
     emitter->out->indent -= INDENT;
-    /* A brace has no code, so it needs no #line. */
-    writer_end_line(emitter->out);
-    PUTF("%*s}", (int)MIN(emitter->out->indent, 120), "");
+    writer_close_brace(emitter->out);
 }
 
-static void fill_hole(struct emitter *emitter, const struct node *hole) {
+/* New braces around the body of an `if` or a loop open on the line of its head. */
+static unsigned opening_of(const struct emitter *emitter, const struct node *hole, unsigned from) {
+    const struct source *source = emitter->unit->source;
+    const struct token *head = token_before(source, hole->begin);
+    bool is_body = hole->kind == N_BLOCK && !is_brief(hole) && head && head->begin >= from &&
+                   (head->sign == ')' || token_is(source, head, "else")) &&
+                   head->end + strspn(source->text + head->end, " \t\n") == hole->begin;
+    return is_body ? head->end : hole->begin;
+}
+
+static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned opening) {
     struct writer *out = emitter->out;
     if (!is_statement(hole)) {
         writer_keep_line(out, hole->begin);
@@ -90,9 +98,12 @@ static void fill_hole(struct emitter *emitter, const struct node *hole) {
     }
     unsigned indent = out->indent;
     bool is_insertion = hole->begin == hole->end;
-    out->indent = writer_source_indent(out, hole->begin) + out->shift + (is_insertion ? INDENT : 0);
+    out->indent = writer_source_indent(out, opening) + out->shift + (is_insertion ? INDENT : 0);
     if (hole->kind == N_BLOCK) {
-        writer_keep_line(out, hole->begin);
+        if (opening < hole->begin)
+            PUT(" ");
+        else
+            writer_keep_line(out, hole->begin);
         print_block(emitter, hole);
     } else {
         print_statement(emitter, hole);
@@ -113,8 +124,9 @@ void print_range(struct emitter *emitter, const struct node *node, struct range 
         const struct node *hole = holes->pdata[i];
         if (hole->begin < range.begin)
             continue;
-        names_copy(emitter, range.begin, hole->begin);
-        fill_hole(emitter, hole);
+        unsigned opening = opening_of(emitter, hole, range.begin);
+        names_copy(emitter, range.begin, opening);
+        fill_hole(emitter, hole, opening);
         range.begin = hole->end;
     }
     names_copy(emitter, range.begin, range.end);

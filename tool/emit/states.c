@@ -97,7 +97,12 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     else if (!state->saved.count)
         PUT(";");
     emitter->out->indent -= INDENT;
-    PUTF("%s }", restoring(emitter, state));
+    if (state->saved.count && state->placement.linkage < LINK_PLACED) {
+        writer_line(emitter->out, state->begin);
+        PUTF("%*s", INDENT - 1, "");
+    }
+    PUT(restoring(emitter, state));
+    writer_close_brace(emitter->out);
 }
 
 void states_print_suspension(struct emitter *emitter, const struct node *node) {

@@ -66,6 +66,12 @@ void writer_line(struct writer *writer, unsigned offset) {
         start_line(writer, offset, writer->indent);
 }
 
+void writer_close_brace(struct writer *writer) {
+    writer_end_line(writer);
+    put_blanks(writer, writer->indent);
+    writer_put(writer, "}");
+}
+
 unsigned writer_source_indent(const struct writer *writer, unsigned offset) {
     const struct source *source = writer->unit->source;
     unsigned columns = 0;

@@ -24,6 +24,8 @@ void writer_format(struct writer *writer, const char *format, ...) G_GNUC_PRINTF
 void writer_end_line(struct writer *writer);
 /* Starts an indented line that counts as the source's line at `offset`. */
 void writer_line(struct writer *writer, unsigned offset);
+/* On a line of its own, which needs no #line since it has no code. */
+void writer_close_brace(struct writer *writer);
 /* Moves to the line of the token at `offset`, if this is not it, for text that replaces it. */
 void writer_keep_line(struct writer *writer, unsigned offset);
 /* Copies source text, keeping each token on the line that it had. */
