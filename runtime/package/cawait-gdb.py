@@ -20,7 +20,7 @@ MOST_STEPS = 5000
 
 # Of caw_coro's flags and host_flags, a region's kind, and a site's kind.
 FINISHED = 2
-CANCELLED, GUEST = 2, 16
+CANCELLED, GUEST = 1, 16
 REGION_GROUP = 4
 
 
@@ -506,4 +506,4 @@ Command("backtrace", backtrace_command)
 Command("step-on", step_on_command)
 gdb.frame_filters[Filter.name] = Filter()
 for stepping in ("step", "next"):
-    gdb.execute(f"with confirm off -- define hookpost-{stepping}\ncaw step-on\nend")
+    gdb.execute(f"define hookpost-{stepping}\ncaw step-on\nend")
