@@ -2,7 +2,7 @@
 """Random nests of defer, jumps, yield_from, foreach, throw and close, against a simple model.
 
 Erasure cannot see these, since plain C has no such things. Each seed gives one C file of many
-generators, and the trace that an interpreter of the same trees predicts for it. In the model a jump,
+generators, and the trace that an interpreter of the same trees predicts. In the model a jump,
 a throw or a close is a Python exception, and a block runs its defers in a `finally`.
 """
 import argparse
@@ -52,7 +52,8 @@ class Inventor:
     def statement(self, place: Place) -> Statement:
         self.count += 1
         number = self.count
-        kinds = ["log", "log"] + ["break", "continue"] * place.in_loop + ["goto"] * bool(place.labels)
+        kinds = ["log", "log"] + ["break", "continue"] * place.in_loop
+        kinds += ["goto"] * bool(place.labels)
         if not place.in_defer:
             kinds += ["yield"] * 3 + ["return"] + ["delegate"] * bool(place.function)
         if place.depth < 4:
@@ -166,7 +167,8 @@ class Model:
             total[0] += result
         elif s.kind in ("loop", "foreach"):
             laps = (lap for lap in range(2))
-            yield from self.loop(laps if s.kind == "loop" else self.call(s.number, total[0]), s, total)
+            values = laps if s.kind == "loop" else self.call(s.number, total[0])
+            yield from self.loop(values, s, total)
         elif s.kind in ("label", "catch"):
             yield from self.guarded(s, total)
         elif s.kind != "if":
@@ -222,12 +224,13 @@ def program(seed: int) -> tuple[str, list[str]]:
     text = [PRELUDE, DRIVERS[is_async], *(head.format(i) + ";" for i in range(FUNCTIONS))]
     # A callee that is defined later is not embedded, so the order decides how each is called.
     for index in inventor.random.sample(range(FUNCTIONS), FUNCTIONS):
-        text.append(f"{head.format(index)} {{ (void)sum; {code(functions[index], is_async)} return 1; }}")
+        body = code(functions[index], is_async)
+        text.append(f"{head.format(index)} {{ (void)sum; {body} return 1; }}")
     model = Model(functions)
     text.append("async int main(void) { (void)coin;")
     for index in list(range(FUNCTIONS)) * SCRIPTS:
-        steps = inventor.random.choices("nnnn" if is_async else "nnnt", k=inventor.random.randrange(STEPS))
-        script = "".join(steps)
+        length = inventor.random.randrange(STEPS)
+        script = "".join(inventor.random.choices("nnnn" if is_async else "nnnt", k=length))
         text.append(f'{"await " * is_async}drive(caw_new(g{index}(1)), "{script}");')
         model.drive(index, script)
     return "\n".join([*text, "}\n"]), model.trace
@@ -239,7 +242,8 @@ def passes(seed: int, cawait: str, work: Path) -> bool:
     source.write_text(text)
     compiler, flags = [("gcc", ["-O0", "-fsanitize=address,undefined"]), ("gcc", ["-O1"]),
                        ("clang-19", ["-O1"])][seed % 3]
-    subprocess.run([cawait, "cc", "-Wall", "-Wextra", "-Werror", *flags, source, "-o", work / "model"],
+    flags += ["-Wall", "-Wextra", "-Werror"]
+    subprocess.run([cawait, "cc", *flags, source, "-o", work / "model"],
                    env={**os.environ, "CAWAIT_CC": compiler}, check=True)
     run = subprocess.run([work / "model"], capture_output=True, text=True, timeout=60)
     if run.returncode == 0 and run.stdout.splitlines() == expected:

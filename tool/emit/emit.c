@@ -233,6 +233,7 @@ static void append_declaration(struct writer *out, struct piece **pieces, unsign
     *done = dropped;
 }
 
+/* CAW__OUTPUT is the version of the frame ABI, which the headers check. */
 static void write_prologue(struct writer *out, const struct unit *unit) {
     if (out->with_lines)
         writer_line(out, 0);

@@ -9,7 +9,8 @@ static void invent(unsigned variety) {
     unsigned seed = variety;
     for (int i = 0; i < SIZE; i++) {
         seed = seed * 1103515245u + 12345u;
-        plain[i] = i > 300 && (seed >> 28) ? plain[i - 1 - i / 50 % 290] : (char)((seed >> 16) % variety);
+        plain[i] =
+            i > 300 && (seed >> 28) ? plain[i - 1 - i / 50 % 290] : (char)((seed >> 16) % variety);
     }
 }
 

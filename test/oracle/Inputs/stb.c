@@ -1,4 +1,5 @@
-/* Appended to stb_image.h and stb_image_write.h: writes a picture in five formats, reads it back. */
+/* Appended to stb_image.h and stb_image_write.h: writes a picture in five formats, reads it back.
+ */
 enum { WIDTH = 61, HEIGHT = 43, CHANNELS = 3 };
 
 static unsigned char file[1 << 18];
@@ -23,7 +24,8 @@ static void read_back(const char *format) {
         int width = 0, height = 0, channels = 0, size = wanted == 2 ? 30 : file_size;
         stbi_uc *pixels = stbi_load_from_memory(file, size, &width, &height, &channels, wanted);
         int count = width * height * (wanted ? wanted : channels);
-        printf("%dx%dx%d %08x\n", width, height, channels, pixels && wanted != 2 ? digest(pixels, count) : 0);
+        printf("%dx%dx%d %08x\n", width, height, channels,
+               pixels && wanted != 2 ? digest(pixels, count) : 0);
         stbi_image_free(pixels);
     }
     file_size = 0;
