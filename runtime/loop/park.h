@@ -6,10 +6,9 @@
 
 #include "loop.h"
 
-/* Whether a task is running, and is neither cancelled nor a guest. */
+/* For async code: whether it runs in a task that is neither cancelled nor a guest. */
 static inline bool is_plain_task_running(void) {
-    const caw_coro *root = caw__here.root;
-    return root && (root->host_flags & (CAW__TASK | CAW__CANCELLED | TASK_GUEST)) == CAW__TASK;
+    return (caw__here.root->host_flags & (CAW__TASK | CAW__CANCELLED | TASK_GUEST)) == CAW__TASK;
 }
 
 static inline int park_plain_task(caw_wait *wait, const caw_wait_type *type) {

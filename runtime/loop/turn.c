@@ -15,49 +15,62 @@ enum {
 #define TIMER_BATCH (500 * CAW_US)
 #define TRIM_DELAY CAW_SEC
 
-/* Tasks that become ready meanwhile wait for the next turn. */
-static inline __attribute__((always_inline)) void run_ready(struct caw__loop *loop,
-                                                            caw_context *context, bool is_timed) {
-    caw_coro *next = loop->ready;
-    loop->ready = NULL;
-    loop->ready_end = &loop->ready;
-    while (next) {
-        caw_coro *root = next;
-        next = root->host;
-        __builtin_prefetch(next);
-        root->host = NULL;
-        caw__here.root = root;
-        caw__here.budget = CAW__BUDGET;
-        caw_ns began = is_timed ? caw__real_now() : 0;
-        int status = caw__drive(root, context);
-        caw_ns held = is_timed ? caw__real_now() - began : 0;
-        if (is_timed && held >= loop->slow_task_limit)
-            caw__report_slow_task(task_of(root), held);
-        if (status == CAW_DONE) {
-            caw__task_ended(loop, task_of(root));
-        } else if (caw__here.budget >= 0) {
-            *loop->ready_end = root;
-            loop->ready_end = &root->host;
-        }
-    }
-}
-
 static bool has_other_work(const struct caw__loop *loop) {
     return atomic_load_explicit(&loop->attention, memory_order_relaxed) |
            loop->wheel.occupied_words | caw__backend_pending(loop->backend);
 }
 
-static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+static int drive_timed(const struct caw__loop *loop, caw_coro *root, caw_context *context) {
+    caw_ns began = caw__real_now();
+    int status = caw__drive(root, context);
+    caw_ns held = caw__real_now() - began;
+    if (held >= loop->slow_task_limit)
+        caw__report_slow_task(task_of(root), held);
+    return status;
+}
+
+enum pace { ONE_TURN, ONE_TIMED_TURN, UNTIL_OTHER_WORK };
+
+/* A turn runs the tasks that were ready when it began. */
+static inline __attribute__((always_inline)) void run_turns(struct caw__loop *loop,
+                                                            enum pace pace) {
     caw_context context = {NULL, NULL, NULL, 0, 0}; /* a task's own frames leave it as it is */
-    if (CAW__UNLIKELY(loop->slow_task_limit)) {
-        run_ready(loop, &context, true);
-    } else if (!may_go_on) {
-        run_ready(loop, &context, false);
-    } else {
-        do
-            run_ready(loop, &context, false);
-        while (loop->ready && !has_other_work(loop));
-    }
+    caw_coro *next = loop->ready;
+    if (!next)
+        return;
+    do {
+        loop->ready = NULL;
+        loop->ready_end = &loop->ready;
+        do {
+            caw_coro *root = next;
+            int status = CAW_DONE;
+            next = root->host;
+            __builtin_prefetch(next);
+            root->host = NULL;
+            caw__here.root = root;
+            do { /* a task that is alone goes round without the queue */
+                caw__here.budget = CAW__BUDGET;
+                status = pace == ONE_TIMED_TURN ? drive_timed(loop, root, &context)
+                                                : caw__drive(root, &context);
+            } while (pace == UNTIL_OTHER_WORK && !next && status != CAW_DONE &&
+                     caw__here.budget >= 0 && !loop->ready && !has_other_work(loop));
+            if (status == CAW_DONE) {
+                caw__task_ended(loop, task_of(root));
+            } else if (caw__here.budget >= 0) {
+                *loop->ready_end = root;
+                loop->ready_end = &root->host;
+            }
+        } while (next);
+    } while (pace == UNTIL_OTHER_WORK && (next = loop->ready) && !has_other_work(loop));
+}
+
+static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+    if (loop->slow_task_limit)
+        run_turns(loop, ONE_TIMED_TURN);
+    else if (may_go_on)
+        run_turns(loop, UNTIL_OTHER_WORK);
+    else
+        run_turns(loop, ONE_TURN);
     caw__here.root = NULL;
 }
 

@@ -15,7 +15,7 @@ static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wa
 }
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
-    if (CAW__LIKELY(is_plain_task_running()))
+    if (CAW__LIKELY(caw__here.root && is_plain_task_running()))
         return park_plain_task(wait, type);
     return park_with_care(wait, type);
 }

@@ -109,8 +109,9 @@ static const caw_wait_type sending = {"room in channel", caw_queue_abort, descri
 static const caw_wait_type receiving = {"an item from channel", caw_queue_abort,
                                         caw_queue_describe};
 
-static __attribute__((noinline)) int start_send(struct caw__channel_send_co_wait *self, int *result,
-                                                struct caw__channel *channel, const void *item) {
+CAW__ONE_COPY int start_send(struct caw__channel_send_co_wait *self, caw_context *context,
+                             int *result, struct caw__channel *channel, const void *item) {
+    (void)context;
     int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_send(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
@@ -119,8 +120,9 @@ static __attribute__((noinline)) int start_send(struct caw__channel_send_co_wait
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
-static __attribute__((noinline)) int start_recv(struct caw__channel_recv_co_wait *self, int *result,
-                                                struct caw__channel *channel, void *item) {
+CAW__ONE_COPY int start_recv(struct caw__channel_recv_co_wait *self, caw_context *context,
+                             int *result, struct caw__channel *channel, void *item) {
+    (void)context;
     int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_recv(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
@@ -135,10 +137,9 @@ static __attribute__((noinline)) int start_recv(struct caw__channel_recv_co_wait
 int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self, caw_context *context,
                                     int *result, struct caw__channel *channel, const void *item) {
     caw_waiter *receiver = channel->receivers.first;
-    (void)context;
     if (!receiver || !is_plain_task_running() || caw__here.budget <= 0 ||
         !is_plain_wait(&receiver->wait) || !has_small_items(channel) || !place_for(receiver))
-        return start_send(self, result, channel, item);
+        return start_send(self, context, result, channel, item);
     caw__here.budget--;
     *result = 0;
     caw_queue_pop(&channel->receivers);
@@ -149,9 +150,8 @@ int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self, caw_
 
 int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *self, caw_context *context,
                                     int *result, struct caw__channel *channel, void *item) {
-    (void)context;
     if (channel->count || channel->senders.first || channel->is_closed || !is_plain_task_running())
-        return start_recv(self, result, channel, item);
+        return start_recv(self, context, result, channel, item);
     self->item = item;
     caw_queue_push(&channel->receivers, &self->waiter);
     return park_plain_task(&self->waiter.wait, &receiving);
