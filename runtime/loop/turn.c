@@ -45,7 +45,6 @@ static inline __attribute__((always_inline)) void run_turns(struct caw__loop *lo
             caw_coro *root = next;
             int status = CAW_DONE;
             next = root->host;
-            __builtin_prefetch(next);
             root->host = NULL;
             caw__here.root = root;
             do { /* a task that is alone goes round without the queue */
