@@ -4,7 +4,7 @@
  * always in exactly one place, and a cancelled wait has moved nothing. */
 #include <string.h>
 
-#include "../loop/park.h"
+#include "loop/park.h"
 
 #include <cawait.h>
 
