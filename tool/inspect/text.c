@@ -47,7 +47,8 @@ static void print_state(const struct printer *printer, const struct model_state 
     put(printer, BOLD, "  %6u", state->id);
     put(printer, PLAIN, "  %6u  ", state->place.line);
     put(printer, WORD, "%s", state->id ? state->text : "not started");
-    bool names_itself = g_str_has_prefix(state->text, state->label);
+    bool names_itself =
+        !strchr(state->label, ' ') || (state->call && strstr(state->text, state->call->callee));
     if (state->id && !names_itself)
         put(printer, FAINT, "  (%s)", state->label);
     put(printer, PLAIN, "\n");

@@ -1,6 +1,6 @@
 // The state diagram, at the places that Graphviz chose. A state's node has the state's number.
 
-const LONGEST_LABEL = 26, MARGIN = 6, SMALLEST_SCALE = 0.8;
+const LONGEST_LABEL = 26, MARGIN = 6, SMALLEST_SCALE = 0.72;
 
 function shortened(label) {
   const letters = [...label];
@@ -50,6 +50,7 @@ function drawDiagram(coroutine) {
     if (state) states[state.id] = shape;
     return shape;
   });
+  document.querySelector("main").style.setProperty("--diagram-width", `${width + 24}px`);
   box.replaceChildren(svg("svg",
     {viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`, role: "none",
      style: `width: clamp(${width * SMALLEST_SCALE}px, 100%, ${width}px)`},

@@ -4,11 +4,12 @@ const KEYWORDS = new Set(`auto bool break case char const continue default do do
   extern float for goto if inline int long register restrict return short signed sizeof static
   struct switch typedef union unsigned void volatile while`.split(/\s+/));
 const WORD = /^(caw_)?(async|await|generator|yield(_from|_recv)?|defer|(await_)?foreach)$/;
-const TOKEN = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\p{L}\p{N}_$]+/gu;
+const TOKEN = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\w+->\w{1,24}\b|[\p{L}\p{N}_$]+/gu;
 
 function classOfToken(token, isGenerated) {
   if (token[0] === "/") return "comment";
   if (/^["'\d]/.test(token)) return "literal";
+  if (token.includes("->")) return "access";
   if (KEYWORDS.has(token)) return "keyword";
   if (!isGenerated) return WORD.test(token) ? "word" : "";
   if (/^caw_resume\d+$/.test(token)) return "word";
@@ -35,14 +36,20 @@ function colour(text, lexer) {
   return [...parts, text.slice(done)];
 }
 
+// Generated code nests deeply, so its indentation is drawn at half the width.
+function drawText(text, lexer) {
+  const indent = text.search(/\S|$/), isHalved = lexer.isGenerated;
+  return html("span", {class: "text", style: `--hang: ${Math.min(isHalved ? indent / 2 : indent, 24) + 3}ch`},
+    html("span", {class: isHalved ? "indent" : ""}, text.slice(0, indent)), colour(text.slice(indent), lexer));
+}
+
 function drawLines(box, lines, type, marksOf) {
   const lexer = {isGenerated: type === "code", inComment: false};
   const elements = lines.map(([row, text], index) => html("div",
     {class: "line", id: `${box.id}-${index}`, role: "option", "data-row": row,
      onclick: () => select({type, index})},
     html("span", {class: "number"}, row || ""),
-    html("span", {class: "text", style: `--hang: ${Math.min(text.search(/\S|$/), 24) + 4}ch`},
-         colour(text, lexer)),
+    drawText(text, lexer),
     marksOf(row)));
   box.replaceChildren(html("div", {role: "none"}, elements));
   return (view, isLit, landmark) => {

@@ -1,20 +1,27 @@
 // The frame as a map: a row for each state and one for after the end, with the bytes across.
 
-const ROW_HEIGHT = 24, GUTTER = 212, PIXELS_PER_WEIGHT = 13;
+// In pixels. A frame with few states has tall rows, with each field's size below its name.
+const TALL_ROW = 38, SHORT_ROW = 24, MOST_TALL_ROWS = 7;
+const LETTER = 6.7, PER_DOUBLING = 4, TICK_ROOM = 30;
+
+const labelOf = field => field.name.replace(/^caw_+/, "");
 
 // Each stretch between two edges of fields is as wide as the logarithm of its bytes, so that an int
-// can be seen beside a buffer.
+// can be seen beside a buffer, and is then widened until the names fit.
 function scaleOf(coroutine) {
   const edges = [...new Set(coroutine.all.flatMap(field => [field.offset, field.offset + field.size])
     .concat(coroutine.frame_size))].sort((a, b) => a - b);
-  const gaps = new Set(coroutine.padding.map(gap => gap.offset));
-  const weights = new Map([[0, 0]]);
-  let total = 0;
-  for (let i = 1; i < edges.length; i++) {
-    total += Math.log2(1 + edges[i] - edges[i - 1]) * (gaps.has(edges[i - 1]) ? 0.5 : 1);
-    weights.set(edges[i], total);
+  const indexOf = new Map(edges.map((offset, index) => [offset, index]));
+  const widths = edges.slice(1).map((end, i) => PER_DOUBLING * Math.log2(1 + end - edges[i]));
+  for (const field of [...coroutine.all].sort((a, b) => a.size - b.size)) {
+    const first = indexOf.get(field.offset), end = indexOf.get(field.offset + field.size);
+    const has = widths.slice(first, end).reduce((sum, width) => sum + width, 0);
+    const needs = LETTER * Math.min(Math.max(labelOf(field).length, 3), 14) + 11;
+    for (let i = first; i < end && has < needs; i++) widths[i] *= needs / has;
   }
-  const at = offset => 100 * weights.get(offset) / total;
+  const lefts = [0];
+  for (const width of widths) lefts.push(lefts.at(-1) + width);
+  const total = lefts.at(-1), at = offset => 100 * lefts[indexOf.get(offset)] / total;
   const across = ({offset, size}) => `left: ${at(offset)}%; width: ${at(offset + size) - at(offset)}%`;
   return {edges, total, at, across};
 }
@@ -29,7 +36,7 @@ function runsOf(numbers) {
 }
 
 function drawRuler(scale) {
-  const room = 2.6 * 100 / scale.total, size = scale.edges.at(-1);
+  const room = TICK_ROOM * 100 / scale.total, size = scale.edges.at(-1);
   let last = -Infinity;
   const ticks = scale.edges.filter(offset => {
     const fits = scale.at(offset) - last >= room && 100 - scale.at(offset) >= 1.6 * room;
@@ -45,11 +52,9 @@ function drawBlocks(field, index, scale) {
     {class: `block ${field.kind}`, id: `field-${index}-${run}`, "data-field": field.name,
      ...run ? {"aria-hidden": true} : {role: "option"},
      title: `${field.name}: ${field.type}, ${counted(field.size, "byte")} at ${field.offset}`,
-     style: `${scale.across(field)}; top: ${first * ROW_HEIGHT + 1}px;
-             height: ${(last - first + 1) * ROW_HEIGHT - 1}px`,
+     style: `${scale.across(field)}; --first: ${first}; --rows: ${last - first + 1}`,
      onclick: () => select({type: "field", index})},
-    html("span", {}, field.name === "caw_state" ? "state" : field.name.replace(/^caw_/, ""), " ",
-         html("small", {}, field.size)))}));
+    html("span", {}, labelOf(field), " ", html("small", {}, field.size)))}));
 }
 
 function drawMap(coroutine) {
@@ -60,11 +65,16 @@ function drawMap(coroutine) {
   const blocks = coroutine.all.flatMap((field, index) => drawBlocks(field, index, scale));
   const gaps = coroutine.padding.map(gap => html("div",
     {class: "gap", style: scale.across(gap), title: `${counted(gap.size, "byte")} of padding`}));
+  const isTall = rows.length < MOST_TALL_ROWS;
+  const letters = coroutine.states.reduce((most, state) => Math.max(most, state.label.length), 0);
+  const gutter = Math.round(LETTER * Math.min(letters, 22)) + 56;
   box.replaceChildren(html("div",
-    {class: "chart", role: "none", style: `min-width: ${GUTTER + scale.total * PIXELS_PER_WEIGHT}px`},
+    {class: isTall ? "chart tall" : "chart", role: "none",
+     style: `min-width: ${gutter + scale.total + 14}px; --gutter: ${gutter}px;
+             --row: ${isTall ? TALL_ROW : SHORT_ROW}px`},
     drawRuler(scale),
     html("div", {class: "rows", "aria-hidden": true}, rows, html("div", {class: "row end"}, "done")),
-    html("div", {class: "bytes", role: "none"}, gaps, blocks.map(block => block.element), band)));
+    html("div", {class: "bytes", role: "none"}, band, gaps, blocks.map(block => block.element))));
   return view => {
     rows.forEach((row, id) => row.classList.toggle("lit", view.states.has(id)));
     for (const {field, first, last, element} of blocks) {
@@ -73,11 +83,11 @@ function drawMap(coroutine) {
       choose(box, element, view.field === field);
     }
     band.hidden = !view.state;
-    band.style.top = `${view.index * ROW_HEIGHT}px`;
+    band.style.setProperty("--first", view.index ?? 0);
     return () => {
       const row = rows.find((_, id) => view.states.has(id));
       const lit = blocks.find(block => block.element.classList.contains("lit"))?.element;
-      if (lit) revealAcross(box, lit, GUTTER);
+      if (lit) revealAcross(box, lit, gutter);
       if (view.field?.kind !== "header") reveal(box, row);
     };
   };

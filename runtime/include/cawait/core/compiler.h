@@ -69,7 +69,7 @@ void *memset(void *, int, size_t);
  * parameter, and the states in which a C local is saved. One with no states lives in the frame. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE__) && __STDC_HOSTED__
 #define CAW__VARIABLES(entries)                                                                    \
-    CAW__EXTENSION static const char caw_variables[] CAW__UNUSED = entries;
+    CAW__EXTENSION static const char *caw_variables CAW__UNUSED = entries;
 #else
 #define CAW__VARIABLES(entries)
 #endif
