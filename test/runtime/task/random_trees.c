@@ -33,7 +33,7 @@ static struct {
     struct region *targets[MOST_TARGETS];
 } world;
 
-static long cancelled_waits, completed_waits;
+static unsigned long cancelled_waits, completed_waits;
 
 static int below(int bound) {
     return rand_r(&world.seed) % bound;
@@ -305,6 +305,6 @@ int main(int argc, char **argv) {
     for (unsigned seed = 1; seed <= seeds; seed++)
         RUN_CASE(grow_tree(seed));
     CHECK(cancelled_waits > seeds && completed_waits > seeds);
-    printf("%u trees: %ld waits completed, %ld cancelled\n", seeds, completed_waits,
+    printf("%u trees: %lu waits completed, %lu cancelled\n", seeds, completed_waits,
            cancelled_waits);
 }

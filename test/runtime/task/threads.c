@@ -1,7 +1,7 @@
 // Futures, wakers and pools across threads. The last run has the sanitizer in the program only.
 // RUN: %build -Wno-blocking-call %tsan %s -o %t && %t 100000
 // RUN: %build -Wno-blocking-call %asan %s -o %t && %t 100000
-// RUN: %build -Wno-blocking-call -g -fsanitize=thread %s -o %t && %t 2000
+// RUN: %if native %{ %build -Wno-blocking-call -g -fsanitize=thread %s -o %t && %t 2000 %}
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
