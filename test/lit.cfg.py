@@ -78,8 +78,7 @@ config.substitutions += [
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:
     if library in config.libraries:
         config.available_features.add(feature)
-if not config.emulator:
-    config.available_features.add("native")
+config.available_features.add(config.emulator.split(";")[0] or "native")
 if config.sanitized_tool:
     config.available_features.add("sanitized-tool")
 

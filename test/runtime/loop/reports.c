@@ -3,7 +3,8 @@
 // RUN: %virtual %t tree | FileCheck %s --strict-whitespace
 // RUN: %virtual %t ignore 2>&1 | FileCheck %s --check-prefix=IGNORE
 // RUN: env CAW_SLOW_TASK_MS=20 %t slow 2>&1 | FileCheck %s --check-prefix=SLOW
-// RUN: env CAW_DUMP_SIGNAL=USR1 %python %S/Inputs/interrupt.py ready:SIGUSR1,waits:SIGTERM %t | FileCheck %s --check-prefix=SIGNAL --implicit-check-not=deadlock
+// After a signal, qemu-i386 7.2 leaves a thread with the thread-local storage of the newest one.
+// RUN: %if !qemu-i386 %{ env CAW_DUMP_SIGNAL=USR1 %python %S/Inputs/interrupt.py ready:SIGUSR1,waits:SIGTERM %t | FileCheck %s --check-prefix=SIGNAL --implicit-check-not=deadlock %}
 // RUN: %build %root/docs/examples/deadlock.c -o %t.deadlock
 // RUN: %python %S/Inputs/interrupt.py deadlock:SIGINT %t.deadlock | FileCheck %s --check-prefix=DEADLOCK
 #include <string.h>
