@@ -250,7 +250,7 @@ static void visit(const struct walk *walk, const struct node *node) {
     else if (node->kind == N_DECLARATOR && node->has_value)
         check_initializer(unit, (struct cursor){node->symbol->type, node->symbol->flavor, 0},
                           LAST_KID(node));
-    else if (node->kind == N_LITERAL)
+    else if (node->kind == N_LITERAL && LAST_KID(node)->kind == N_INITIALIZERS)
         check_initializer(unit, (struct cursor){node->type, NULL, 0}, LAST_KID(node));
     else if (node->kind == N_RETURN && node->kids.count)
         check_conversion(unit, walk->function->type->target, NULL, KID(node, 0));

@@ -98,8 +98,10 @@ void literal_print(struct emitter *emitter, const struct node *literal) {
     const char *slot = names_of_variable(emitter, literal->symbol);
     PUTF("(*(__typeof__(&%s))", slot);
     print_copy(emitter, slot);
+    if (literal->symbol->is_temporary)
+        PUTF("(__typeof__(%s)[1]){(", slot);
     print_range(emitter, literal, (struct range){literal->begin, literal->end});
-    PUT("))");
+    PUT(literal->symbol->is_temporary ? ")}))" : "))");
 }
 
 static void print_resident(struct emitter *emitter, const struct node *declarator) {

@@ -29,6 +29,15 @@ static const char *name_of_local_type(struct emitter *emitter, const struct type
     return type->meaning ? type->local->hoisted_name : tag_reference(emitter, type->local);
 }
 
+static const char *alias_of(struct emitter *emitter, const char *name) {
+    if (emitter->is_at_file_scope)
+        return name;
+    const char *alias = FORMAT("%s_type_%s", emitter->function->name, name);
+    if (g_hash_table_add(emitter->declared, (char *)alias))
+        g_string_prepend(emitter->helpers, FORMAT("typedef %s %s;\n", name, alias));
+    return alias;
+}
+
 /* Inside the body, a local name may hide the one that a file-scope type has. */
 static const char *name_of_type(void *context, const struct type *type) {
     struct emitter *emitter = context;
@@ -36,9 +45,13 @@ static const char *name_of_type(void *context, const struct type *type) {
         return name_of_local_type(emitter, type);
     const char *name = spell_source_name(type);
     if (type->meaning) {
+        if (!g_hash_table_contains(emitter->local_names, name))
+            return name;
         bool is_only_name = type->meaning->tag && g_strcmp0(type->tag->spelling, name) == 0;
-        return g_hash_table_contains(emitter->local_names, name) && !is_only_name ? NULL : name;
+        return is_only_name ? alias_of(emitter, name) : NULL;
     }
+    if (g_hash_table_contains(emitter->local_names, name))
+        return alias_of(emitter, name);
     const char *space = strchr(name, ' ');
     struct symbol *rival = space ? g_hash_table_lookup(emitter->local_tags, space + 1) : NULL;
     if (rival)

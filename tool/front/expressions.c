@@ -1,6 +1,8 @@
 /* libclang's expressions as nodes. */
 #include "front/reader.h"
 
+#include "ir/escapes.h"
+
 static const struct {
     enum CXCursorKind cursor;
     enum node_kind node;
@@ -159,6 +161,23 @@ static bool same_extent(CXCursor a, CXCursor b) {
 
 static int compare_nodes(const void *a, const void *b) {
     return ORDER((*(struct node *const *)a)->begin, (*(struct node *const *)b)->begin);
+}
+
+/* In `await use(make().text)` the array is part of a value that lasts until the end of the
+ * statement (C11 6.2.4), so that value becomes an object, as a compound literal is. */
+static void give_lifetime(struct reader *reader, const struct node *decay) {
+    struct node *value = place_outermost(KID(decay, 0));
+    bool is_computed = value->kind == N_CALL || value->kind == N_ASSIGN || value->kind == N_COMMA ||
+                       value->kind == N_CONDITIONAL || value->kind == N_STATEMENT_EXPRESSION;
+    if (!is_computed || value->type->kind != TYPE_RECORD)
+        return;
+    struct node *inner = node_clone(reader->arena, value);
+    *value = (struct node){
+        .kind = N_LITERAL, .begin = inner->begin, .end = inner->end, .type = inner->type};
+    list_add(reader->arena, value->kids, inner);
+    value->symbol =
+        arena_make(reader->arena, struct symbol, .name = "caw_temporary", .type = value->type,
+                   .at = value->begin, .is_literal = true, .is_temporary = true);
 }
 
 static void read_unexposed(struct reader *reader, struct node *node, CXCursor cursor,
@@ -372,6 +391,8 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
         finish_call(reader, node);
     }
     correct_type(reader, node);
+    if (node_is_decay(node) && reader->function && reader->function->flavor)
+        give_lifetime(reader, node);
     markers_recognize(reader, node);
     return node;
 }

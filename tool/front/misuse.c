@@ -119,7 +119,7 @@ static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
 void misuse_report_parse_errors(struct reader *reader) {
     for (unsigned i = 0; i < clang_getNumDiagnostics(reader->parse.unit); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(reader->parse.unit, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+        if (parse_is_error(diagnostic))
             report_parse_error(reader, diagnostic);
         clang_disposeDiagnostic(diagnostic);
     }

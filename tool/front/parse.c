@@ -31,13 +31,21 @@ void parse_free(struct parse *parse) {
     *parse = (struct parse){0};
 }
 
+bool parse_is_error(CXDiagnostic diagnostic) {
+    CXString message = clang_getDiagnosticSpelling(diagnostic);
+    /* Our stand-in for a frame does not have its size, so the final compiler judges that. */
+    bool is_of_frame = g_str_has_prefix(clang_getCString(message), "static assertion failed") &&
+                       strstr(clang_getCString(message), "_co)");
+    clang_disposeString(message);
+    return clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error && !is_of_frame;
+}
+
 bool parse_has_error(const struct parse *parse, const char *text) {
     bool found = false;
     for (unsigned i = 0; !found && i < clang_getNumDiagnostics(parse->unit); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(parse->unit, i);
         CXString message = clang_getDiagnosticSpelling(diagnostic);
-        found = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-                strstr(clang_getCString(message), text);
+        found = parse_is_error(diagnostic) && strstr(clang_getCString(message), text);
         clang_disposeString(message);
         clang_disposeDiagnostic(diagnostic);
     }

@@ -16,6 +16,7 @@ struct parse {
 bool parse_source(struct parse *parse, const struct source *source, const char *const *flags);
 void parse_free(struct parse *parse);
 
+bool parse_is_error(CXDiagnostic diagnostic);
 /* Whether there is an error whose message holds `text`, which may be empty. */
 bool parse_has_error(const struct parse *parse, const char *text);
 

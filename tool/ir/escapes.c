@@ -15,14 +15,14 @@ static const struct node *container(const struct node *place) {
     return NULL;
 }
 
-static const struct node *outermost(const struct node *place) {
+struct node *place_outermost(const struct node *place) {
     for (const struct node *outer; (outer = container(place));)
         place = outer;
-    return place;
+    return (struct node *)place;
 }
 
 struct symbol *place_symbol(const struct node *place) {
-    place = outermost(place);
+    place = place_outermost(place);
     return place->kind == N_VARIABLE || place->kind == N_LITERAL ? place->symbol : NULL;
 }
 
@@ -32,8 +32,8 @@ static void take_address(const struct node *place, unsigned at) {
         symbol->escapes = true;
         symbol->escapes_at = at;
     }
-    if (outermost(place)->kind == N_SELECTION)
-        each_kid (arm, outermost(place))
+    if (place_outermost(place)->kind == N_SELECTION)
+        each_kid (arm, place_outermost(place))
             take_address(arm, at);
 }
 

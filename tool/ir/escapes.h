@@ -6,6 +6,8 @@
 
 void escapes_find(const struct node *tree);
 
+/* The operand that `place` is a member or an element of, however deeply; else `place`. */
+struct node *place_outermost(const struct node *place);
 /* The variable or compound literal that an lvalue is part of, or NULL. */
 struct symbol *place_symbol(const struct node *place);
 

@@ -26,7 +26,7 @@ static struct scope *block_scope(const struct walk *walk) {
 }
 
 static void declare(struct walk *walk, struct symbol *symbol) {
-    symbol->scope = block_scope(walk);
+    symbol->scope = symbol->is_temporary ? walk->scope : block_scope(walk);
     struct symbol *hidden = symbol->kind == SYMBOL_TAG || symbol->is_literal
                                 ? NULL
                                 : g_hash_table_lookup(walk->visible, symbol->name);
@@ -109,6 +109,10 @@ static void visit_kids(struct walk *walk, struct node *node) {
             visit_as_block(walk, KID(node, i));
         else
             visit(walk, KID(node, i));
+        /* Lowering may give any part of a condition braces, which a compound literal must outlast.
+         */
+        if (i == 0 && (node->kind == N_IF || node->kind == N_SWITCH) && KID(node, 0)->suspends)
+            suspend_until(walk->scope, KID(node, 0)->end);
     }
 }
 
@@ -123,6 +127,8 @@ static void visit_defer(struct walk *walk, struct node *node) {
 
 static void visit_foreach(struct walk *walk, struct node *node) {
     visit(walk, KID(node, 0));
+    if (KID(node, 0)->suspends)
+        suspend_until(walk->scope, KID(node, 0)->end);
     node->loop->pending = push_cleanup(walk, node);
     struct entry entry = enter(walk, true);
     visit(walk, KID(node, 1));
