@@ -18,12 +18,12 @@ static const struct node *suspension_after(const struct node *node, unsigned off
 static void check_variable_lengths(struct unit *unit, const struct function *function) {
     each (symbol, function->symbols) {
         if (!symbol->type || !symbol->type->is_variably_modified || !symbol->scope ||
-            (!symbol->is_parameter && symbol->scope->suspends_until <= symbol->at))
+            (!symbol->is_parameter && symbol->scope->suspends_until <= symbol_birth(symbol)))
             continue;
         struct diagnostic *error = unit_error(
             unit, symbol->at, "'%s' has a variable-length type, and %s", symbol->name,
             symbol->is_parameter ? "is a parameter of a coroutine" : "lives across a suspension");
-        const struct node *suspension = suspension_after(function->body, symbol->at);
+        const struct node *suspension = suspension_after(function->body, symbol_birth(symbol));
         if (suspension && !symbol->is_parameter)
             diag_note(error, unit->source, suspension->begin, "the coroutine suspends here");
         diag_fix(error, "use a fixed size or malloc, or end its block before the suspension");

@@ -15,6 +15,7 @@ bool declaration_is_changed(const struct emitter *emitter, const struct node *de
 
 void declaration_print(struct emitter *emitter, const struct node *declaration) {
     if (names_have_left(emitter, declaration)) {
+        directives_leave_behind(emitter, declaration->begin, declaration->end);
         writer_line(emitter->out, declaration->begin);
         PUT(";");
     } else if (needs_static(LAST_KID(declaration)->symbol)) {

@@ -150,11 +150,24 @@ void directives_copy(struct emitter *emitter, unsigned begin, unsigned end) {
             skip_to(emitter, index);
             all->next = index + 1;
         }
+        /* Text that moves to file scope has had its macros expanded. */
+        if (emitter->is_at_file_scope && directive->kind == DIRECTIVE_DEFINE)
+            continue;
         if (!all->is_lifted ||
             (!is_conditional(directive) && !unit_is_skipped(emitter->unit, directive->begin)))
             write_directive(emitter, step);
     }
     copy_code(emitter, begin, end, index);
+}
+
+void directives_leave_behind(struct emitter *emitter, unsigned begin, unsigned end) {
+    const struct conditionals *all = emitter->conditionals;
+    for (unsigned i = list_search(all->steps, directive->begin, begin);
+         i < all->steps.count && all->steps.at[i]->directive->begin < end; i++) {
+        const struct directive *directive = all->steps.at[i]->directive;
+        if (directive->kind == DIRECTIVE_DEFINE)
+            directives_copy(emitter, directive->begin, directive->end);
+    }
 }
 
 bool directives_review(struct emitter *emitter) {
@@ -172,9 +185,22 @@ bool directives_review(struct emitter *emitter) {
     return must_lift;
 }
 
+static void write_macro_pragmas(struct emitter *emitter, const char *verb) {
+    each (step, emitter->conditionals->steps)
+        if (step->directive->kind == DIRECTIVE_DEFINE &&
+            !unit_is_skipped(emitter->unit, step->directive->begin)) {
+            writer_end_line(emitter->out);
+            PUTF("#pragma %s_macro(\"%s\")\n", verb, step->directive->operand);
+        }
+}
+
+/* A condition may test a macro that the item defines, so those are defined here for a while. */
 void directives_write_lifted(struct emitter *emitter) {
-    if (emitter->conditionals->is_lifted)
-        each (step, emitter->conditionals->steps)
-            if (is_conditional(step->directive))
-                write_directive(emitter, step);
+    if (!emitter->conditionals->is_lifted)
+        return;
+    write_macro_pragmas(emitter, "push");
+    each (step, emitter->conditionals->steps)
+        if (is_conditional(step->directive) || step->directive->kind == DIRECTIVE_DEFINE)
+            write_directive(emitter, step);
+    write_macro_pragmas(emitter, "pop");
 }

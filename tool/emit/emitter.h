@@ -48,6 +48,8 @@ void names_write_hoisted(struct emitter *emitter);
 /* directives.c */
 void directives_begin(struct emitter *emitter);
 void directives_copy(struct emitter *emitter, unsigned begin, unsigned end);
+/* Copies just the #define and #undef lines of text that has moved to file scope. */
+void directives_leave_behind(struct emitter *emitter, unsigned begin, unsigned end);
 /* After a printing of the item: true if it has to be printed again. */
 bool directives_review(struct emitter *emitter);
 void directives_write_lifted(struct emitter *emitter);

@@ -117,6 +117,8 @@ void names_copy(struct emitter *emitter, unsigned begin, unsigned end) {
                                 mention->symbol->name),
                      "copy it to a new variable, and give that to the macro");
         directives_copy(emitter, begin, mention->begin);
+        if (mention->defines)
+            directives_leave_behind(emitter, mention->begin, mention->end);
         writer_keep_line(emitter->out, mention->begin);
         PUT(text);
         begin = mention->end;

@@ -165,11 +165,10 @@ static void print_address(struct emitter *emitter, const struct node *place) {
     PUT(is_postfix ? "" : ")");
 }
 
+/* It must not be a constant, or __builtin_constant_p would let a macro evaluate the word twice. */
 static void print_dummy(struct emitter *emitter, const struct type *type) {
     if (type->kind == TYPE_VOID)
         PUT("((void)0)");
-    else if (type_is_scalar(type))
-        PUTF("((%s)0)", SPELL(type, ""));
     else
         PUTF("(*(%s)caw__need(NULL))", SPELL(type_pointer(emitter->arena, type), ""));
 }

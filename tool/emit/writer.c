@@ -105,7 +105,19 @@ static void follow_line_directive(struct writer *writer, unsigned offset) {
         writer->file = NULL;
 }
 
+/* gcc does not heed a "fall through" comment if a #line stands between it and the label. */
+static void keep_comment_with_case(struct writer *writer, unsigned begin, unsigned end) {
+    const struct source *source = writer->unit->source;
+    const struct token *next = token_at(source, begin);
+    begin += (unsigned)strspn(source->text + begin, " \t");
+    if (next->begin < end && memchr(source->text + begin, '/', next->begin - begin) &&
+        (token_is(source, next, "case") || token_is(source, next, "default")) &&
+        !is_at(writer, source_position(source, begin)))
+        start_line(writer, begin, writer->indent);
+}
+
 void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
+    keep_comment_with_case(writer, begin, end);
     const struct source *source = writer->unit->source;
     const char *text = source->text;
     while (begin < end) {

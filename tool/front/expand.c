@@ -135,6 +135,22 @@ static const char *kept_apart(struct reader *reader, const char *text, unsigned 
     return edits.count ? source_edit(reader->arena, expansion, edits)->text : text;
 }
 
+/* `toupper(c)` may expand to a call of toupper, which the next parse must not expand again. */
+static const char *shield_calls(struct arena *arena, const char *text, const char *name) {
+    if (!strstr(text, name))
+        return text;
+    const struct source *source = source_from_text(arena, "", text);
+    edit_list edits = {0};
+    each_token(token, source, 0, source->size) {
+        bool is_member = token > source->tokens && (token[-1].sign == '.' || token[-1].is_arrow);
+        if (token[1].sign == '(' && !is_member && token_is(source, token, name))
+            list_add(arena, edits,
+                     arena_make(arena, struct edit, token->begin, token->end,
+                                arena_format(arena, "(%s)", name), 0, 0));
+    }
+    return source_edit(arena, source, edits)->text;
+}
+
 static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
@@ -169,6 +185,9 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
         }
         const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at,
                                        source_newlines(source, mark->begin, mark->end));
+        const struct invocation *site = unit_invocation_at(reader->unit, mark->begin);
+        if (!site->is_compilers)
+            text = shield_calls(arena, text, site->name);
         text = kept_apart(reader, text, mark->begin, keeps_macros);
         text = arena_format(arena, "%s%s%s",
                             mark->begin && may_join(source->text[mark->begin - 1]) ? " " : "", text,
@@ -180,10 +199,12 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
 
 GPtrArray *expand_meanings(const struct reader *reader) {
     GPtrArray *meanings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GRegex) shielded = g_regex_new("\\((\\w+)\\)(?=\\()", G_REGEX_RAW, 0, NULL);
     each (item, reader->unit->items) {
         CXString printed =
             clang_getCursorPrettyPrinted(CURSOR_AT(reader->top_level, item->order - 1), NULL);
-        g_ptr_array_add(meanings, g_strdup(clang_getCString(printed)));
+        g_ptr_array_add(
+            meanings, g_regex_replace(shielded, clang_getCString(printed), -1, 0, "\\1", 0, NULL));
         clang_disposeString(printed);
     }
     return meanings;

@@ -33,8 +33,11 @@ static void expand_ends(const struct unit *unit, const struct node *node) {
 }
 
 static bool may_reside(const struct walk *walk, const struct symbol *symbol) {
+    /* A goto may keep it alive at a suspension above its declaration, where it has no name. */
+    bool may_be_unnamed = walk->function->labels.count && symbol_meets_suspension(symbol) &&
+                          symbol->scope->suspends_from < symbol->at;
     return walk->function->flavor && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
-           !symbol_can_be_saved(symbol);
+           (!symbol_can_be_saved(symbol) || may_be_unnamed);
 }
 
 static bool is_inside_one_macro(const struct unit *unit, unsigned a, unsigned b) {
@@ -72,6 +75,8 @@ static bool may_change(const struct walk *walk, const struct node *node) {
         return declarator_may_change(walk, node);
     case N_CALL:
         return node->flavor;
+    case N_MEMBER:
+        return node->hoists || node_temporary_holder(node);
     default:
         return node_is_word(node) || node->hoists;
     }

@@ -88,6 +88,12 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     list_add(reader->arena, reader->unit->functions, function);
 }
 
+/* In `handler f;` the words are on the typedef. */
+static bool may_be_coroutine(struct reader *reader, CXCursor function) {
+    return symbols_flavor(reader, function) ||
+           clang_getCursorType(function).kind != CXType_FunctionProto;
+}
+
 void items_read_signatures(struct reader *reader) {
     for (unsigned i = 0; i < reader->top_level->len; i++) {
         CXCursor cursor = CURSOR_AT(reader->top_level, i);
@@ -96,7 +102,7 @@ void items_read_signatures(struct reader *reader) {
         bool in_main_file = cursor_is_in(cursor, reader->parse.main_file);
         note_name(reader, cursor, i + 1, in_main_file);
         struct item *item = in_main_file ? add_item(reader, cursor, i + 1) : NULL;
-        if (cursor.kind != CXCursor_FunctionDecl || (!item && !symbols_flavor(reader, cursor)))
+        if (cursor.kind != CXCursor_FunctionDecl || (!item && !may_be_coroutine(reader, cursor)))
             continue;
         struct function *function = symbols_function(reader, cursor);
         if (!item)

@@ -18,6 +18,7 @@ static void add_definition(struct reader *reader, CXCursor cursor) {
     if (!macro) {
         macro = arena_make(reader->arena, struct macro, .name = name);
         g_hash_table_insert(reader->macros, (char *)name, macro);
+        g_hash_table_add(reader->unit->global_names, (char *)name);
     }
     list_add(reader->arena, macro->definitions,
              memcpy(arena_alloc(reader->arena, sizeof cursor), &cursor, sizeof cursor));

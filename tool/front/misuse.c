@@ -43,6 +43,14 @@ static bool is_used_as_name(struct reader *reader, CXCursor invocation, const ch
         line--;
     if (after + 1 >= size || text[line + strspn(text + line, " \t")] == '#')
         return false;
+    bool is_argument =
+        strchr(",)", text[after]) && (before == line || strchr("(,", text[before - 1]));
+    /* Nothing but a macro can take a word for its argument. */
+    if (is_argument &&
+        (unit_invocation_at(reader->unit,
+                            place_offset(reader, clang_getCursorLocation(invocation))) ||
+         !parse_has_error(&reader->parse, "")))
+        return false;
     bool is_member = (before > 1 && memcmp(text + before - 2, "->", 2) == 0) ||
                      (before > 0 && text[before - 1] == '.');
     bool is_subscripted = text[after] == '[' && text[after + 1] != '[';

@@ -43,6 +43,8 @@ static struct cleanup *push_cleanup(struct walk *walk, const struct node *node) 
 }
 
 static void suspend_until(struct scope *scope, unsigned offset) {
+    if (!scope->suspends_until)
+        scope->suspends_from = offset;
     scope->suspends_until = MAX(scope->suspends_until, offset);
 }
 

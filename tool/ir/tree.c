@@ -36,6 +36,18 @@ bool node_is_decay(const struct node *node) {
     return node->kind == N_IMPLICIT && KID(node, 0)->type && KID(node, 0)->type->kind == TYPE_ARRAY;
 }
 
+struct node *node_temporary_holder(const struct node *node) {
+    if (node->kind != N_MEMBER || node->type->kind != TYPE_ARRAY || !node->scope ||
+        node->scope->suspends_until <= node->begin)
+        return NULL;
+    while (node->kind == N_MEMBER && !node->is_arrow)
+        node = node_bare(KID(node, 0));
+    bool is_value = node->kind == N_CALL || node->kind == N_CAST || node->kind == N_BUILTIN ||
+                    node->kind == N_STATEMENT_EXPRESSION ||
+                    (node->kind >= N_ASSIGN && node->kind <= N_ELVIS);
+    return is_value ? (struct node *)node : NULL;
+}
+
 bool node_is_endless(const struct node *loop) {
     if (loop->kind == N_VAGUE_FOR)
         return false;

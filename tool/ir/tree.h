@@ -155,6 +155,9 @@ bool node_is_loop(const struct node *node);
 bool node_is_unevaluated(const struct node *node);
 /* An implicit conversion of an array to a pointer. */
 bool node_is_decay(const struct node *node);
+/* For an array in a struct that is no lvalue, as in `f().array`: that struct, if its statement may
+ * suspend while it lasts (C11 6.2.4). Otherwise NULL. */
+struct node *node_temporary_holder(const struct node *node);
 /* Whether a loop has no condition, or one that is plainly true. */
 bool node_is_endless(const struct node *loop);
 bool node_is_null(const struct node *node);

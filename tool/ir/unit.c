@@ -20,9 +20,13 @@ struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block
     return scope;
 }
 
+unsigned symbol_birth(const struct symbol *symbol) {
+    return symbol->bounds.count ? list_last(symbol->bounds)->end + 1 : symbol->at;
+}
+
 bool symbol_meets_suspension(const struct symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && symbol->scope &&
-           symbol->scope->suspends_until > symbol->at;
+           symbol->scope->suspends_until > symbol_birth(symbol);
 }
 
 bool symbol_can_be_saved(const struct symbol *symbol) {

@@ -77,6 +77,7 @@ struct scope {
     struct scope *parent;
     unsigned depth;
     bool is_block;           /* false for the scope of a statement's temporaries */
+    unsigned suspends_from;  /* where its first suspension ends */
     unsigned suspends_until; /* objects made before this offset may meet a suspension; or 0 */
     LIST(struct scope) children;
     unsigned first, last; /* its subtree's numbers in preorder */
@@ -159,6 +160,8 @@ struct invocation *unit_invocation_at(const struct unit *unit, unsigned offset);
 bool unit_is_skipped(const struct unit *unit, unsigned offset);
 
 struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block);
+/* Where it comes into existence, which is after its bounds. */
+unsigned symbol_birth(const struct symbol *symbol);
 /* Whether it may be in existence during a suspension. */
 bool symbol_meets_suspension(const struct symbol *symbol);
 /* Whether it can stay a C local that is saved and restored around suspensions. */

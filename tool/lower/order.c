@@ -26,6 +26,18 @@ static void erase_words(struct lowering *lowering, struct node *node) {
         erase_words(lowering, kid);
 }
 
+/* Moves a struct that is no lvalue to the frame, at the moment that it is evaluated. */
+static void keep_in_frame(struct lowering *lowering, struct node *value) {
+    if (!value || value->kind == N_VARIABLE)
+        return;
+    struct symbol *kept = build_symbol(lowering, value, "temporary", value->type);
+    kept->escapes = true;
+    kept->escapes_at = value->begin;
+    build_replace(value, build_text(lowering, value, "CAW__KEEP($0, $1)",
+                                    build_variable(lowering, value, kept),
+                                    node_clone(lowering->arena, value), NULL));
+}
+
 static void lower_in_place(struct lowering *lowering, struct node *node) {
     if (node_is_unevaluated(node))
         erase_words(lowering, node);
@@ -34,6 +46,7 @@ static void lower_in_place(struct lowering *lowering, struct node *node) {
     else
         each_kid (kid, node)
             lower_in_place(lowering, kid);
+    keep_in_frame(lowering, node_temporary_holder(node));
 }
 
 static struct symbol *result_for(struct lowering *lowering, const struct node *node,
@@ -194,6 +207,7 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         lower_in_place(lowering, expression);
         return;
     }
+    struct node *holder = node_temporary_holder(expression);
     switch (expression->kind) {
     case N_AWAIT:
     case N_YIELD:
@@ -227,6 +241,7 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         break;
     default:
         order_operands(lowering, expression, out);
+        keep_in_frame(lowering, holder);
     }
 }
 

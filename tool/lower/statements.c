@@ -250,8 +250,9 @@ static void lower_return(struct lowering *lowering, struct node *node) {
 static void lower_labelled(struct lowering *lowering, struct node *node) {
     struct node *statement = LAST_KID(node);
     statements_lower(lowering, statement);
-    if (node->kind == N_ATTRIBUTED && statement->is_synthetic) {
-        build_replace(node, statement);
+    /* A hint such as `#pragma unroll` cannot apply to a loop that a resume jumps into. */
+    if (node->kind == N_ATTRIBUTED && (statement->is_synthetic || statement->suspends)) {
+        build_replace(node, build(lowering, N_SEQUENCE, node, statement, NULL));
     } else if (statement->kind == N_SEQUENCE) {
         /* Before C23, a declaration cannot follow a label. */
         node_list empty = {0};

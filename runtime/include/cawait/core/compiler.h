@@ -74,11 +74,18 @@ void *memset(void *, int, size_t);
 #define CAW__VARIABLES(entries)
 #endif
 
+/* gcc takes a variable for dead when a resume jumps back into its block. */
+#if defined(__GNUC__) && __GNUC__ >= 12
+#define CAW__JUMPS_INTO_SCOPES _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"")
+#else
+#define CAW__JUMPS_INTO_SCOPES
+#endif
+
 /* gcc cannot see that a state is only resumed after what it restores has been saved. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define CAW__BEGIN_MACHINE                                                                         \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")     \
-        _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"")
+        _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"") CAW__JUMPS_INTO_SCOPES
 #define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
 #else
 #define CAW__BEGIN_MACHINE
@@ -88,6 +95,9 @@ void *memset(void *, int, size_t);
 /* Initialises objects that assignment cannot: arrays, and whatever is or holds a const. */
 #define CAW__ADDRESS(...) ((void *)(uintptr_t)&(__VA_ARGS__))
 #define CAW__ZERO(object) caw__memset(CAW__ADDRESS(object), 0, sizeof(object))
+
+#define CAW__KEEP(slot, ...)                                                                       \
+    (*(__typeof__(&(slot)))caw__copy(&(slot), sizeof(slot), (__typeof__(slot)[1]){(__VA_ARGS__)}))
 
 CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
     return caw__memcpy(to, (const void *)(uintptr_t)from, size);
