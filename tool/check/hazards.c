@@ -23,7 +23,7 @@ static const struct {
     {"pthread_join", "await caw_offload"},
     {"thrd_join", "await caw_offload"},
     {"pthread_barrier_wait", "await caw_offload"},
-    {"system", "caw_process_spawn and await caw_process_wait"},
+    {"system", "caw_process_start and await caw_process_wait"},
     {"pclose", "await caw_process_wait"},
     {"getaddrinfo", "await caw_resolve"},
     {"gethostbyname", "await caw_resolve"},
