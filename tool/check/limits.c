@@ -3,6 +3,7 @@
 
 #include "ir/entries.h"
 #include "ir/machine.h"
+#include "ir/scopes.h"
 
 static const struct node *suspension_after(const struct node *node, unsigned offset) {
     if (!node->suspends || node->end <= offset)
@@ -87,6 +88,16 @@ static int compare_sizes(const void *a, const void *b) {
     return ORDER((*(struct field *const *)b)->size, (*(struct field *const *)a)->size);
 }
 
+/* A variable whose address is taken is kept by any suspension in its block, read later or not. */
+static const struct suspension *keeper_of(const struct machine *machine,
+                                          const struct symbol *symbol) {
+    if (symbol->escapes && !symbol->used_at)
+        each (state, machine->states)
+            if (state->id && state->end > symbol->at && scope_holds(symbol->scope, state->scope))
+                return state;
+    return symbol->crosses;
+}
+
 void check_frame_size(struct unit *unit, const struct function *function, long long limit) {
     enum { FIELDS_NAMED = 3 };
     const struct machine *machine = function->machine;
@@ -102,7 +113,7 @@ void check_frame_size(struct unit *unit, const struct function *function, long l
     for (unsigned i = 0; i < MIN(fields.count, FIELDS_NAMED); i++) {
         const struct field *field = fields.at[i];
         const struct suspension *keeper =
-            field->symbol ? field->symbol->crosses : field->first_call;
+            field->symbol ? keeper_of(machine, field->symbol) : field->first_call;
         if (field->symbol)
             diag_note(warning, unit->source, keeper ? keeper->begin : field->symbol->at,
                       "'%s' takes %lld bytes, and is kept across this suspension", field->name,

@@ -30,12 +30,12 @@ function choose(box, option, isChosen) {
 }
 
 // Scrolls the box, and nothing around it, if the element's top left is out of sight.
-function reveal(box, element, left = 0) {
+function reveal(box, element) {
   if (!element) return;
   const outer = box.getBoundingClientRect(), inner = element.getBoundingClientRect();
   if (inner.top < outer.top + 26 || inner.top + Math.min(inner.height, 60) > outer.bottom - 20)
     box.scrollTop += inner.top - outer.top - outer.height / 3;
-  revealAcross(box, element, left);
+  revealAcross(box, element, 0);
 }
 
 function revealAcross(box, element, left) {

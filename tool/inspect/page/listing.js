@@ -1,5 +1,6 @@
 // The source and the generated code. Like each pane, drawing one gives a function that lights it.
 
+const CHUNK = 50;
 const KEYWORDS = new Set(`auto bool break case char const continue default do double else enum
   extern float for goto if inline int long register restrict return short signed sizeof static
   struct switch typedef union unsigned void volatile while`.split(/\s+/));
@@ -51,7 +52,12 @@ function drawLines(box, lines, type, marksOf) {
     html("span", {class: "number"}, row || ""),
     drawText(text, lexer),
     marksOf(row)));
-  box.replaceChildren(html("div", {role: "none"}, elements));
+  // The browser lays out only those chunks of a long listing that are in sight.
+  const chunks = [];
+  for (let i = 0; i < elements.length; i += CHUNK)
+    chunks.push(html("div", {role: "none", class: elements.length > 4 * CHUNK ? "chunk" : ""},
+                     elements.slice(i, i + CHUNK)));
+  box.replaceChildren(...chunks);
   return (view, isLit, landmark) => {
     elements.forEach((element, index) => {
       const isChosen = view.type === type && view.index === index;
@@ -59,7 +65,13 @@ function drawLines(box, lines, type, marksOf) {
       choose(box, element, isChosen);
     });
     const lit = elements.filter(element => element.classList.contains("lit"));
-    return () => reveal(box, view.type === type ? elements[view.index] : lit.find(landmark) ?? lit[0]);
+    const target = view.type === type ? elements[view.index] : lit.find(landmark) ?? lit[0];
+    return () => {
+      // The chunks around it get their true heights first, or it would move once it was in sight.
+      const at = chunks.indexOf(target?.parentNode);
+      for (const chunk of at < 0 ? [] : chunks.slice(Math.max(at - 1, 0), at + 2)) chunk.className = "";
+      reveal(box, target);
+    };
   };
 }
 

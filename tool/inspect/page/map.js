@@ -87,8 +87,8 @@ function drawMap(coroutine) {
     return () => {
       const row = rows.find((_, id) => view.states.has(id));
       const lit = blocks.find(block => block.element.classList.contains("lit"))?.element;
-      if (lit) revealAcross(box, lit, gutter);
       if (view.field?.kind !== "header") reveal(box, row);
+      if (lit) revealAcross(box, lit, gutter);
     };
   };
 }

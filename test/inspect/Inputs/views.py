@@ -1,0 +1,69 @@
+"""views.py CAWAIT: reads each view of the samples back with a real parser."""
+import json
+import subprocess
+import sys
+from html.parser import HTMLParser
+from typing import Any, Optional
+from xml.etree import ElementTree
+
+import samples
+
+
+def inspect(path: str, view: str) -> str:
+    return subprocess.check_output([sys.argv[1], "inspect", path, "--format", view]).decode()
+
+
+class Page(HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.tags: list[str] = []
+        self.is_in_data = False
+        self.data: Any = None
+        self.feed(text)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, Optional[str]]]) -> None:
+        self.tags.append(tag)
+        self.is_in_data = ("id", "data") in attrs
+        assert all(value == "data:," for name, value in attrs if name in ("src", "href"))
+
+    def handle_data(self, data: str) -> None:
+        if self.is_in_data:
+            self.data, self.is_in_data = json.loads(data), False
+
+
+def check_awkward_text() -> None:
+    path = samples.awkward()
+    report = json.loads(inspect(path, "json"))
+    states = report["coroutines"][0]["states"]
+    assert report["file"] == path and states[1]["text"] == samples.AWKWARD_CALL
+    assert [state["line"] for state in states] == [6, 7, 8, 8, 900]
+    assert samples.AWKWARD_CALL in inspect(path, "text")
+
+    drawing = subprocess.check_output(["dot", "-Tsvg"], input=inspect(path, "dot").encode())
+    labels = [element.text for element in ElementTree.fromstring(drawing).findall(".//{*}text")]
+    assert path in labels and samples.AWKWARD_CALL in labels, labels
+
+    page = Page(inspect(path, "html"))
+    assert page.tags.count("script") == 2 and "img" not in page.tags
+    coroutine = page.data["coroutines"][0]
+    assert [7, f"    {samples.AWKWARD_CALL}; /* \ufffd[31m */"] in coroutine["source"]
+    assert [state["row"] for state in coroutine["states"]] == [6, 7, 8, 8, 11]
+    resumes = [row for row, text in coroutine["code"] if text.lstrip().startswith("caw_resume")]
+    assert resumes == [7, 8, 8, 11], resumes
+
+
+def check_many_states() -> None:
+    report = Page(inspect(samples.many_states(), "html")).data
+    states = {coroutine["name"]: coroutine["states"] for coroutine in report["coroutines"]}
+    assert states["optional"][100]["next"] == list(range(101, 501))
+    assert states["leaving"][100]["next"] == [101] and states["leaving"][100]["may_finish"]
+    assert not states["straight"][100]["may_finish"]
+    assert states["looping"][100]["next"] == [1, 101]
+    kept = {name for name in states["hoarding"][100]["live"] if name.startswith("v")}
+    assert kept == {f"v{i}" for i in range(1, 100)}
+    for coroutine in report["coroutines"]:
+        assert len(coroutine["diagram"]["edges"]) < 4 * len(coroutine["states"]), coroutine["name"]
+
+
+check_awkward_text()
+check_many_states()
