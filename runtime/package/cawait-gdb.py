@@ -128,7 +128,8 @@ class Running:
                     if not variable.saved_in or state in variable.saved_in]
         in_frame = {(line, name) for line, name, _ in declared}
         for symbol in (symbol for around in blocks_around(block) for symbol in around):
-            is_ours = symbol.name.startswith("caw_") or (symbol.is_argument and symbol.type == co.type)
+            is_co = symbol.is_argument and symbol.type == co.type
+            is_ours = is_co or symbol.name.startswith("caw_")
             line = 0 if symbol.is_argument else symbol.line
             if ((symbol.is_variable or symbol.is_argument) and not is_ours and line <= self.line
                     and (line, symbol.name) not in in_frame):

@@ -1,4 +1,4 @@
-"""browser.py CAWAIT: uses pages in headless Chromium as a person would, by mouse and by keyboard."""
+"""browser.py CAWAIT: uses pages in headless Chromium by mouse and by keyboard."""
 import json
 import os
 import shutil
@@ -25,7 +25,8 @@ class Browser:
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        service = Service(shutil.which("chromedriver"))
+        self.driver = webdriver.Chrome(service=service, options=options)
         self.address = ""
 
     def open(self, source: str) -> None:
@@ -39,8 +40,8 @@ class Browser:
         return self.driver.find_element("css selector", selector)
 
     def values(self, selector: str, expression: str) -> Any:
-        return self.driver.execute_script(
-            f"return [...document.querySelectorAll(arguments[0])].map(it => {expression})", selector)
+        script = f"return [...document.querySelectorAll(arguments[0])].map(it => {expression})"
+        return self.driver.execute_script(script, selector)
 
     def press(self, *keys: str) -> None:
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
