@@ -6,8 +6,9 @@
 struct walk {
     struct unit *unit;
     const struct function *function;
-    GHashTable *held;   /* the deferred call that each variable was last given */
-    GHashTable *undone; /* the last `defer` that hands each variable to a function */
+    GHashTable *held;    /* the deferred call that each variable was last given */
+    GHashTable *touched; /* the last `defer` that names each variable */
+    GHashTable *undone;  /* the last `defer` that hands each variable to a function */
 };
 
 /* What the call can outlast: anything local, or only what ends before `holder` does. */
@@ -47,6 +48,8 @@ static void find_undoing(const struct walk *walk, const struct node *node,
             (KID(node, i)->type->kind == TYPE_POINTER || strstr(call_name(node), "close")))
             g_hash_table_insert(walk->undone, resource, (void *)defer);
     }
+    if (defer && node->kind == N_VARIABLE)
+        g_hash_table_insert(walk->touched, node->symbol, (void *)defer);
     each_kid (kid, node)
         find_undoing(walk, kid, node->kind == N_DEFER ? node : defer);
 }
@@ -56,7 +59,7 @@ static void check_lent(const struct walk *walk, const struct node *argument, str
     const struct symbol *object = pointed_at(argument), *resource = resource_in(argument);
     if (!resource || !resource->scope || resource == loan.holder)
         return;
-    const struct node *defer = g_hash_table_lookup(walk->undone, resource);
+    const struct node *defer = g_hash_table_lookup(object ? walk->touched : walk->undone, resource);
     const char *name = resource->is_literal ? "a compound literal"
                                             : arena_format(unit->arena, "'%s'", resource->name);
     struct diagnostic *warning = NULL;
@@ -130,7 +133,8 @@ static void visit(const struct walk *walk, const struct node *node) {
 void check_borrows(struct unit *unit, const struct function *function) {
     g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) undone = g_hash_table_new(NULL, NULL);
-    const struct walk walk = {unit, function, held, undone};
+    g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
+    const struct walk walk = {unit, function, held, touched, undone};
     find_undoing(&walk, function->body, NULL);
     visit(&walk, function->body);
 }

@@ -120,6 +120,8 @@ const char *entry_points_text(struct emitter *emitter);
 bool entry_points_are_exported(const struct function *function);
 /* What stands before one that is not exported. */
 const char *entry_points_linkage(enum entry entry);
+/* Whether a saved variable is a parameter that never changes, which f_co_start stores once. */
+bool entry_points_keep(const struct symbol *saved);
 /* Whether the body takes it as a C parameter; the others are in the frame. */
 bool entry_points_pass(const struct symbol *parameter);
 

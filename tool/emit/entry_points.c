@@ -23,6 +23,11 @@ const char *entry_points_linkage(enum entry entry) {
     return entry == ENTRY_CALL ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
 }
 
+/* Its field is in use from state 0, so nothing shares the storage. */
+bool entry_points_keep(const struct symbol *saved) {
+    return saved->is_parameter && saved->is_saved && !saved->is_modified && saved->crosses->id;
+}
+
 bool entry_points_pass(const struct symbol *parameter) {
     return !parameter->residence;
 }
@@ -50,13 +55,13 @@ static void write_store(const struct entries *entries, const struct symbol *para
                                           parameter->field->type, parameter->name));
 }
 
-static void write_body_call(const struct entries *entries, bool is_start) {
-    WRITE("    return %s_co_body(caw_frame, caw_cx, %s%s", entries->name,
+static void write_body_call(const struct entries *entries, const char *prefix, bool is_start) {
+    WRITE("    %s %s_co_body(caw_frame, caw_cx, %s%s", prefix, entries->name,
           is_start ? "CAW__DIRECT" : "caw_frame->caw_state", if_result(entries, ", caw_result"));
     each (parameter, entries->function->parameters)
         if (entry_points_pass(parameter))
             WRITE(", %s", is_start ? parameter->name : "0");
-    WRITE(");\n}\n");
+    WRITE(");\n");
 }
 
 static void write_start_and_step(const struct entries *entries) {
@@ -64,9 +69,15 @@ static void write_start_and_step(const struct entries *entries) {
     each (parameter, entries->function->parameters)
         if (!entry_points_pass(parameter))
             write_store(entries, parameter);
-    write_body_call(entries, true);
+    write_body_call(entries, "int caw_status =", true);
+    each (parameter, entries->function->parameters)
+        if (entry_points_keep(parameter))
+            WRITE("    if (caw_status)\n        caw_frame->%s = %s;\n", parameter->field->name,
+                  parameter->name);
+    WRITE("    return caw_status;\n}\n");
     open_function(entries, ENTRY_STEP, false, "");
-    write_body_call(entries, false);
+    write_body_call(entries, "return", false);
+    WRITE("}\n");
 }
 
 static void write_prepare(const struct entries *entries) {

@@ -10,7 +10,8 @@ static void print_save(struct emitter *emitter, const struct suspension *state,
                        const char *status) {
     writer_line(emitter->out, state->begin);
     each (symbol, state->saved)
-        PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
+        if (!entry_points_keep(symbol))
+            PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
     PUTF("%s->caw_state = %u; return %s;", emitter->co, state->id, status);
     writer_line(emitter->out, state->begin);
     PUTF("caw_resume%u:", state->id);
@@ -138,7 +139,8 @@ static void describe_variables(struct emitter *emitter, GString *text) {
 void states_print_dispatch(struct emitter *emitter) {
     const struct machine *machine = emitter->function->machine;
     g_autoptr(GString) text = g_string_new(NULL);
-    describe_variables(emitter, text);
+    if (emitter->out->with_lines)
+        describe_variables(emitter, text);
     bool calls = false;
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;

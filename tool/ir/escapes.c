@@ -37,6 +37,15 @@ static void take_address(const struct node *place, unsigned at) {
             take_address(arm, at);
 }
 
+static void modify(const struct node *place) {
+    struct symbol *symbol = place_symbol(place);
+    if (symbol)
+        symbol->is_modified = true;
+    if (place_outermost(place)->kind == N_SELECTION)
+        each_kid (arm, place_outermost(place))
+            modify(arm);
+}
+
 static void observe_types(const struct node *node) {
     if (node->kind == N_VARIABLE)
         node->symbol->type_is_observed = true;
@@ -57,6 +66,11 @@ void escapes_find(const struct node *tree) {
     bool takes_places = tree->kind == N_ADDRESS || tree->kind == N_BUILTIN || tree->kind == N_ASM ||
                         (tree->kind == N_CALL && !tree->is_synthetic);
     each_kid (kid, tree) {
+        bool is_target =
+            tree->kind == N_ASM ||
+            (kid == KID(tree, 0) && (tree->kind == N_ASSIGN || tree->kind == N_UPDATE));
+        if (is_target)
+            modify(kid);
         bool is_temporary_value = kid->is_synthetic && tree->kind != N_ADDRESS;
         bool is_register_operand =
             tree->kind == N_ASM && kid->kind == N_VARIABLE && type_is_scalar(kid->type);

@@ -1,4 +1,4 @@
-/* Finds the variables whose address is taken. */
+/* Finds the variables whose address is taken, and those that are modified. */
 #ifndef IR_ESCAPES_H
 #define IR_ESCAPES_H
 

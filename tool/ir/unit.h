@@ -42,7 +42,7 @@ struct symbol {
     const char *cleanup_function;
     LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
     LIST(struct range) bounds;     /* of the array declarators that follow its name */
-    bool escapes, is_shadowed;
+    bool escapes, is_shadowed, is_modified;
     bool type_is_observed;  /* by __typeof__ or the like, so that a const may not be dropped */
     bool has_fixed_mention; /* one that cannot be edited */
     unsigned escapes_at;
