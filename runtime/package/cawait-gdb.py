@@ -475,7 +475,7 @@ class Named(NamedTuple):
 
 class Body(FrameDecorator):  # type: ignore[misc]
     def function(self) -> str:
-        return Running(self.inferior_frame()).name
+        return str(Running(self.inferior_frame()).name)
 
     def frame_args(self) -> list[Named]:
         return []

@@ -13,7 +13,7 @@ struct task {
     long tid, reply;
 };
 
-static long tid_sum;
+static long long tid_sum;
 
 generator(enum call, long) void worker(const char *name) {
     long tid = yield_recv(long, GET_TID);
@@ -53,5 +53,5 @@ int main(void) {
     tid_sum = 0;
     schedule(many, n);
     free(many);
-    printf("%ld\n", tid_sum);
+    printf("%lld\n", tid_sum);
 }
