@@ -15,9 +15,11 @@ struct box {
 
 static struct box box_of(const struct model_node *node) {
     int text = LETTER_WIDTH * (int)MIN(g_utf8_strlen(node->label, -1), LONGEST_LABEL);
+    /* Below a state's label is its line, and whether it allocates. */
+    int note = node->state && node->state->call && node->state->call->reason ? 13 : 8;
     switch (node->shape) {
     case SHAPE_STATE:
-        return (struct box){MAX(text, 8 * LETTER_WIDTH) + 58, 40};
+        return (struct box){MAX(text, note * LETTER_WIDTH) + 58, 40};
     case SHAPE_JUNCTION:
         return text ? (struct box){text + 14, 20} : (struct box){8, 8};
     default:

@@ -123,6 +123,9 @@ void listing_add_code(const struct unit *unit, const char *code, const struct mo
         if (!follower.coroutine)
             continue;
         void *row = g_hash_table_lookup(follower.rows, GUINT_TO_POINTER(follower.line));
+        /* A lone closing brace makes no code, so the emitter leaves it on any line. */
+        if (g_str_equal(text + strspn(text, " "), "}") && follower.coroutine->code.count)
+            row = GUINT_TO_POINTER(list_last(follower.coroutine->code)->row);
         list_add(arena, follower.coroutine->code,
                  line_at(arena, text, follower.is_generated ? 0 : GPOINTER_TO_UINT(row)));
     }

@@ -40,7 +40,7 @@ STATES = {
     "optional": "if (n & {i}) sum += await pause({i});",
     "leaving": "if (await pause({i}) < 0) return sum;",
     "looping": "if (await pause({i}) < 0) continue;",
-    "switching": "if (0) case {i}: {{ await pause({i}); break; }}",
+    "switching": "case {i}: await pause({i}); break;",
     "hoarding": "int v{i} = await pause({i});",
 }
 
