@@ -20,13 +20,13 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 
 class Browser:
     def __init__(self) -> None:
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        service = Service(shutil.which("chromedriver"))
-        self.driver = webdriver.Chrome(service=service, options=options)
+        service = Service(shutil.which("chromedriver") or sys.exit("no chromedriver on PATH"))
+        self.driver: Any = webdriver.Chrome(service=service, options=options)
         self.address = ""
 
     def open(self, source: str) -> None:
@@ -44,7 +44,8 @@ class Browser:
         return self.driver.execute_script(script, selector)
 
     def press(self, *keys: str) -> None:
-        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+        chain: Any = webdriver.ActionChains
+        chain(self.driver).send_keys(*keys).perform()
 
     def lit_rows(self, pane: str) -> set[int]:
         return set(self.values(f"#{pane} .lit", "Number(it.dataset.row)"))
