@@ -1,4 +1,4 @@
-/* Warnings about async code that holds up its loop. */
+/* Warnings about async code that holds up its loop, and about a missing result. */
 #include "check/check.h"
 
 static const struct {
@@ -81,7 +81,41 @@ static struct conduct visit(struct unit *unit, const struct node *node, bool is_
     return conduct;
 }
 
+/* False when in doubt: a last call may be one that never returns. */
+static bool surely_completes(const struct node *statement, bool is_last) {
+    switch (statement->kind) {
+    case N_BLOCK:
+        each_kid (kid, statement)
+            if (!surely_completes(kid, is_last && kid == LAST_KID(statement)))
+                return false;
+        return true;
+    case N_IF:
+        return node_bare(KID(statement, 0))->kind != N_CONSTANT &&
+               (statement->kids.count == 2 || surely_completes(KID(statement, 1), true) ||
+                surely_completes(KID(statement, 2), true));
+    case N_WHILE:
+    case N_FOR:
+        return !node_is_endless(statement) && statement->suspends &&
+               node_bare(KID(statement, statement->kind == N_FOR))->kind != N_CONSTANT;
+    case N_EXPRESSION: {
+        const struct node *value = node_bare(KID(statement, 0));
+        return value->kind == N_CALL
+                   ? !is_last && !ends_program(value)
+                   : value->kind == N_ASSIGN || value->kind == N_UPDATE || node_is_word(value);
+    }
+    default:
+        return statement->kind == N_DECLARATION || statement->kind == N_DEFER ||
+               statement->kind == N_FOREACH;
+    }
+}
+
 void check_hazards(struct unit *unit, const struct function *function) {
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
+    /* The final compiler cannot say this, since the body that it sees always returns a status. */
+    if (function->flavor && function->type->target->kind != TYPE_VOID &&
+        !function_is_main(function) && surely_completes(function->body, true))
+        diag_fix(unit_warning(unit, "return-type", function->body->end - 1,
+                              "'%s' can reach its end without returning a value", function->name),
+                 "add a 'return', or make its return type 'void'");
 }
