@@ -14,13 +14,15 @@ from typing import Any, Iterator
 ROOT = Path(__file__).resolve().parents[3]
 DEFINES_COROUTINE = re.compile(r"^(?=\w).*\b(caw_)?(async |generator\()", re.M)
 GLIB = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
+# A cross compiler borrows the configuration headers of libraries that are not installed for it.
+MULTIARCH = subprocess.check_output(["gcc", "-print-multiarch"], text=True).strip()
 
 
 def flags_for(path: Path) -> list[str]:
     commands = "".join(re.findall(r"RUN:.*", path.read_text(errors="replace"))[:1])
     directories = [path.parent, path.parent / "Inputs", ROOT / "test/support", ROOT / "runtime"]
     return ["-w", *re.findall(r"(?<= )-(?:std=|D)[\w=]+", commands), *GLIB,
-            *(f"-I{directory}" for directory in directories)]
+            *(f"-I{directory}" for directory in directories), f"-idirafter/usr/include/{MULTIARCH}"]
 
 
 def assertions(coroutine: Any) -> Iterator[str]:
