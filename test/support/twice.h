@@ -51,9 +51,9 @@ static inline void ignore_wake(caw_waker *waker) {
 
 /* Spoils whatever a coroutine has left on the native stack. */
 static __attribute__((noinline, unused)) void scribble(void) {
-    volatile unsigned char stack[4096];
-    for (size_t i = 0; i < sizeof stack; i++)
-        stack[i] = 0xa5;
+    volatile uint64_t stack[256];
+    for (size_t i = 0; i < sizeof stack / sizeof *stack; i++)
+        stack[i] = 0xa5a5a5a5a5a5a5a5;
 }
 
 /* Gives the number of suspensions. */

@@ -95,8 +95,9 @@ static struct token scan_token(const char *text, const char *at) {
         end = skip_number(at);
     else if (end == at)
         end = scan_punctuator(at, &token);
-    else if ((*end == '"' || *end == '\'') && (size_t)(end - at) <= strspn(at, "LuU8"))
-        end = skip_quoted(end);
+    else if ((peek(end) == '"' || peek(end) == '\'') &&
+             (size_t)(end - at) <= strspn(at, "LuU8\\\n"))
+        end = skip_quoted(unsplice(end));
     else
         token.kind = TOKEN_NAME;
     token.end = (unsigned)(end - text);

@@ -1,4 +1,5 @@
 /* What a coroutine cannot be or hold, since its locals must outlive the native stack. */
+#include "base/token.h"
 #include "check/check.h"
 
 #include "ir/entries.h"
@@ -43,6 +44,10 @@ void check_signature(struct unit *unit, const struct function *function) {
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
             "declare it so");
+    each_token(token, unit->source, function->item->begin, function->at)
+        if (token->sign == '{')
+            diag_fix(unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
+                     "define it in a declaration of its own, in front");
     check_variable_lengths(unit, function);
 }
 
@@ -116,8 +121,8 @@ void check_frame_size(struct unit *unit, const struct function *function, long l
             field->symbol ? keeper_of(machine, field->symbol) : field->first_call;
         if (field->symbol)
             diag_note(warning, unit->source, keeper ? keeper->begin : field->symbol->at,
-                      "'%s' takes %lld bytes, and is kept across this suspension", field->name,
-                      field->size);
+                      "'%s' takes %lld bytes, and is kept across %s suspension", field->name,
+                      field->size, keeper ? "this" : "a");
         else
             diag_note(warning, unit->source, keeper->begin,
                       "the frame of '%s' takes %lld bytes, and is embedded for this suspension",

@@ -20,7 +20,7 @@ void declaration_print(struct emitter *emitter, const struct node *declaration) 
         PUT(";");
     } else if (needs_static(LAST_KID(declaration)->symbol)) {
         writer_line(emitter->out, declaration->begin);
-        PUT("static "); /* a resume would jump past its initialisation */
+        PUT("static CAW__UNUSED "); /* a resume would jump past its initialisation */
         print_range(emitter, declaration, (struct range){declaration->begin, declaration->end});
     } else {
         each_kid (kid, declaration)

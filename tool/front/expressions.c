@@ -323,6 +323,7 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
             evaluate(cursor, &value)) {
             node->is_zero = value == 0;
             node->is_true = value != 0;
+            node->index = value;
         }
         break;
     case N_STATIC:

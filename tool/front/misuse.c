@@ -107,6 +107,13 @@ static const char *word_used_as_name(struct reader *reader, CXSourceLocation loc
                : NULL;
 }
 
+static bool is_at_foreach(struct reader *reader, CXSourceLocation location) {
+    const struct unit *unit = reader->unit;
+    unsigned at = place_offset(reader, location), index = list_search(unit->words, begin, at);
+    return index < unit->words.count && unit->words.at[index]->begin == at &&
+           g_str_has_suffix(unit->words.at[index]->name, "foreach");
+}
+
 static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
     CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const char *message = parse_text(reader->arena, clang_getDiagnosticSpelling(diagnostic));
@@ -117,6 +124,8 @@ static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
     struct diagnostic *error = error_at(reader, location, message);
     if (word)
         advise_on_name(error, word);
+    else if (strstr(message, "expected expression") && is_at_foreach(reader, location))
+        diag_fix(error, "the loop must declare its variable, as in 'foreach (T x, g(args))'");
     else if (strstr(message, "incomplete") && strstr(message, "_co'"))
         diag_fix(error, "a frame can be used after its coroutine's definition or generated header");
     else if (!g_hash_table_contains(reader->macros, "await") &&

@@ -158,8 +158,10 @@ static void read_declarations(struct reader *reader, struct node *node, GArray *
     for (; token->kind == TOKEN_NAME; token++)
         is_constexpr |= token_is(source, token, "constexpr");
     each_kid (kid, node)
-        if (is_constexpr && kid->kind == N_DECLARATOR)
+        if (is_constexpr && kid->kind == N_DECLARATOR && kid->has_value) {
             kid->symbol->is_constexpr = true;
+            kid->symbol->definition = (struct range){LAST_KID(kid)->begin, LAST_KID(kid)->end};
+        }
 }
 
 static struct node *read_part(struct reader *reader, CXCursor cursor) {

@@ -9,7 +9,7 @@
 
 enum node_kind {
     /* Expressions. Kids are the operands, in source order, after any N_TYPE_PART. */
-    N_CONSTANT, /* a literal or an enumerator; `is_zero` or `is_true` for an integer literal */
+    N_CONSTANT, /* a literal or an enumerator; an integer has `index`, and `is_zero` or `is_true` */
     N_VARIABLE, /* `symbol`, with automatic storage */
     N_STATIC,   /* a variable with any other storage */
     N_FUNCTION, /* `function` */

@@ -57,7 +57,7 @@ struct symbol {
     struct point *declared; /* in the control flow graph */
 
     /* Types. */
-    struct range definition; /* of a tag, or the whole declaration of a typedef */
+    struct range definition; /* of a tag; a typedef's whole declaration; a constexpr's value */
     struct symbol *owner;    /* an enumerator's tag */
     bool is_anonymous_member;
     const char *hoisted_name; /* set once it has to move to file scope */

@@ -6,6 +6,7 @@
  *
  * An exit stores the number of its route and jumps to the innermost body. Each body then goes on to
  * the next one out, unless the route ends there. */
+#include "base/token.h"
 #include "lower/lowering.h"
 
 #include "ir/entries.h"
@@ -225,12 +226,18 @@ static bool declares_variable_length(const struct node *node) {
     return false;
 }
 
+unsigned exits_closing_brace(const struct lowering *lowering, const struct node *block) {
+    const struct token *last = token_before(lowering->unit->source, block->end);
+    return last->sign == '}' ? last->begin : block->end - 1;
+}
+
 void exits_end_block(struct lowering *lowering, struct node *block, struct cleanup *outer) {
     struct cleanup *newest = lowering->newest;
     lowering->newest = outer;
     if (newest == outer || !exits_falls_through(block))
         return;
-    const struct node at = {.begin = block->end - 1, .end = block->end - 1, .scope = block->scope};
+    unsigned brace = exits_closing_brace(lowering, block);
+    const struct node at = {.begin = brace, .end = brace, .scope = block->scope};
     struct label *end = build_new_label(lowering, "end");
     node_list steps = {0};
     exits_leave(lowering, &at, newest, outer, end, build_goto(lowering, &at, end), &steps);

@@ -92,6 +92,8 @@ void exits_end_function(struct lowering *lowering, const struct node *at, node_l
 void exits_unwind(struct lowering *lowering, const struct node *at, node_list *out);
 /* Has the end of a lowered block run the cleanups that were added since `outer`. */
 void exits_end_block(struct lowering *lowering, struct node *block, struct cleanup *outer);
+/* Where the code for the end of a block goes. */
+unsigned exits_closing_brace(const struct lowering *lowering, const struct node *block);
 bool exits_falls_through(const struct node *statement);
 void exits_finish(struct lowering *lowering);
 

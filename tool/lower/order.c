@@ -71,31 +71,57 @@ static struct node *arm(struct lowering *lowering, struct symbol *result, struct
     return build_list(lowering, N_BLOCK, value, steps);
 }
 
+/* A temporary is as narrow as its values, so that -Wconversion knows what it knew of the source. */
+static void become_promoted(struct lowering *lowering, struct node *node, struct symbol *value) {
+    build_replace(node,
+                  build_text(lowering, node, "(+$0)", build_variable(lowering, node, value), NULL));
+}
+
+static bool fits(const struct node *value, const struct type *type) {
+    bool is_literal = value->kind == N_CONSTANT && (value->is_zero || value->is_true);
+    return type_same(value->type, type) ||
+           (is_literal && value->index >= 0 && value->index <= (type->is_bool ? 1 : G_MAXINT8));
+}
+
+static const struct type *narrow_type(const struct node *conditional) {
+    for (unsigned i = 1; conditional->kind == N_CONDITIONAL && i < 3; i++) {
+        const struct type *type = node_bare(KID(conditional, i))->type;
+        if (type->kind == TYPE_INTEGER && type->size < conditional->type->size &&
+
+            g_strcmp0(conditional->type->name, "int") == 0 &&
+            fits(node_bare(KID(conditional, 3 - i)), type))
+            return type;
+    }
+    return NULL;
+}
+
 static void order_logical(struct lowering *lowering, struct node *node, node_list *out) {
     order_value(lowering, KID(node, 0), out);
-    struct symbol *truth =
-        build_temporary(lowering, node, "truth", node->type,
-                        build_text(lowering, node, "!!($0)", KID(node, 0), NULL), out);
+    struct symbol *truth = build_temporary(
+        lowering, node, "truth", type_basic(lowering->arena, TYPE_INTEGER, "_Bool", 1),
+        build_text(lowering, node, "!!($0)", KID(node, 0), NULL), out);
     struct node *test = build_text(lowering, node, node->kind == N_AND ? "$0" : "!$0",
                                    build_variable(lowering, node, truth), NULL);
     ADD(*out,
         build(lowering, N_IF, node, test, arm(lowering, truth, KID(node, 1), "!!($0)"), NULL));
-    become(lowering, node, truth);
+    become_promoted(lowering, node, truth);
 }
 
 static void order_conditional(struct lowering *lowering, struct node *node, node_list *out) {
     struct node *condition = KID(node, 0), *chosen = KID(node, 1);
+    const struct type *narrow = narrow_type(node);
     order_value(lowering, condition, out);
     if (node->kind == N_ELVIS) {
         const struct type *type = type_decayed(lowering->arena, condition->type);
         struct symbol *first = build_temporary(lowering, node, "operand", type, condition, out);
         condition = chosen = build_variable(lowering, node, first);
     }
-    struct symbol *result = result_for(lowering, node, out);
+    struct symbol *result = narrow ? build_temporary(lowering, node, "value", narrow, NULL, out)
+                                   : result_for(lowering, node, out);
     struct node *then = arm(lowering, result, chosen, NULL);
     struct node *otherwise = arm(lowering, result, LAST_KID(node), NULL);
     ADD(*out, build(lowering, N_IF, node, condition, then, otherwise, NULL));
-    become(lowering, node, result);
+    (narrow ? become_promoted : become)(lowering, node, result);
 }
 
 /* A copy of the selection that gives 1 for arm `index`, and 0 for the others. */

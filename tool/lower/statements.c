@@ -345,8 +345,8 @@ static void lower_function(struct lowering *lowering) {
     /* The dispatch after a `defer` can make a compiler think that the end is reached. */
     bool needs_end = lowering->machine || lowering->deferrals.count;
     if (needs_end && exits_falls_through(body)) {
-        const struct node end = {.begin = body->end - 1,
-                                 .end = body->end - 1,
+        unsigned brace = exits_closing_brace(lowering, body);
+const struct node end = {.begin = brace, .end = brace,
                                  .scope = body->scope,
                                  .pending = lowering->newest};
         node_list steps = {0};

@@ -1,0 +1,68 @@
+// RUN: %expect %s
+
+/* No jump may enter or leave a `defer`, or pass over one. */
+#include <cawait.h>
+
+void work(void);
+
+void leaves(void) {
+    for (;;) {
+        // note: the 'defer' is here
+        // note: the 'defer' is here
+        // note: the 'defer' is here
+        defer {
+            // error: this jumps out of the body of a 'defer' => with an 'if'
+            return;
+            // error: this jumps out of the body of a 'defer' => with an 'if'
+            break;
+            // error: this jumps out of the body of a 'defer' => with an 'if'
+            goto out;
+        }
+    }
+out:;
+}
+
+async void enters(void) {
+    // error: this jumps into the body of a 'defer' => from its start to its end
+    goto inside;
+    // note: the 'defer' is here
+    defer {
+    inside:;
+    }
+}
+
+void passes(int way) {
+    switch (way) {
+    case 0:
+        // note: which is here
+        defer work();
+    // error: this jumps into the scope of a 'defer' => put braces around it
+    case 1:;
+    }
+    // error: this jumps into the scope of a 'defer' => put braces around it
+    goto out;
+    // note: which is here
+    defer work();
+out:;
+}
+
+generator(int) void numbers(void);
+
+void enters_loop(void) {
+    // error: this jumps into the scope of a 'foreach' => put braces around it
+    goto inside;
+    // note: which is here
+    foreach (int x, numbers())
+    inside:;
+}
+
+async void extensions(void) {
+    defer work();
+    for (;;)
+        // error: gcc and clang disagree on which loop this jump belongs to => use 'goto'
+        while (({ break; 1; }))
+            work();
+    // error: 'asm goto' in the scope of a 'defer' => a function of its own
+    __asm__ goto("" : : : : out);
+out:;
+}

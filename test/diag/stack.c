@@ -1,0 +1,49 @@
+// RUN: %expect %s
+
+/* What is tied to the native stack cannot outlast a suspension. */
+#include <alloca.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <cawait.h>
+
+async int id(int value);
+
+async int array(int count) {
+    // error: 'values' has a variable-length type, and lives across a suspension => a fixed size
+    int values[count];
+    // note: the coroutine suspends here
+    return await id(0) + values[0];
+}
+
+// error: 'grid' has a variable-length type, and is a parameter of a coroutine => a fixed size
+async void parameter(int count, int grid[count][count]) {}
+
+async int allocates(void) {
+    // error: memory from 'alloca' is tied to the native stack => into a plain function
+    char *bytes = alloca(8);
+    // note: the coroutine suspends here
+    return await id(0) + *bytes;
+}
+
+async void jumps(jmp_buf back) {
+    // error: what 'setjmp' saves is tied to the native stack => into a plain function
+    if (!setjmp(back))
+        // note: the coroutine suspends here
+        await id(0);
+}
+
+// error: a 'va_list' is tied to the native stack => into a plain function
+async int reads(va_list list) {
+    // note: the coroutine suspends here
+    await id(0);
+    return va_arg(list, int);
+}
+
+// error: a coroutine cannot take a variable number of arguments => pass an array
+async void variadic(int count, ...) {}
+
+// error: a type is defined in the signature of a coroutine => a declaration of its own
+async struct result { int code; } defines(void) {}
+
+// error: 'main' can only be a coroutine as 'async int main' => declare it so
+generator(int) int main(void) {}

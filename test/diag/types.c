@@ -1,0 +1,52 @@
+// RUN: %expect %s
+
+/* Handles, and pointers to coroutines, keep their types. */
+#include <cawait.h>
+
+async int id(int value);
+int plain(int value);
+generator(int, int) void echo(int value);
+async generator(int) void slow(void);
+void takes_plain(int (*function)(int));
+
+int differs(void);
+// error: the declarations of 'differs' disagree about 'async' or 'generator' => the same words
+async int differs(void);
+
+struct table {
+    int (*plain)(int);
+    async int (*slow)(int);
+} tables[] = {
+    // error: an async function is used where a pointer to a plain function is wanted => same words
+    {id, id},
+    // error: a plain function is used where a pointer to an async function is wanted => same words
+    [2].slow = plain,
+};
+
+int (*pointers(int which))(int) {
+    // error: an async function is used where a pointer to a plain => same words
+    takes_plain(id);
+    // error: a plain function is used where a pointer to an async => same words
+    tables->slow = plain;
+    // error: an async function is used where a pointer to a plain => needs a typedef
+    (void)(long (*)(int))id;
+    // error: a plain function is used where a pointer to an async => same words
+    (void)(which ? id : plain);
+    // error: an async function is used where a pointer to a plain => needs a typedef
+    return id;
+}
+
+void handles(caw_gen(int, int) g, caw_agen(int) a, long wide) {
+    // error: wrong handle type: this is 'caw_gen(int, int)', not 'caw_gen(int)' => caw_gen(int, int)
+    caw_gen(int) narrow = caw_new(echo(1));
+    // error: wrong handle type: this is 'caw_coro *' => declare it as 'caw_coro *'
+    g = caw_new(id(1));
+    // error: wrong handle type: this is 'caw_agen(int)' => declare it as
+    narrow = a;
+    // error: wrong handle type: this generator is async => await caw_agen_
+    caw_gen_next(a, NULL);
+    // error: wrong yielded type: 'out' is 'long *', but the generator yields 'int' => exactly that
+    caw_gen_next(g, &wide);
+    // error: wrong sent type: 'char *' does not convert to 'int' => a value of that type
+    caw_gen_send(g, "text", NULL);
+}

@@ -1,0 +1,69 @@
+// RUN: %expect %s
+// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task 2>&1 | FileCheck %s --implicit-check-not=[-W
+// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -o %t.c 2>&1 | count 0
+// CHECK: error: this loop drops {{.*}} [-Wuncancellable-loop]
+
+/* Each warning, beside the right code that is closest to it. */
+#include <netdb.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <cawait.h>
+
+async int use(int *value);
+
+async void blocks(pthread_mutex_t *mutex) {
+    // warning: 'sleep' blocks the thread, and every task on it [-Wblocking-call] => await caw_sleep
+    sleep(1);
+    // warning: 'pthread_mutex_lock' blocks => await caw_mutex_lock
+    pthread_mutex_lock(mutex);
+    // warning: 'system' blocks => caw_process_start
+    system("true");
+    // warning: 'getaddrinfo' blocks => await caw_resolve
+    getaddrinfo("", "", NULL, NULL);
+    await caw_offload(NULL, sleep(1));
+}
+
+generator(int) void may_block(void) {
+    yield(sleep(1));
+}
+
+async void endless(int way) {
+    // warning: it can never be cancelled [-Wuncancellable-loop] => leave it when a wait fails
+    for (;;)
+        await caw_sleep(1);
+    while (await caw_sleep(1) == 0) {}
+    while (1) {
+        await caw_sleep(1);
+        if (caw_cancelled())
+            break;
+    }
+}
+
+async void lends(int *given) {
+    int early = 0, result;
+    // note: it is declared here
+    int local = 0;
+    caw_with_group(group);
+    caw_group_spawn(&group, result = use(&early));
+    caw_group_spawn(&group, use(given));
+    {
+        // note: it is declared here
+        int inner = 0;
+        // note: it is declared here
+        int dest;
+        // warning: a group's child is given 'inner', which may end first [-Wdangling-task] => before the group
+        caw_group_spawn(&group, use(&inner));
+        // warning: a group's child is given 'dest' => before the group
+        caw_group_spawn(&group, dest = use(NULL));
+        await caw_join(caw_spawn(dest = use(&inner)));
+    }
+    int *block = malloc(sizeof *block);
+    // note: the 'defer' is here
+    defer free(block);
+    // warning: is given 'block', whose 'defer' may run first => before the group
+    caw_group_spawn(&group, use(block));
+    // warning: a detached task is given 'local' => on the heap
+    caw_detach(caw_spawn(use(&local)));
+    caw_detach(caw_spawn(result = use(given)));
+}

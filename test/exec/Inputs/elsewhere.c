@@ -1,0 +1,5 @@
+#include <cawait/keywords.h>
+
+async int elsewhere(int value) {
+    return value;
+}
