@@ -1,6 +1,7 @@
 // Objects with no name last as long as C says, wherever lowering moves the code that makes them.
 // RUN: %build %asan %s -o %t && env ASAN_OPTIONS=detect_stack_use_after_return=1 %t
 // RUN: %build_clang -O2 %s -o %t && %t
+#include <stdlib.h>
 #include <string.h>
 #include <cawait.h>
 #include "check.h"
@@ -56,7 +57,22 @@ static async void variable_hides_its_type(void) {
     CHECK_EQ(strlen(name.text), 2);
 }
 
+static async void receive_pair(caw_channel(div_t) channel) {
+    div_t pair = {0, 0};
+    CHECK_EQ(await caw_channel_recv(channel, &pair), 0);
+    CHECK_EQ(pair.quot * pair.rem, 12);
+}
+
+static async void literal_waits_in_a_send(void) {
+    caw_channel(div_t) channel = caw_channel_new(div_t, 0);
+    defer caw_channel_free(channel);
+    caw_task *receiver = caw_spawn(receive_pair(channel));
+    CHECK_EQ(await caw_channel_send(channel, &(div_t){3, 4}), 0);
+    await caw_join(receiver);
+}
+
 async int main(void) {
+    await literal_waits_in_a_send();
     await arrays_in_values(1);
     await literal_in_a_condition(1);
     await variable_hides_its_type();

@@ -18,13 +18,14 @@ struct caw__channel;
 #define caw_channel_new(T, capacity) ((caw_channel(T))(void *)caw__channel_new(sizeof(T), capacity))
 
 /* Each is awaited: 0, -ECANCELED, or -EPIPE once the channel is closed (for recv: and drained).
- * A receive into NULL drops the item. */
-#define caw_channel_send(channel, item) caw__channel_send(CAW__CHANNEL(channel, item, 0), item)
+ * The second argument is the address of an item; a receive into NULL drops it. */
+#define caw_channel_send(channel, ...)                                                             \
+    caw__channel_send(CAW__CHANNEL(channel, (__VA_ARGS__), 0), (__VA_ARGS__))
 #define caw_channel_recv(channel, item) caw__channel_recv(CAW__CHANNEL(channel, 0, item), item)
 
 /* The same without waiting: 0, -EAGAIN or -EPIPE. They ignore cancellation. */
-#define caw_channel_try_send(channel, item)                                                        \
-    caw__channel_try_send(CAW__CHANNEL(channel, item, 0), item)
+#define caw_channel_try_send(channel, ...)                                                         \
+    caw__channel_try_send(CAW__CHANNEL(channel, (__VA_ARGS__), 0), (__VA_ARGS__))
 #define caw_channel_try_recv(channel, item)                                                        \
     caw__channel_try_recv(CAW__CHANNEL(channel, 0, item), item)
 
