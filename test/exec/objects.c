@@ -1,5 +1,5 @@
-// RUN: %four_ways(%s)
-// RUN: %erased(%s)
+// RUN: %four_ways(-Wno-psabi %s)
+// RUN: %erased(-Wno-psabi %s)
 
 /* Every kind of object and type, kept across a suspension. */
 #include <complex.h>
