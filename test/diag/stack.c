@@ -43,7 +43,7 @@ async int reads(va_list list) {
 async void variadic(int count, ...) {}
 
 // error: a type is defined in the signature of a coroutine => a declaration of its own
-async struct result { int code; } defines(void) {}
+async struct result { int code; } defines(void) { return (struct result){0}; }
 
 // error: 'main' can only be a coroutine as 'async int main' => declare it so
 generator(int) int main(void) {}

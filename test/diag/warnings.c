@@ -1,6 +1,6 @@
 // RUN: %expect %s
-// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task 2>&1 | FileCheck %s --implicit-check-not=[-W
-// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -o %t.c 2>&1 | count 0
+// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-return-type 2>&1 | FileCheck %s --implicit-check-not=[-W
+// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -Wno-return-type -o %t.c 2>&1 | count 0
 // CHECK: error: this loop drops {{.*}} [-Wuncancellable-loop]
 
 /* Each warning, beside the right code that is closest to it. */
@@ -38,6 +38,12 @@ async void endless(int way) {
         if (caw_cancelled())
             break;
     }
+}
+
+async int forgets(int way) {
+    if (way)
+        return 1;
+    // warning: 'forgets' can reach its end without returning a value [-Wreturn-type] => add a 'return'
 }
 
 async void lends(int *given) {

@@ -36,7 +36,9 @@ static async void calls(void) {
     CHECK_EQ(result, -4);
     CHECK_NOTES("1212123");
     async int add_ten(int);
+#ifdef __CAWAIT__ /* linters do not know the generated names */
     await caw_coro_await(add_ten_co_new(&result, await add_ten(1)));
+#endif
     CHECK_EQ(result, 21);
 }
 

@@ -232,7 +232,7 @@ static async int cleans_up(int way) {
             break;
         if (way-- == 2)
             goto out;
-        continue;
+        continue; // NOLINT(readability-redundant-control-flow)
     }
     note('.');
 out:

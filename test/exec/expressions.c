@@ -242,7 +242,7 @@ static async void temporaries(void) {
     a = await length((b ? one : three).letters) + await length(&plain_text().letters[1]);
     CHECK_EQ(a, 7);
     const char *inside;
-    a = (inside = plain_text().letters, await id(0), inside[4]);
+    a = (inside = plain_text().letters, await id(0), (unsigned char)inside[4]);
     CHECK_EQ(a, 'n');
     a = await length(plain_text().letters + 2);
     CHECK_EQ(a, 3);

@@ -257,6 +257,7 @@ static void handles(void) {
 }
 
 static void entry_points(void) {
+#ifdef __CAWAIT__ /* linters do not know the generated names */
     struct running_sum_co sum;
     int out, result = 0;
     running_sum_co_init(&sum);
@@ -279,6 +280,9 @@ static void entry_points(void) {
     id_co_init(&call, 4);
     CHECK(id_co_resume(&call, &waker) && !id_co_resume(&call, &waker) && id_co_result(&call) == 4);
     id_co_close(&call);
+#else
+    abort();
+#endif
 }
 
 static async generator(int) int slow_range(int to) {

@@ -265,9 +265,13 @@ static async node *next_of(node *node) {
     return node->next;
 }
 
+#if __STDC_VERSION__ > 201710
+static async int old_style(int a, char b)
+#else
 static async int old_style(a, b)
 int a;
 char b;
+#endif
 {
     return a + await id(b);
 }

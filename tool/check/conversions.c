@@ -32,7 +32,8 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
     struct flavor wanted = {0}, given = {0};
     type_is_handle(type, &wanted);
     if (value->kind == N_DEFERRED && LAST_KID(value)->kind == N_LATER) {
-        if (LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
+        bool is_typed = value->form == DEFERRED_NEW || value->form == DEFERRED_INIT;
+        if (is_typed && LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
             given = *LAST_KID(value)->flavor;
     } else if (value->type && type_is_coroutine(value->type) && type_is_coroutine(type)) {
         type_is_handle(value->type, &given);

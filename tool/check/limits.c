@@ -44,10 +44,10 @@ void check_signature(struct unit *unit, const struct function *function) {
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
             "declare it so");
-    each_token(token, unit->source, function->item->begin, function->at)
-        if (token->sign == '{')
-            diag_fix(unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
-                     "define it in a declaration of its own, in front");
+    each_token(token, unit->source, function->item->begin, function->at) if (token->sign == '{')
+        diag_fix(
+            unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
+            "define it in a declaration of its own, in front");
     check_variable_lengths(unit, function);
 }
 

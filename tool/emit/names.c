@@ -86,7 +86,8 @@ static const char *new_text(struct emitter *emitter, const struct mention *menti
     struct symbol *symbol = mention->symbol;
     if (symbol->kind < SYMBOL_TYPEDEF) {
         if (emitter->is_at_file_scope && symbol->is_constexpr && type_is_scalar(symbol->type))
-            return FORMAT("((%s)(%s))", SPELL(symbol->type, ""), print_to_string(emitter, NULL, symbol->definition));
+            return FORMAT("((%s)(%s))", SPELL(symbol->type, ""),
+                          print_to_string(emitter, NULL, symbol->definition));
         if (emitter->is_at_file_scope)
             return FORMAT("(*(%s)0)", SPELL(type_pointer(emitter->arena, symbol->type), ""));
         return symbol->residence ? names_of_variable(emitter, symbol) : NULL;

@@ -346,9 +346,8 @@ static void lower_function(struct lowering *lowering) {
     bool needs_end = lowering->machine || lowering->deferrals.count;
     if (needs_end && exits_falls_through(body)) {
         unsigned brace = exits_closing_brace(lowering, body);
-const struct node end = {.begin = brace, .end = brace,
-                                 .scope = body->scope,
-                                 .pending = lowering->newest};
+        const struct node end = {
+            .begin = brace, .end = brace, .scope = body->scope, .pending = lowering->newest};
         node_list steps = {0};
         exits_end_function(lowering, &end, &steps);
         ADD(body->kids, build_list(lowering, N_SEQUENCE, &end, steps));
