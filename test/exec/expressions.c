@@ -94,7 +94,7 @@ static async void conditions(void) {
     CHECK(a == 4 && b == 'f');
     CHECK_NOTES("ef");
     CHECK((a ? (signed char)await id(-1) : 200) == -1 && (!a ? (char)await id(0) : 300) == 300);
-    CHECK((a ? (short)await id(-1) : 0u) > 0 && (!a ? (bool)await id(0) : 2) == 2);
+    CHECK((a ? (unsigned short)await id(1) : 0u) - 2 > 0 && (!a ? (bool)await id(0) : 2) == 2);
     int row[2] = {1, 2}, *chosen = a ? (await id(0), row) : NULL;
     int (*function)(int) = a ? (await id(0), negate) : abs;
     CHECK(chosen == row && function(2) == -2);

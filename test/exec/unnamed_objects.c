@@ -31,7 +31,9 @@ static generator(char) void letters(const char *text) {
         yield(*text);
 }
 
+#ifdef __CAWAIT__ /* linters see a stand-in for the frame */
 _Static_assert(sizeof(caw_frame(letters)) > sizeof(caw_coro), "a frame holds its parameter");
+#endif
 
 static async void arrays_in_values(int yes) {
     CHECK_EQ(await length_later(make("four").text), 4);

@@ -46,7 +46,8 @@ static async int leaf(int value) {
 // CHECK: struct leaf_co_frame leaf_call;
 // CHECK: caw_status = leaf_co_start(&co->leaf_call,
 // CHECK-NEXT: if (CAW__UNLIKELY(caw_status)) {
-// CHECK-NEXT: co->value = value;
+// CHECK-NEXT: co->twice = twice;
 static async int embeds(int value) {
-    return await leaf(1) + value;
+    int twice = 2 * value;
+    return await leaf(1) + twice;
 }
