@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +59,11 @@ class Browser:
         """Whether a click on one of these elements would reach it."""
         return any(self.values(selector, """(box => it.contains(document.elementFromPoint(
             box.left + box.width / 2, box.top + box.height / 2)))(it.getBoundingClientRect())"""))
+
+    def busy_seconds(self) -> float:
+        """CPU time of the page's thread, which other work on the machine does not add to."""
+        metrics = self.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        return next(float(metric["value"]) for metric in metrics if metric["name"] == "ThreadTime")
 
     def check_quiet(self) -> None:
         assert (messages := self.driver.get_log("browser")) == [], messages
@@ -135,14 +139,15 @@ def check_many_coroutines(browser: Browser) -> None:
 
 def check_many_states(browser: Browser) -> None:
     browser.open(samples.many_states())
+    browser.driver.execute_cdp_cmd("Performance.enable", {})
     for name in samples.STATES:
-        started = time.monotonic()
+        started = browser.busy_seconds()
         browser.find(f".entry[title={name}]").click()
         browser.find("#diagram").send_keys(Keys.END)
-        opened = time.monotonic()
+        opened = browser.busy_seconds()
         browser.press(*[Keys.UP] * 10)
         assert browser.lit_states() == {"state-490"}
-        each = (time.monotonic() - opened) / 10
+        each = (browser.busy_seconds() - opened) / 10
         print(f"{name}: opened in {opened - started:.2f} s, then {each * 1000:.0f} ms a key")
         assert "pause(490)" in browser.find("#source .lit").text
         for pane in "#diagram .node", "#source .line", "#code .line", "#map .row":
