@@ -84,7 +84,10 @@ static void run_passes(void *argument) {
         job->diagnostics->errors++;
         return;
     }
-    struct front_options front = {options->flags, options->clang, job->result->includes, false};
+    struct front_options front = {.flags = options->flags,
+                                  .clang = options->clang,
+                                  .compiler = options->compiler,
+                                  .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
     job->result->uses_cawait = front.uses_cawait;
     if (unit) {

@@ -13,7 +13,8 @@ struct pipeline_options {
     /* Flags for clang's parser, NULL-terminated. They include our include directory and
      * -resource-dir, and no flag that only another compiler knows. */
     const char *const *flags;
-    const char *clang; /* the executable of the same version as libclang */
+    const char *clang;    /* the executable of the same version as libclang */
+    const char *compiler; /* the command that will compile the output */
     /* Each -W flag that was given, in order and NULL-terminated; unknown ones are ignored. */
     const char *const *warnings;
     bool no_heap;

@@ -94,6 +94,7 @@ int request_read(struct request *request, const char *const *argv, const enum ro
     request->pipeline.flags = words_argv(request->flags);
     request->pipeline.warnings = words_argv(request->warnings);
     request->pipeline.clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
+    request->pipeline.compiler = compiler ? compiler : setting("CAWAIT_CC", "cc");
     request->pipeline.no_heap = options_named(options, "--no-heap");
     request->pipeline.no_line = options_named(options, "--no-line");
     return STATUS_OK;

@@ -8,8 +8,8 @@
 #include "base/token.h"
 
 #define GUARD                                                                                      \
-    "#error \"cawait took another branch here: give it the same -D flags, or move the #if into a " \
-    "plain function\"\n"
+    "#error \"cawait took another branch here: give it the same -D flags and --compiler, or move " \
+    "the #if into a plain function\"\n"
 
 struct step {
     const struct directive *directive;

@@ -1,6 +1,7 @@
 #include "front/expand.h"
 
 #include "base/token.h"
+#include "front/pose.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -64,31 +65,67 @@ static void read_from(void *descriptor) {
     dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
 }
 
-/* The text arrives as /dev/fd/0, beside which there is nothing for an #include to find. */
-static char *preprocess(const char *clang, const char *const *flags, const char *path,
-                        const char *text, GError **error) {
-    g_autofree char *temporary = NULL;
-    int descriptor = g_file_open_tmp("cawait-XXXXXX", &temporary, error);
+static void remove_file(void *path) {
+    g_unlink(path);
+    g_free(path);
+}
+
+/* Gives a descriptor, or -1. The file's path is added to `files`. */
+static int write_temporary(GPtrArray *files, const char *text, GError **error) {
+    char *path = NULL;
+    int descriptor = g_file_open_tmp("cawait-XXXXXX", &path, error);
     if (descriptor < 0)
-        return NULL;
-    g_autofree char *directory = g_path_get_dirname(path);
+        return -1;
+    g_ptr_array_add(files, path);
+    if (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static bool add_pose(GStrvBuilder *builder, const struct unit *unit, GPtrArray *files,
+                     GError **error) {
+    each (flag, unit->pose->flags)
+        g_strv_builder_add(builder, flag);
+    each (header, unit->pose->headers) {
+        int descriptor = write_temporary(files, header->text, error);
+        if (descriptor < 0)
+            return false;
+        close(descriptor);
+        const char *mapping =
+            arena_format(unit->arena, "%s;%s", header->path, (char *)files->pdata[files->len - 1]);
+        g_strv_builder_add_many(builder, "-Xclang", "-remap-file", "-Xclang", mapping, NULL);
+    }
+    return true;
+}
+
+/* The text arrives as /dev/fd/0, beside which there is nothing for an #include to find. */
+static char *preprocess(const struct unit *unit, const char *clang, const char *const *flags,
+                        const char *marked, GError **error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(remove_file);
+    g_autofree char *directory = g_path_get_dirname(unit->source->path);
+    g_autofree char *text = g_strdup(marked);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, clang, "-E", "-P", "-w", "-iquote", directory, NULL);
     g_strv_builder_addv(builder, (const char **)flags);
+    if (unit->pose && !add_pose(builder, unit, files, error))
+        return NULL;
+    if (unit->pose)
+        pose_rename(text);
     g_strv_builder_add_many(builder, "-D__CAWAIT__=1", "-DCAW__EXPANDING", "-xc", "/dev/fd/0",
                             NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    int descriptor = write_temporary(files, text, error), status = 0;
+    if (descriptor < 0)
+        return NULL;
     char *output = NULL;
-    int status = 0;
-    bool succeeded =
-        g_file_set_contents_full(temporary, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, read_from,
+    if (g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, read_from,
                      GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
-        g_spawn_check_wait_status(status, error);
-    g_unlink(temporary);
-    close(descriptor);
-    if (!succeeded)
+        g_spawn_check_wait_status(status, error))
+        pose_restore(output);
+    else
         g_clear_pointer(&output, g_free);
+    close(descriptor);
     return output;
 }
 
@@ -172,7 +209,7 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
                                 marked_site(reader, site, keeps_macros), 0, 0));
     g_autoptr(GError) error = NULL;
     g_autofree char *output =
-        preprocess(clang, flags, source->path, source_edit(arena, source, marks)->text, &error);
+        preprocess(reader->unit, clang, flags, source_edit(arena, source, marks)->text, &error);
     const char *at = output, *limit = output ? output + strlen(output) : NULL;
     for (unsigned i = 1; i < marks.count; i++) {
         const struct edit *mark = marks.at[i];

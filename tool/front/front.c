@@ -4,6 +4,7 @@
 
 #include "base/token.h"
 #include "front/expand.h"
+#include "front/pose.h"
 
 enum { MOST_ROUNDS = 16, DEEPEST_NESTING = 2000 };
 
@@ -50,7 +51,8 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .functions = arena_addresses(arena),
                               .labels = arena_addresses(arena),
                               .other_names = arena_addresses(arena)};
-    if (!parse_source(&reader->parse, source, options->flags)) {
+    reader->unit->pose = options->pose;
+    if (!parse_source(&reader->parse, source, options->flags, options->pose)) {
         unit_error(reader->unit, 0, "clang cannot parse with these flags; check -std and --target");
         return false;
     }
@@ -140,7 +142,28 @@ static bool read_exposed(struct reader *reader, const struct front_options *opti
     return false;
 }
 
+/* Code for gcc alone may be beyond clang, which then reads the file as itself. */
+static bool take_pose(struct reader *reader, struct front_options *options) {
+    struct diagnostics *diagnostics = reader->unit->diagnostics;
+    const struct source *source = reader->unit->source;
+    options->pose =
+        pose_find(reader->arena, &reader->parse, source, options->compiler, reader->our_directory);
+    if (!options->pose)
+        return true;
+    bool had_errors = parse_has_error(&reader->parse, "");
+    if (!open_reader(reader, diagnostics,
+                     source_from_text(reader->arena, source->path, source->text), options))
+        return false;
+    if (had_errors || !parse_has_error(&reader->parse, ""))
+        return true;
+    options->pose = NULL;
+    return open_reader(reader, diagnostics,
+                       source_from_text(reader->arena, source->path, source->text), options);
+}
+
 static bool read_unit(struct reader *reader, struct front_options *options) {
+    if (reader->words_file && !take_pose(reader, options))
+        return false;
     clang_getInclusions(reader->parse.unit, add_include, options->includes);
     options->uses_cawait = reader->words_file != NULL;
     if (options->uses_cawait) {

@@ -6,9 +6,10 @@
 
 struct front_options {
     const char *const *flags;
-    const char *clang;
-    GPtrArray *includes; /* gets the path of each included file */
-    bool uses_cawait;    /* set on return */
+    const char *clang, *compiler;
+    GPtrArray *includes;     /* gets the path of each included file */
+    bool uses_cawait;        /* set on return */
+    const struct pose *pose; /* likewise */
 };
 
 /* NULL after an error that leaves nothing to check. */

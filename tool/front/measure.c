@@ -49,7 +49,7 @@ bool front_measure(struct unit *unit, const char *code, const char *const *flags
     struct parse parse;
     struct source generated = {
         .path = unit->source->path, .text = code, .size = (unsigned)strlen(code)};
-    bool parsed = parse_source(&parse, &generated, flags);
+    bool parsed = parse_source(&parse, &generated, flags, unit->pose);
     g_autoptr(GArray) top_level = cursor_children(
         parsed ? clang_getTranslationUnitCursor(parse.unit) : clang_getNullCursor());
     g_autoptr(GHashTable) structs = g_hash_table_new(g_str_hash, g_str_equal);

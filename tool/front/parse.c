@@ -1,6 +1,9 @@
 #include "front/parse.h"
 
-bool parse_source(struct parse *parse, const struct source *source, const char *const *flags) {
+#include "front/pose.h"
+
+bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
+                  const struct pose *pose) {
     /* Warnings are the final compiler's business, also those that clang alone makes errors of. */
     static const char *const ours[] = {"-xc",
                                        "-D__CAWAIT__=1",
@@ -13,12 +16,24 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
         g_ptr_array_add(arguments, (char *)*flags);
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
         g_ptr_array_add(arguments, (char *)ours[i]);
-    struct CXUnsavedFile text = {source->path, source->text, source->size};
+    g_autofree char *text = g_strdup(source->text);
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
+    g_array_append_vals(files, &(struct CXUnsavedFile){source->path, text, source->size}, 1);
+    if (pose) {
+        pose_rename(text);
+        each (flag, pose->flags)
+            g_ptr_array_add(arguments, (char *)flag);
+        each (header, pose->headers)
+            g_array_append_vals(
+                files, &(struct CXUnsavedFile){header->path, header->text, strlen(header->text)},
+                1);
+    }
     *parse = (struct parse){.index = clang_createIndex(0, 0)};
     clang_toggleCrashRecovery(0);
     enum CXErrorCode failure = clang_parseTranslationUnit2(
         parse->index, source->path, (const char *const *)arguments->pdata, (int)arguments->len,
-        &text, 1, CXTranslationUnit_DetailedPreprocessingRecord, &parse->unit);
+        (struct CXUnsavedFile *)(void *)files->data, files->len,
+        CXTranslationUnit_DetailedPreprocessingRecord, &parse->unit);
     if (failure)
         return false;
     parse->main_file = clang_getFile(parse->unit, source->path);

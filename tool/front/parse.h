@@ -6,14 +6,18 @@
 
 #include <clang-c/Index.h>
 
+struct pose;
+
 struct parse {
     CXIndex index;
     CXTranslationUnit unit;
     CXFile main_file;
 };
 
-/* Parses the source's text as if its file held it. False if clang could not even begin. */
-bool parse_source(struct parse *parse, const struct source *source, const char *const *flags);
+/* Parses the source's text as if its file held it. False if clang could not even begin. `pose` may
+ * be NULL. */
+bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
+                  const struct pose *pose);
 void parse_free(struct parse *parse);
 
 bool parse_is_error(CXDiagnostic diagnostic);

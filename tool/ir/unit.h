@@ -141,6 +141,7 @@ struct unit {
     struct arena *arena;
     struct diagnostics *diagnostics;
     struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
+    const struct pose *pose; /* how the front end had clang stand in for another compiler */
     bool no_heap;
     LIST(struct item) items;
     LIST(struct function) functions; /* those defined in the main file, in order */

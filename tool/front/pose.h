@@ -1,0 +1,28 @@
+/* Lets the user's own files see the final compiler's version, so that `#if __GNUC__ >= 7` and
+ * `#ifdef __clang__` go the way that they will go later.
+ *
+ * System headers must still see clang's, or they would use what it cannot parse. So in the user's
+ * files these macros get other names of the same length, which keeps every offset. */
+#ifndef FRONT_POSE_H
+#define FRONT_POSE_H
+
+#include "front/parse.h"
+
+struct overlay {
+    const char *path, *text;
+};
+
+struct pose {
+    LIST(struct overlay) headers;
+    LIST(const char) flags; /* define the other names */
+};
+
+/* NULL if no file of the user's tests for the compiler, or if `compiler` is a clang. */
+struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
+                       const char *compiler, const char *our_directory);
+
+/* Both change `text` in place. True if it had such a name. */
+bool pose_rename(char *text);
+void pose_restore(char *text);
+
+#endif
