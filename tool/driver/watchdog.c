@@ -5,11 +5,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Clang recurses once for each `else if` and each operator of a chain. */
 enum { STACK_BYTES = 512 << 20, SMALL_STACK_BYTES = 64 << 20, SIGNAL_STACK_BYTES = 1 << 16 };
-enum { MOST_KIB = 2 << 20, MOST_SECONDS = 60, CHECK_MICROSECONDS = 20000 };
+enum { MOST_KIB = 2 << 20, BASE_SECONDS = 10, SECONDS_PER_MIB = 30, CHECK_MICROSECONDS = 20000 };
 
 struct watched {
     void (*job)(void *);
@@ -60,6 +61,9 @@ static int start(pthread_t *thread, size_t size, struct watched *watched) {
 
 void watchdog_run(const char *path, void (*job)(void *), void *argument) {
     watched_path = path;
+    struct stat file;
+    long long seconds =
+        BASE_SECONDS + (stat(path, &file) ? 0 : file.st_size * SECONDS_PER_MIB >> 20);
     /* Otherwise libclang parses on a thread of its own, with a small stack. */
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
@@ -74,8 +78,9 @@ void watchdog_run(const char *path, void (*job)(void *), void *argument) {
         getrusage(RUSAGE_SELF, &usage);
         if (usage.ru_maxrss > MOST_KIB)
             give_up("translating this file takes more than the limit of 2 GiB of memory");
-        if (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= MOST_SECONDS)
-            give_up("translating this file takes more than the limit of 60 seconds");
+        if (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= seconds)
+            give_up("translating this file takes more than the limit of 10 seconds, and 30 for "
+                    "each MiB");
     }
     pthread_join(thread, NULL);
     g_async_queue_unref(watched.finished);

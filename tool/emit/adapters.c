@@ -31,8 +31,13 @@ static struct type actual_signature(struct emitter *emitter, const struct node *
     return actual;
 }
 
+/* A builtin has no address, so it is called by its name. Fortified libc macros lead to them. */
+bool adapter_takes_pointer(const struct node *call) {
+    return !call_function(call) || !g_str_has_prefix(call_name(call), "__builtin_");
+}
+
 static void write_run(struct emitter *emitter, GString *text, const struct kind *kind,
-                      const struct type *dest) {
+                      const struct type *dest, const char *callee) {
     g_string_append_printf(text,
                            "CAW__INLINE int %s_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
                            "    struct %s *caw_self = (struct %s *)(void *)caw_head;\n    %s%s",
@@ -40,7 +45,7 @@ static void write_run(struct emitter *emitter, GString *text, const struct kind 
                            dest ? SPELL(result_type(emitter->arena, kind->signature), "caw_value")
                                 : "",
                            dest ? " = " : "");
-    g_string_append(text, "caw_self->function(");
+    g_string_append_printf(text, "%s(", callee);
     for (unsigned i = 0; i < kind->signature->parameters.count; i++)
         g_string_append_printf(text, "%scaw_self->%s", i ? ", " : "", kind->arguments[i]);
     g_string_append(text, ");\n");
@@ -102,7 +107,8 @@ const char *adapter_for_plain_call(struct emitter *emitter, const struct node *c
         kind.name, position.line, kind.name, call_name(call));
     writer_name_file(emitter->out, text, position.file);
     g_string_append_printf(text, ", &%s_site};\n", kind.name);
-    write_run(emitter, text, &kind, dest);
+    write_run(emitter, text, &kind, dest,
+              adapter_takes_pointer(call) ? "caw_self->function" : call_name(call));
     descriptor_write(emitter, text, &kind);
     write_make(emitter, text, &kind, dest, call_signature(call));
     return FORMAT("%s_make", kind.name);

@@ -89,7 +89,10 @@ static void print_plain(struct emitter *emitter, const struct node *deferred,
     print_how(emitter, deferred, call);
     each_kid (kid, call) {
         PUT(", ");
-        print_operand(emitter, kid);
+        if (kid == call_callee(call) && !adapter_takes_pointer(call))
+            PUT("NULL");
+        else
+            print_operand(emitter, kid);
     }
     PUT(")");
 }

@@ -53,6 +53,13 @@ const char *declaration_text(struct emitter *emitter, const struct node *declara
     return text;
 }
 
+/* Clang warns of a const member that is left without a value. */
+const char *declaration_zero(const struct type *type) {
+    if (type_is_scalar(type))
+        return " = 0";
+    return type_is_assignable(type) ? "" : " = {0}";
+}
+
 static bool is_all_zero(const struct node *list) {
     return !list->kids.count || (list->kids.count == 1 && node_bare(KID(list, 0))->is_zero);
 }
@@ -148,8 +155,8 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
     if (declarator->has_value) {
         PUT(" = ");
         print_operand(emitter, LAST_KID(declarator));
-    } else if (symbol->needs_zero && type_is_scalar(type)) {
-        PUT(" = 0");
+    } else if (symbol->needs_zero || (symbol->is_temporary && type->kind == TYPE_RECORD)) {
+        PUT(declaration_zero(type));
     }
     PUT(";");
 }

@@ -58,7 +58,7 @@ static void print_bookkeeping(struct emitter *emitter) {
             continue;
         writer_line(emitter->out, emitter->function->at);
         PUTF("%s CAW__UNUSED%s;", SPELL(symbol->type, symbol->name),
-             type_is_scalar(symbol->type) ? " = 0" : "");
+             declaration_zero(symbol->type));
     }
 }
 

@@ -71,6 +71,8 @@ void declarator_print(struct emitter *emitter, const struct node *declarator);
 const char *declaration_text(struct emitter *emitter, const struct node *declarator,
                              const struct symbol *symbol, const struct type *type,
                              const char *name);
+/* The initialiser, if any, for a variable of ours that gets its value later. */
+const char *declaration_zero(const struct type *type);
 /* Statements that give an object its first value, even if assignment cannot. */
 void initialization_print(struct emitter *emitter, const char *target, const struct type *type,
                           const struct node *value);
@@ -91,6 +93,7 @@ void calls_print_deferred(struct emitter *emitter, const struct node *deferred);
 
 /* adapters.c: each adds helpers, and gives the name of the function to use. */
 const char *adapter_for_plain_call(struct emitter *emitter, const struct node *call);
+bool adapter_takes_pointer(const struct node *call);
 const char *adapter_for_conversion(struct emitter *emitter, const struct type *from,
                                    const struct type *to);
 

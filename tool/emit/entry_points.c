@@ -100,7 +100,7 @@ static void declare_value(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
     if (entries->result)
         WRITE("    %s%s;\n", SPELL(entries->result, "caw_value"),
-              type_is_scalar(entries->result) ? " = 0" : "");
+              declaration_zero(entries->result));
 }
 
 static void write_next_and_stop(const struct entries *entries) {
