@@ -15,7 +15,7 @@ async int array(int count) {
     return await id(0) + values[0];
 }
 
-// error: 'grid' has a variable-length type, and is a parameter of a coroutine => a fixed size
+// error: 'grid' has a variable-length type, and is a parameter of a coroutine => pointer to the first element
 async void parameter(int count, int grid[count][count]) {}
 
 async int allocates(void) {

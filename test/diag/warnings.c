@@ -46,6 +46,11 @@ async int forgets(int way) {
     // warning: 'forgets' can reach its end without returning a value [-Wreturn-type] => add a 'return'
 }
 
+async int returns_nothing(void) {
+    // warning: 'returns_nothing' returns here without a value [-Wreturn-type] => give a value
+    return;
+}
+
 async void lends(int *given) {
     int early = 0, result;
     // note: it is declared here

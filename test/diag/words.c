@@ -60,7 +60,7 @@ generator(int, char) void yields(caw_gen(int) handle) {
     yield_from(handle);
     // error: cannot delegate to a generator(long) => the same types
     yield_from(longs());
-    // error: cannot delegate to a => 'foreach'
+    // error: cannot delegate to an async generator(int) => as 'async' too
     yield_from(slow());
     // note: the 'defer' is here
     defer
@@ -116,4 +116,23 @@ async void deferred(struct pair *pair, caw_frame(defined) *frame) {
     caw_init(frame, plain());
     // error: this is not the frame of 'id' => caw_frame(id)
     caw_init(frame, id(1));
+}
+
+async void slips(void) {
+    // error: async function 'caw_all' is called without 'await' => write 'await caw_all(...)'
+    caw_all(id(1), id(2));
+    // error: 'misspelt' is not declared => check its spelling
+    await misspelt();
+    // error: a deferred call must be 'f(args)' => add the parentheses
+    caw_spawn(id);
+}
+
+generator(int) void waits(void) {
+    // error: 'await' in a function that is not async => as 'async generator(int)'
+    await id(1);
+}
+
+void opens_group(void) {
+    // error: 'caw_with_group' in a function that is not async => declare 'opens_group' as 'async'
+    caw_with_group(group);
 }

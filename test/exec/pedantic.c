@@ -54,6 +54,28 @@ static void ignore(caw_waker *waker) {
     (void)waker;
 }
 
+#ifndef NO_HEAP
+static async long doubled(long value) {
+    long twice = 2 * value;
+    await caw_suspend();
+    return twice;
+}
+
+static async long next(long value) {
+    return value + 1;
+}
+
+/* `count` is used only as a bound, and deduced types keep their `async`. */
+static async long swaps(int count, const long values[static count]) {
+    async long (*first)(long) = next, (*second)(long) = doubled;
+    __typeof__(first) kept = first;
+    first = second;
+    second = kept;
+    __extension__ __auto_type last = second;
+    return await last(await first(values[0]));
+}
+#endif
+
 int main(void) {
     static caw_frame(total) frame;
     caw_waker waker = {ignore};
@@ -63,6 +85,11 @@ int main(void) {
     }
     CHECK_EQ(result, 9);
 #ifndef NO_HEAP
+    caw_coro *swapped = caw_new(result = swaps(1, &result));
+    while (caw_coro_poll(swapped, &waker)) {
+    }
+    caw_coro_free(swapped);
+    CHECK_EQ(result, 9 * 2 + 1);
     async unsigned char (*pointer)(float) = total;
     caw_coro_free(caw_new(pointer(1)));
     caw_coro_free(caw_new(result = puts("never")));

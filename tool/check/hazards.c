@@ -109,12 +109,24 @@ static bool surely_completes(const struct node *statement, bool is_last) {
     }
 }
 
+static void find_bare_returns(struct unit *unit, const struct function *function,
+                              const struct node *node) {
+    if (node->kind == N_RETURN && !node->kids.count)
+        diag_fix(unit_warning(unit, "return-type", node->begin, "'%s' returns here without a value",
+                              function->name),
+                 "give a value, or make its return type 'void'");
+    each_kid (kid, node)
+        find_bare_returns(unit, function, kid);
+}
+
 void check_hazards(struct unit *unit, const struct function *function) {
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
-    /* The final compiler cannot say this, since the body that it sees always returns a status. */
-    if (function->flavor && function->type->target->kind != TYPE_VOID &&
-        !function_is_main(function) && surely_completes(function->body, true))
+    /* The final compiler cannot say these, since the body that it sees always returns a status. */
+    if (!function->flavor || function->type->target->kind == TYPE_VOID)
+        return;
+    find_bare_returns(unit, function, function->body);
+    if (!function_is_main(function) && surely_completes(function->body, true))
         diag_fix(unit_warning(unit, "return-type", function->body->end - 1,
                               "'%s' can reach its end without returning a value", function->name),
                  "add a 'return', or make its return type 'void'");

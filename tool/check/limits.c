@@ -28,7 +28,10 @@ static void check_variable_lengths(struct unit *unit, const struct function *fun
         const struct node *suspension = suspension_after(function->body, symbol_birth(symbol));
         if (suspension && !symbol->is_parameter)
             diag_note(error, unit->source, suspension->begin, "the coroutine suspends here");
-        diag_fix(error, "use a fixed size or malloc, or end its block before the suspension");
+        diag_fix(error, symbol->type->kind == TYPE_POINTER
+                            ? "use a fixed size, or keep a pointer to the first element and cast "
+                              "it between suspensions"
+                            : "use a fixed size or malloc, or end its block before the suspension");
     }
 }
 

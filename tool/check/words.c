@@ -30,6 +30,16 @@ static const char *own_name(const struct walk *walk) {
     return walk->function ? walk->function->name : "a function";
 }
 
+/* The name that stood here before macros were expanded, if it is one of the runtime's. */
+static const char *written_name(const struct unit *unit, unsigned at, const char *otherwise) {
+    const struct source *source = source_original(unit->source, &at);
+    const char *text = source->text + at;
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return g_str_has_prefix(text, "caw_") ? arena_copy(unit->arena, text, length) : otherwise;
+}
+
 static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
                         const char *reason) {
     if (!walk->unit->no_heap || walk->is_unevaluated)
@@ -58,8 +68,21 @@ static void visit_call(struct walk *walk, const struct node *call) {
 static void require_async(const struct walk *walk, const struct node *node, const char *word) {
     if (own_flavor(walk)->is_async)
         return;
-    diag_fix(unit_error(walk->unit, node->begin, "'%s' in a function that is not async", word),
-             "declare '%s' as 'async', or run the call with caw_run", own_name(walk));
+    const char *written = written_name(walk->unit, node->begin, word);
+    struct diagnostic *error =
+        unit_error(walk->unit, node->begin, "'%s' in a function that is not async", written);
+    if (own_flavor(walk)->is_generator)
+        diag_fix(error, "declare '%s' as 'async %s'", own_name(walk),
+                 describe_flavor(walk->unit->arena, own_flavor(walk)));
+    else
+        diag_fix(error, "declare '%s' as 'async'%s", own_name(walk),
+                 g_str_has_suffix(written, "await") ? ", or run the call with caw_run" : "");
+}
+
+/* Clang makes up `int f()` for it. */
+static bool is_undeclared(const struct unit *unit, const struct function *callee) {
+    return callee && !callee->type->has_prototype &&
+           !g_hash_table_contains(unit->global_names, callee->name);
 }
 
 static void check_await(struct walk *walk, const struct node *node) {
@@ -75,7 +98,10 @@ static void check_await(struct walk *walk, const struct node *node) {
                      : "write 'await f(args)'; a task has caw_join, and a handle caw_coro_await");
         return;
     }
-    if (!call->flavor)
+    if (!call->flavor && is_undeclared(unit, call_function(call)))
+        diag_fix(unit_error(unit, call->begin, "'%s' is not declared", call_name(call)),
+                 "check its spelling, include its header, or put a prototype in front");
+    else if (!call->flavor)
         diag_fix(unit_error(unit, node->begin, "'%s' is not async, so it cannot be awaited",
                             call_name(call)),
                  "remove 'await', or declare it as 'async'");
@@ -87,6 +113,10 @@ static void check_await(struct walk *walk, const struct node *node) {
         refuse_heap(walk, node->begin, call_name(call),
                     placement_for_await(walk->function, call_function(call)).reason);
     visit_call(walk, call);
+}
+
+static const char *article(const struct flavor *flavor) {
+    return flavor->is_async ? "an" : "a";
 }
 
 static bool may_yield(const struct walk *walk, const struct node *node, const char *word) {
@@ -121,7 +151,7 @@ static void check_yield(struct walk *walk, const struct node *node) {
     const char *declared = describe_flavor(unit->arena, own);
     unsigned wanted = own->yields->kind == TYPE_VOID ? 0 : 1;
     if (node->kids.count != wanted)
-        diag_fix(unit_error(unit, node->begin, "a %s yields %s", declared,
+        diag_fix(unit_error(unit, node->begin, "%s %s yields %s", article(own), declared,
                             wanted ? "exactly one value" : "no value"),
                  wanted ? "give one value of that type"
                         : "leave the value out, or declare its type");
@@ -129,8 +159,8 @@ static void check_yield(struct walk *walk, const struct node *node) {
         check_value(unit, own->yields, KID(node, 0), "yielded");
     if (node->is_receiving &&
         (own->receives->kind == TYPE_VOID || !type_same(node->type, own->receives)))
-        diag_fix(unit_error(unit, node->begin, "wrong sent type: a %s is not sent '%s'", declared,
-                            describe_type(unit->arena, node->type)),
+        diag_fix(unit_error(unit, node->begin, "wrong sent type: %s %s is not sent '%s'",
+                            article(own), declared, describe_type(unit->arena, node->type)),
                  "name the same type in 'yield_recv' and after the comma in 'generator(Y, S)'");
 }
 
@@ -149,10 +179,13 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
         return;
     bool sends_fit = other->receives->kind == TYPE_VOID || own->receives->kind == TYPE_VOID ||
                      type_same(own->receives, other->receives);
-    if (!type_same(own->yields, other->yields) || !sends_fit || (other->is_async && !own->is_async))
-        diag_fix(unit_error(unit, node->begin, "a %s cannot delegate to a %s",
-                            describe_flavor(unit->arena, own), describe_flavor(unit->arena, other)),
-                 "give them the same types, or convert each value in a 'foreach'");
+    bool needs_async = other->is_async && !own->is_async;
+    if (!type_same(own->yields, other->yields) || !sends_fit || needs_async)
+        diag_fix(unit_error(unit, node->begin, "%s %s cannot delegate to %s %s", article(own),
+                            describe_flavor(unit->arena, own), article(other),
+                            describe_flavor(unit->arena, other)),
+                 needs_async ? "declare this generator as 'async' too"
+                             : "give them the same types, or convert each value in a 'foreach'");
     const char *reason = placement_for_await(walk->function, call_function(call)).reason;
     if (reason)
         refuse_heap(walk, node->begin, call_name(call), reason);
@@ -189,7 +222,9 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
     if (call->kind != N_LATER) {
         diag_fix(
             unit_error(unit, call->begin, "a deferred call must be 'f(args)' or 'dest = f(args)'"),
-            "leave out any 'await' or cast, and move other work into a function");
+            node_bare(call)->kind == N_FUNCTION
+                ? "add the parentheses and any arguments: the call still runs later"
+                : "leave out any 'await' or cast, and move other work into a function");
         return;
     }
     if (call->has_dest)
@@ -264,6 +299,8 @@ static void check_foreach(struct walk *walk, const struct node *node) {
 
 static void check_plain_call(struct walk *walk, const struct node *call) {
     const char *name = call_name(call);
+    if (g_str_has_prefix(name, "caw__"))
+        name = written_name(walk->unit, call->begin, name);
     if (!walk->is_unevaluated && call->flavor->is_generator)
         diag_fix(unit_error(walk->unit, call->begin,
                             "generator '%s' is called like a plain function", name),

@@ -30,6 +30,15 @@ static void define_function_names(struct emitter *emitter) {
              FUNCTION_NAMES[i], FUNCTION_NAMES[i], function->name);
 }
 
+/* A use in another parameter's bound is lost when that array is written as a pointer. */
+static bool may_seem_unused(const struct emitter *emitter, const struct symbol *parameter) {
+    const struct source *source = emitter->unit->source;
+    bool found = parameter->has_attributes || g_str_has_prefix(parameter->name, "caw_unnamed");
+    each_token(token, source, parameter->at + 1, emitter->function->body->begin) found |=
+        token_is(source, token, parameter->name);
+    return found;
+}
+
 static void print_body_signature(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
@@ -46,9 +55,7 @@ static void print_body_signature(struct emitter *emitter) {
         if (entry_points_pass(parameter))
             PUTF(", %s%s",
                  SPELL(type_unqualified(emitter->arena, parameter->type), parameter->name),
-                 parameter->has_attributes || g_str_has_prefix(parameter->name, "caw_unnamed")
-                     ? " CAW__UNUSED"
-                     : "");
+                 may_seem_unused(emitter, parameter) ? " CAW__UNUSED" : "");
     PUT(") {");
 }
 

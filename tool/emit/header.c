@@ -8,7 +8,7 @@ struct header {
     struct arena *arena;
     GString *preamble;
     GHashTable *written;
-    bool can_name_all;
+    const char *unnamed; /* a type that only the main file has, or NULL */
 };
 
 static void need(struct header *header, const char *line) {
@@ -36,7 +36,7 @@ static const char *name_in_header(void *context, const struct type *type) {
     else if (g_str_has_prefix(name, "struct ") || g_str_has_prefix(name, "union "))
         need(header, arena_format(header->arena, "%s;\n", name));
     else
-        header->can_name_all = false;
+        header->unnamed = name;
     return name;
 }
 
@@ -55,37 +55,41 @@ static void write_frame(GString *text, const struct spelling *how,
 }
 
 static void write_coroutine(GString *text, struct header *header, const struct function *function,
-                            bool no_heap) {
-    const struct spelling how = {header->arena, name_in_header, header, true};
+                            struct unit *unit) {
+    const struct spelling how = {header->arena, name_in_header, header, true, "CAW__BOOL"};
     const struct flavor *flavor = function->flavor;
     g_autoptr(GString) section = g_string_new(flavor->is_async ? "\ncaw_async " : "\n");
-    header->can_name_all = true;
+    header->unnamed = NULL;
     if (flavor->is_generator)
         g_string_append_printf(section, "caw_generator(%s, %s) ", spell(&how, flavor->yields, ""),
                                spell(&how, flavor->receives, ""));
     g_string_append_printf(section, "%s;\n", spell(&how, function->type, function->name));
     write_frame(section, &how, function);
     for (enum entry entry = 0; entry < ENTRY_PUBLIC_COUNT; entry++)
-        if (entry_applies(function, entry) && !(entry == ENTRY_NEW && no_heap))
+        if (entry_applies(function, entry) && !(entry == ENTRY_NEW && unit->no_heap))
             g_string_append_printf(section, "%s;\n", entry_signature(&how, function, entry, ""));
-    if (header->can_name_all)
+    if (!header->unnamed) {
         g_string_append(text, section->str);
-    else
-        g_string_append_printf(text,
-                               "\n/* %s is left out: move the types that it uses to a header. */\n",
-                               function->name);
+        return;
+    }
+    g_string_append_printf(
+        text, "\n/* %s is left out: move the types that it uses to a header. */\n", function->name);
+    diag_fix(unit_warning(unit, "header-omission", function->at,
+                          "'%s' is left out of the generated header, which cannot name '%s'",
+                          function->name, header->unnamed),
+             "move that type to a header, or make the coroutine static");
 }
 
 GString *emit_header(struct unit *unit) {
     g_autoptr(GString) preamble = g_string_new(NULL);
     g_autoptr(GString) declarations = g_string_new(NULL);
-    struct header header = {unit->arena, preamble, arena_names(unit->arena), true};
+    struct header header = {unit->arena, preamble, arena_names(unit->arena), NULL};
     need_include(&header, "<cawait/core.h>");
     const char *first = "NOTHING";
     each (function, unit->functions)
         if (function->machine && entry_points_are_exported(function)) {
             first = declarations->len ? first : function->name;
-            write_coroutine(declarations, &header, function, unit->no_heap);
+            write_coroutine(declarations, &header, function, unit);
         }
     GString *text = g_string_new(NULL);
     g_string_append_printf(

@@ -95,8 +95,9 @@ static const char *word_used_as_name(struct reader *reader, CXSourceLocation loc
     const struct token *token = source ? token_at(source, offset) : NULL;
     if (!token || token == source->tokens || token->kind != TOKEN_NAME)
         return NULL;
-    static const char *const may_precede[] = {"else",  "do",     "return", "static",  "async",
-                                              "defer", "inline", "extern", "typedef", NULL};
+    static const char *const may_precede[] = {"else",    "do",    "return", "static",
+                                              "async",   "defer", "inline", "extern",
+                                              "typedef", "await", NULL};
     const char *word = token_text(reader->arena, source, token);
     const char *before = token_text(reader->arena, source, token - 1);
     bool follows_type = token[-1].kind == TOKEN_NAME && !g_strv_contains(may_precede, before);
@@ -114,9 +115,58 @@ static bool is_at_foreach(struct reader *reader, CXSourceLocation location) {
            g_str_has_suffix(unit->words.at[index]->name, "foreach");
 }
 
+static bool follows_await(struct reader *reader, CXSourceLocation location) {
+    const struct source *source = reader->unit->source;
+    const struct token *before = token_before(source, place_offset(reader, location));
+    return before && token_is(source, before, "await");
+}
+
+/* `caw_with_shield() { ... }`, where clang's advice would compile and cover the outer block. */
+static bool is_at_with_block(struct reader *reader, CXSourceLocation location) {
+    unsigned at = place_offset(reader, location);
+    each (invocation, reader->unit->invocations)
+        if (invocation->begin <= at && at <= invocation->end &&
+            g_str_has_prefix(invocation->name, "caw_with_"))
+            return token_at(reader->unit->source, invocation->end)->sign == '{';
+    return false;
+}
+
+/* `yield 1;` */
+static const char *word_without_parentheses(struct reader *reader, const char *message) {
+    for (const char *const *word = SHORT_WORDS; *word; word++)
+        if (g_hash_table_contains(reader->macros, *word) &&
+            strstr(message, arena_format(reader->arena, "undeclared identifier '%s'", *word)))
+            return *word;
+    return NULL;
+}
+
+static bool report_habit(struct reader *reader, CXSourceLocation location, const char *message) {
+    const char *word = word_without_parentheses(reader, message);
+    if (word)
+        diag_fix(
+            error_at(reader, location, arena_format(reader->arena, "'%s' needs parentheses", word)),
+            "write '%s(...)'", word);
+    else if (is_at_foreach(reader, location) && follows_await(reader, location))
+        diag_fix(error_at(reader, location, "a loop cannot be the operand of 'await'"),
+                 "write 'await_foreach', as one word");
+    else if (strstr(message, "expected ';'") && is_at_with_block(reader, location))
+        diag_fix(error_at(reader, location, "a 'caw_with_' statement takes no block"),
+                 "move it inside the braces, with a ';': it lasts until the end of the block that "
+                 "it is in");
+    else if (strstr(message, "(**)(struct caw__") &&
+             g_str_has_suffix(message, "incompatible type 'void'"))
+        diag_fix(error_at(reader, location, "a generator's handle is needed here"),
+                 "make one with 'caw_new(g(args))'");
+    else
+        return false;
+    return true;
+}
+
 static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
     CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const char *message = parse_text(reader->arena, clang_getDiagnosticSpelling(diagnostic));
+    if (report_habit(reader, location, message))
+        return;
     const char *word = word_used_as_name(reader, location);
     if (word)
         message = arena_format(reader->arena,

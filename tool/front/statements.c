@@ -95,6 +95,24 @@ static void read_parts(struct reader *reader, struct node *parent, CXCursor curs
         expressions_read_type_part(reader, parent, CURSOR_AT(children, i), is_evaluated);
 }
 
+static const struct type *function_behind(const struct type *type) {
+    while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
+        type = type->target;
+    return type;
+}
+
+/* A type that __auto_type or __typeof__ takes from an expression brings that one's flavor. */
+static const struct flavor *deduced_flavor(const struct node *declarator, CXCursor cursor) {
+    if (clang_getCursorType(cursor).kind == CXType_Auto && declarator->has_value)
+        return node_flavor(LAST_KID(declarator));
+    each_kid (part, declarator)
+        if (part->kind == N_TYPE_PART && part->kids.count && node_flavor(KID(part, 0)) &&
+            type_same(function_behind(KID(part, 0)->type),
+                      function_behind(declarator->symbol->type)))
+            return node_flavor(KID(part, 0));
+    return NULL;
+}
+
 static void read_variable(struct reader *reader, struct node *parent, CXCursor cursor) {
     struct node *node = add_declarator(reader, parent, cursor);
     CXCursor value = clang_Cursor_getVarDeclInitializer(cursor);
@@ -103,6 +121,8 @@ static void read_variable(struct reader *reader, struct node *parent, CXCursor c
     node->has_value = !clang_Cursor_isNull(value);
     if (node->has_value)
         list_add(reader->arena, node->kids, expressions_read(reader, value));
+    if (!node->symbol->flavor)
+        node->symbol->flavor = deduced_flavor(node, cursor);
     if (node->symbol->has_attributes)
         read_alignments(reader, node->symbol, cursor);
     read_bounds(reader, node->symbol);

@@ -90,7 +90,8 @@ static const char *spell_qualified(const struct spelling *how, const struct type
         return join(how, qualifiers,
                     arena_format(arena, "_Atomic(%s)", spell(how, type->target, "")), declarator);
     default:
-        return join(how, qualifiers, type->name, declarator);
+        return join(how, qualifiers, type->is_bool && how->bool_name ? how->bool_name : type->name,
+                    declarator);
     }
 }
 

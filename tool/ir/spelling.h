@@ -10,7 +10,8 @@ struct spelling {
      * Without this function, names are as the source has them. */
     const char *(*name)(void *context, const struct type *type);
     void *context;
-    bool omits_names; /* of parameters, which may be keywords in C++ */
+    bool omits_names;      /* of parameters, which may be keywords in C++ */
+    const char *bool_name; /* NULL for _Bool */
 };
 
 /* A declaration of `declarator`, or a type name if that is empty. */

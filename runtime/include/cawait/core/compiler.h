@@ -32,6 +32,13 @@ void *memset(void *, int, size_t);
 #define caw__memset memset
 #endif
 
+/* For generated headers, which C++ reads too. */
+#ifdef __cplusplus
+#define CAW__BOOL bool
+#else
+#define CAW__BOOL _Bool
+#endif
+
 /* State that each thread has to itself. Inline code reads it only where CAW__INLINE_STATE is 1. */
 #if !__STDC_HOSTED__
 #define CAW__PER_THREAD
@@ -81,11 +88,18 @@ void *memset(void *, int, size_t);
 #define CAW__JUMPS_INTO_SCOPES
 #endif
 
+/* The dispatch comes before the body's first declaration. */
+#define CAW__MIXES_DECLARATIONS _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"")
+
 /* gcc cannot see that a state is only resumed after what it restores has been saved. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define CAW__BEGIN_MACHINE                                                                         \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")     \
-        _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"") CAW__JUMPS_INTO_SCOPES
+        _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"")                                   \
+            CAW__JUMPS_INTO_SCOPES CAW__MIXES_DECLARATIONS
+#define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
+#elif defined(__clang__)
+#define CAW__BEGIN_MACHINE _Pragma("GCC diagnostic push") CAW__MIXES_DECLARATIONS
 #define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
 #else
 #define CAW__BEGIN_MACHINE
