@@ -310,6 +310,18 @@ static void correct_type(struct reader *reader, struct node *node) {
         node->type = type_decayed(reader->arena, node->type);
 }
 
+/* Clang 22 wraps temporaries, and the expressions that hold them, in nodes that convert nothing. */
+static bool is_mere_wrapper(const struct node *node) {
+    if (node->kind != N_IMPLICIT || !type_same(node->type, KID(node, 0)->type))
+        return false;
+    const struct node *value = KID(node, 0);
+    while (value->kind == N_PAREN)
+        value = KID(value, 0);
+    return value->kind == N_IMPLICIT || value->kind == N_CAST || value->kind == N_INITIALIZERS ||
+           value->kind == N_STATEMENT_EXPRESSION || node_is_word(value) ||
+           (value->kind >= N_ASSIGN && value->kind <= N_CALL && value->kind != N_SELECTION);
+}
+
 static struct node *read_expression(struct reader *reader, CXCursor cursor, bool is_initializer);
 
 static void read_inside(struct reader *reader, struct node *node, CXCursor cursor,
@@ -391,6 +403,8 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
     } else if (node->kind == N_CALL) {
         finish_call(reader, node);
     }
+    if (is_mere_wrapper(node))
+        return KID(node, 0);
     correct_type(reader, node);
     if (node_is_decay(node) && reader->function && reader->function->flavor)
         give_lifetime(reader, node);
