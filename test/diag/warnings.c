@@ -1,6 +1,6 @@
 // RUN: %expect %s
-// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-return-type 2>&1 | FileCheck %s --implicit-check-not=[-W
-// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -Wno-return-type -o %t.c 2>&1 | count 0
+// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-return-type -Wno-implicit-int 2>&1 | FileCheck %s --implicit-check-not=[-W
+// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -Wno-return-type -Wno-implicit-int -o %t.c 2>&1 | count 0
 // CHECK: error: this loop drops {{.*}} [-Wuncancellable-loop]
 
 /* Each warning, beside the right code that is closest to it. */
@@ -49,6 +49,11 @@ async int forgets(int way) {
 async int returns_nothing(void) {
     // warning: 'returns_nothing' returns here without a value [-Wreturn-type] => give a value
     return;
+}
+
+// warning: 'untyped' has no return type [-Wimplicit-int] => put 'void'
+generator(int) untyped(void) {
+    yield(1);
 }
 
 async void lends(int *given) {

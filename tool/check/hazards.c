@@ -1,6 +1,8 @@
 /* Warnings about async code that holds up its loop, and about a missing result. */
 #include "check/check.h"
 
+#include "base/token.h"
+
 static const struct {
     const char *name, *instead;
 } BLOCKING[] = {
@@ -119,12 +121,28 @@ static void find_bare_returns(struct unit *unit, const struct function *function
         find_bare_returns(unit, function, kid);
 }
 
+/* `generator(int) f(void)`, whose result clang takes for an int. */
+static bool lacks_return_type(const struct unit *unit, const struct function *function) {
+    const struct source *source = unit->source;
+    const struct token *token = token_at(source, function->item->begin);
+    while (token_is(source, token, "async") || token_is(source, token, "static") ||
+           token_is(source, token, "generator"))
+        token = (token[1].sign == '(' ? token_closer(token + 1) : token) + 1;
+    return token->begin == function->at && token_is(source, token, function->name);
+}
+
 void check_hazards(struct unit *unit, const struct function *function) {
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
     /* The final compiler cannot say these, since the body that it sees always returns a status. */
     if (!function->flavor || function->type->target->kind == TYPE_VOID)
         return;
+    if (lacks_return_type(unit, function)) {
+        diag_fix(unit_warning(unit, "implicit-int", function->at, "'%s' has no return type",
+                              function->name),
+                 "put 'void', or the type of its result, before its name");
+        return;
+    }
     find_bare_returns(unit, function, function->body);
     if (!function_is_main(function) && surely_completes(function->body, true))
         diag_fix(unit_warning(unit, "return-type", function->body->end - 1,

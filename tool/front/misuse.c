@@ -131,6 +131,13 @@ static bool is_at_with_block(struct reader *reader, CXSourceLocation location) {
     return false;
 }
 
+static bool is_in_list_of_calls(struct reader *reader, CXSourceLocation location) {
+    const struct invocation *invocation =
+        unit_invocation_at(reader->unit, place_offset(reader, location));
+    return invocation &&
+           (g_str_equal(invocation->name, "caw_all") || g_str_equal(invocation->name, "caw_race"));
+}
+
 /* `yield 1;` */
 static const char *word_without_parentheses(struct reader *reader, const char *message) {
     for (const char *const *word = SHORT_WORDS; *word; word++)
@@ -176,6 +183,8 @@ static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
         advise_on_name(error, word);
     else if (strstr(message, "expected expression") && is_at_foreach(reader, location))
         diag_fix(error, "the loop must declare its variable, as in 'foreach (T x, g(args))'");
+    else if (strstr(message, "expected expression") && is_in_list_of_calls(reader, location))
+        diag_fix(error, "each operand is 'f(args)' or 'dest = f(args)'; declare any dest in front");
     else if (strstr(message, "incomplete") && strstr(message, "_co'"))
         diag_fix(error, "a frame can be used after its coroutine's definition or generated header");
     else if (!g_hash_table_contains(reader->macros, "await") &&
