@@ -139,19 +139,24 @@ void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
     }
 }
 
+/* In debug information, all that a macro expands to has the line of its invocation. */
 void writer_generated(struct writer *writer, unsigned offset, const char *lines) {
     if (!*lines)
         return;
-    writer_line(writer, offset);
-    if (writer->with_lines)
-        writer_put(writer, "CAW__GENERATED(\n");
-    else
-        writer_end_line(writer);
-    writer_put(writer, lines);
-    if (writer->with_lines) {
-        put_blanks(writer, writer->indent);
-        writer_put(writer, ")\n");
+    writer_end_line(writer);
+    if (!writer->with_lines) {
+        writer_put(writer, lines);
+        return;
     }
+    writer_put(writer, "#define CAW__GENERATED");
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        writer_put(writer, " \\\n");
+        append(writer, lines, length);
+        lines += length + (lines[length] != '\0');
+    }
+    writer_line(writer, offset);
+    writer_put(writer, "CAW__GENERATED\n#undef CAW__GENERATED\n");
 }
 
 void writer_name_file(const struct writer *writer, GString *lines, const char *file) {

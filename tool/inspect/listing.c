@@ -91,9 +91,9 @@ static void enter(struct follower *follower, const struct unit *unit,
 static bool follow_scaffolding(struct follower *follower, const char *words) {
     if (g_str_has_prefix(words, "#line ")) {
         follower->line = (unsigned)g_ascii_strtoull(words + strlen("#line "), NULL, 10) - 1;
-    } else if (g_str_equal(words, "CAW__GENERATED(")) {
+    } else if (g_str_equal(words, "#define CAW__GENERATED")) {
         follower->is_generated = true;
-    } else if (follower->is_generated && g_str_equal(words, ")")) {
+    } else if (g_str_has_suffix(words, "CAW__GENERATED")) {
         follower->is_generated = false;
     } else if (g_str_has_prefix(words, "CAW__END_MACHINE")) {
         follower->coroutine = NULL;
@@ -114,6 +114,11 @@ void listing_add_code(const struct unit *unit, const char *code, const struct mo
     for (const char *at = code; *at; follower.line++) {
         size_t length = strcspn(at, "\n");
         g_autofree char *text = g_strndup(at, length);
+        bool is_continued =
+            g_str_has_suffix(text, " \\") &&
+            (follower.is_generated || g_str_has_prefix(text, "#define CAW__GENERATED"));
+        if (is_continued)
+            text[length - strlen(" \\")] = '\0';
         at += length + (at[length] == '\n');
         if (follow_scaffolding(&follower, text + strspn(text, " ")))
             continue;

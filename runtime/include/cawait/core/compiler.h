@@ -68,9 +68,6 @@ void *memset(void *, int, size_t);
 #define CAW__REUSE(object) ((void)0)
 #endif
 
-/* Gives all of its lines the place of its first in debug information. */
-#define CAW__GENERATED(...) __VA_ARGS__
-
 /* Tells the gdb script, in a build without optimisation, which of the user's variables have a
  * field. Each entry is "NAME FIELD FIRST-LAST STATE...": the lines of its scope, from 0 for a
  * parameter, and the states in which a C local is saved. One with no states lives in the frame. */
