@@ -36,6 +36,8 @@ static bool is_kept(struct reader *reader, struct macro *macro, const struct inv
                     bool keeps_macros) {
     if (macro->is_word || (g_str_equal(macro->name, site->name) && !site->is_compilers))
         return false;
+    if (macro->is_ours && g_str_has_prefix(macro->name, "CAW__JOIN"))
+        return false; /* it makes a name, which would take another round to expose */
     if (macro->is_compilers || macro->is_ours)
         return keeps_macros && !macro_holds_word(reader, macro);
     return macro_reaches(reader, macro, macro->name) && !macro_holds_word(reader, macro);
