@@ -9,7 +9,6 @@ set(exported cawait-headers)
 # Beside the public headers, a room may include those of the rooms listed for it.
 set(uses_loop core backend)
 set(uses_task loop core)
-set(uses_sync loop core)
 set(uses_io backend)
 set(plain_rooms core backend loop)
 

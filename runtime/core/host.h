@@ -13,11 +13,10 @@
 extern CAW__PER_THREAD struct caw__here caw__here;
 #endif
 
-enum { CAW__BUDGET = 128, CAW__PARKED = -1 };
+enum { CAW__BUDGET = 128 };
 
-/* host_flags, beside CAW__CANCELLED. The loop has the bits from 16 up. */
+/* host_flags, beside those of executor.h. The loop has the bits from 16 up. */
 enum {
-    CAW__TASK = 2,       /* the root is part of a struct caw_task */
     CAW__TOLD = 4,       /* caw_coro_cancel has been called; a shield may still hold it back */
     CAW__MAYBE_WOKEN = 8 /* a poll came that no caw_suspend was waiting for */
 };
@@ -29,6 +28,7 @@ struct caw__poll {
 };
 
 struct caw__host {
+    struct caw__ready ready;
     int (*suspend)(struct caw_suspend_co_wait *, int *result);
     int (*suspended)(struct caw_suspend_co_wait *); /* the result */
     void (*shield_enter)(struct caw__shield *);

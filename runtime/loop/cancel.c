@@ -70,7 +70,7 @@ void caw_cancel(caw_task *task) {
 static void cancel_unless_guest(caw_task *task, size_t depth, void *data) {
     (void)depth;
     (void)data;
-    if (!(task->root.host_flags & TASK_GUEST))
+    if (!(task->root.host_flags & CAW__GUEST))
         caw__cancel_within(task, NULL);
 }
 

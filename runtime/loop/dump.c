@@ -68,7 +68,7 @@ static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
 
 static void print_task(caw_task *task, size_t depth, void *out) {
     const struct caw__loop *loop = this_loop();
-    bool is_guest = task->root.host_flags & TASK_GUEST;
+    bool is_guest = task->root.host_flags & CAW__GUEST;
     const caw_coro *root = is_guest ? caw__guest_coro(loop, task) : &task->root;
     if (!root) {
         if (task->region->owner == task)

@@ -22,7 +22,7 @@ caw_task *caw__make_guest(void) {
         caw__fail("only a task can wait or open a scope or group");
     struct guest *guest = caw__need(caw__block_alloc(sizeof *guest, _Alignof(struct guest)));
     *guest = (struct guest){.coro = poll->coro, .waker = poll->waker};
-    guest->task.root.host_flags = TASK_GUEST | (poll->coro->host_flags & CAW__CANCELLED);
+    guest->task.root.host_flags = CAW__GUEST | (poll->coro->host_flags & CAW__CANCELLED);
     if (loop->extras.count && caw__inherit_locals(loop, &guest->task) < 0)
         caw__need(NULL);
     task_attach(&guest->task, &loop->top);

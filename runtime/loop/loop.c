@@ -33,9 +33,9 @@ int caw_loop_open(void) {
                                     .admit_guest = caw__admit_guest,
                                     .cancel_guest = caw__cancel_guest,
                                     .release_guest = caw__release_guest};
-    loop->ready_end = &loop->ready;
+    loop->host.ready.end = &loop->host.ready.first;
     caw__group_init(&loop->top);
-    loop->keeper.root.host_flags = TASK_GUEST;
+    loop->keeper.root.host_flags = CAW__GUEST;
     task_attach(&loop->keeper, &loop->top);
     list_init(&loop->unjoined);
     pthread_mutex_init(&loop->mail_lock, NULL);

@@ -27,9 +27,8 @@ struct caw_task {
 };
 _Static_assert(offsetof(caw_task, root) == CAW__CHILD_PREFIX, "the prefix holds a task");
 
-/* host_flags, beside those of the core. */
+/* host_flags, beside those of the core and CAW__GUEST (see guest.c). */
 enum {
-    TASK_GUEST = 16,      /* it has no frames of its own: see guest.c */
     TASK_HAS_EXTRAS = 32, /* it may have a name or local values, or be the loop's suspect */
     TASK_JOINABLE = 64    /* its handle is unconsumed, and the word below it is for the joiner */
 };
@@ -55,7 +54,6 @@ struct caw__extras_table {
 
 struct caw__loop {
     struct caw__host host;
-    void *ready, **ready_end; /* roots, linked through `host` */
     atomic_uint attention;
     struct caw__backend *backend;
     size_t started, ended; /* tasks */
@@ -207,15 +205,11 @@ static inline caw_wait *wait_of(const caw_task *task) {
 }
 
 static inline void task_park(caw_task *task, caw_wait *wait, const caw_wait_type *type) {
-    wait->task = task;
-    wait->type = type;
-    task->root.host = (char *)wait + 1;
+    caw__park_root(&task->root, wait, type);
 }
 
 static inline void make_ready(struct caw__loop *loop, caw_coro *root) {
-    root->host = NULL;
-    *loop->ready_end = root;
-    loop->ready_end = &root->host;
+    caw__make_ready(&loop->host.ready, root);
 }
 
 /* Makes the task a child of the group, without scheduling it. */

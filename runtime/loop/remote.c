@@ -86,7 +86,7 @@ int caw__task_suspend(struct caw_suspend_co_wait *room, int *result) {
     caw_task *task = this_task();
     if (task_is_cancelled(task))
         return caw_wait_ready(&remote->wait, result, -ECANCELED);
-    if (task->root.host_flags & TASK_GUEST)
+    if (task->root.host_flags & CAW__GUEST)
         return caw__guest_suspend(task, remote);
 
     pthread_mutex_t *lock = lock_waker(task);

@@ -15,6 +15,10 @@ enum {
 #define TIMER_BATCH (500 * CAW_US)
 #define TRIM_DELAY CAW_SEC
 
+static bool has_ready_tasks(const struct caw__loop *loop) {
+    return loop->host.ready.end != &loop->host.ready.first;
+}
+
 static bool has_other_work(const struct caw__loop *loop) {
     return atomic_load_explicit(&loop->attention, memory_order_relaxed) |
            loop->wheel.occupied_words | caw__backend_pending(loop->backend);
@@ -31,36 +35,44 @@ static int drive_timed(const struct caw__loop *loop, caw_coro *root, caw_context
 
 enum pace { ONE_TURN, ONE_TIMED_TURN, UNTIL_OTHER_WORK };
 
+/* Returns whether the task is to run again without being woken. */
+static inline __attribute__((always_inline)) bool run_task(struct caw__loop *loop, enum pace pace,
+                                                           caw_coro *root, caw_context *context) {
+    caw__here.budget = CAW__BUDGET;
+    int status =
+        pace == ONE_TIMED_TURN ? drive_timed(loop, root, context) : caw__drive(root, context);
+    if (CAW__LIKELY(status != CAW_DONE))
+        return caw__here.budget >= 0;
+    caw__task_ended(loop, task_of(root));
+    return false;
+}
+
 /* A turn runs the tasks that were ready when it began. */
 static inline __attribute__((always_inline)) void run_turns(struct caw__loop *loop,
                                                             enum pace pace) {
     caw_context context = {NULL, NULL, NULL, 0, 0}; /* a task's own frames leave it as it is */
-    caw_coro *next = loop->ready;
-    if (!next)
+    struct caw__ready *ready = &loop->host.ready;
+    if (!has_ready_tasks(loop))
         return;
     do {
-        loop->ready = NULL;
-        loop->ready_end = &loop->ready;
+        caw_coro *next = ready->first, *root = NULL;
+        const caw_coro *last = caw_container_of(ready->end, caw_coro, host);
+        ready->end = &ready->first;
         do {
-            caw_coro *root = next;
-            int status = CAW_DONE;
+            root = next;
             next = root->host;
-            root->host = NULL;
             caw__here.root = root;
-            do { /* a task that is alone goes round without the queue */
-                caw__here.budget = CAW__BUDGET;
-                status = pace == ONE_TIMED_TURN ? drive_timed(loop, root, &context)
-                                                : caw__drive(root, &context);
-            } while (pace == UNTIL_OTHER_WORK && !next && status != CAW_DONE &&
-                     caw__here.budget >= 0 && !loop->ready && !has_other_work(loop));
-            if (status == CAW_DONE) {
-                caw__task_ended(loop, task_of(root));
-            } else if (caw__here.budget >= 0) {
-                *loop->ready_end = root;
-                loop->ready_end = &root->host;
+            while (run_task(loop, pace, root, &context)) {
+                /* A task that is alone goes round without the queue. */
+                if (pace != UNTIL_OTHER_WORK || root != last || has_ready_tasks(loop) ||
+                    has_other_work(loop)) {
+                    *ready->end = root;
+                    ready->end = &root->host;
+                    break;
+                }
             }
-        } while (next);
-    } while (pace == UNTIL_OTHER_WORK && (next = loop->ready) && !has_other_work(loop));
+        } while (root != last);
+    } while (pace == UNTIL_OTHER_WORK && has_ready_tasks(loop) && !has_other_work(loop));
 }
 
 static void run_tasks(struct caw__loop *loop, bool may_go_on) {
@@ -90,7 +102,7 @@ static void attend(struct caw__loop *loop) {
 }
 
 static void fire_timers(struct caw__loop *loop) {
-    size_t most = loop->ready || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
+    size_t most = has_ready_tasks(loop) || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
     loop->last_fired =
         loop->wheel.occupied_words ? caw__wheel_expire(&loop->wheel, loop_now(loop), most) : 0;
 }
@@ -111,7 +123,8 @@ static void poll_between_tasks(struct caw__loop *loop) {
 }
 
 static bool clock_may_jump(const struct caw__loop *loop) {
-    return loop->is_virtual && loop->wheel.occupied_words && !loop->clock_holds && !loop->ready;
+    return loop->is_virtual && loop->wheel.occupied_words && !loop->clock_holds &&
+           !has_ready_tasks(loop);
 }
 
 static void jump_to_next_timer(struct caw__loop *loop) {
@@ -191,7 +204,7 @@ void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__lo
     for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
         attend(loop);
         fire_timers(loop);
-        if (loop->ready) {
+        if (has_ready_tasks(loop)) {
             poll_between_tasks(loop);
         } else if (clock_may_jump(loop)) {
             jump_to_next_timer(loop);
@@ -219,7 +232,7 @@ bool caw_loop_step(void) {
 caw_ns caw_loop_timeout(void) {
     struct caw__loop *loop = this_loop();
     caw_ns limit = caw__backend_flush(loop->backend);
-    if (loop->ready || atomic_load_explicit(&loop->attention, memory_order_relaxed))
+    if (has_ready_tasks(loop) || atomic_load_explicit(&loop->attention, memory_order_relaxed))
         return 0;
     caw_ns timeout = longest_sleep(loop);
     return limit >= 0 && limit < timeout ? limit : timeout;

@@ -1,5 +1,5 @@
 /* Parking a task, and ending its wait. */
-#include "park.h"
+#include "loop.h"
 
 bool caw__cancelled(void) {
     return caw__here.root && caw__here.root->host_flags & CAW__CANCELLED;
@@ -15,8 +15,8 @@ static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wa
 }
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
-    if (CAW__LIKELY(caw__here.root && is_plain_task_running()))
-        return park_plain_task(wait, type);
+    if (CAW__LIKELY(caw__here.root && caw__in_plain_task()))
+        return caw__park_plain_task(wait, type);
     return park_with_care(wait, type);
 }
 
@@ -25,7 +25,7 @@ static __attribute__((noinline)) void complete_with_care(caw_wait *wait, int res
     wait->result = result;
     if (result == -ECANCELED && task_is_cancelled(task))
         caw__note_interruption(task);
-    if (task->root.host_flags & TASK_GUEST)
+    if (task->root.host_flags & CAW__GUEST)
         caw__wake_guest(task);
     else
         make_ready(this_loop(), &task->root);
@@ -35,8 +35,8 @@ void caw_wait_complete(caw_wait *wait, int result) {
     caw_task *task = wait->task;
     if (CAW__UNLIKELY(!caw__here.host || !task || task->root.host != (char *)wait + 1))
         caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
-    if (CAW__LIKELY(is_plain_wait(wait)))
-        complete_plain_wait(wait, result);
+    if (CAW__LIKELY(caw__is_plain_wait(wait)))
+        caw__complete_plain_wait(wait, result);
     else
         complete_with_care(wait, result);
 }

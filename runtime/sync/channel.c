@@ -4,53 +4,37 @@
  * always in exactly one place, and a cancelled wait has moved nothing. */
 #include <string.h>
 
-#include "loop/park.h"
-
 #include <cawait.h>
 
-struct caw__channel {
-    caw_queue receivers, senders;
-    size_t item_size, capacity;
-    size_t first, count;
-    bool is_closed;
-    unsigned char items[];
-};
-
-static bool has_small_items(const struct caw__channel *channel) {
-    return channel->item_size >= 4 && channel->item_size <= 16;
+static unsigned char *slot(struct caw__channel *channel, size_t index) {
+    return (unsigned char *)(channel + 1) + index * channel->item_size;
 }
 
 /* Two moves that may overlap cover every small size without a call. */
-static inline void copy_small_item(size_t size, char *to, const char *from) {
-    if (size >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    }
-}
-
 static void copy_item(const struct caw__channel *channel, void *to, const void *from) {
-    if (to && has_small_items(channel))
-        copy_small_item(channel->item_size, to, from);
-    else if (to)
-        memmove(to, from, channel->item_size);
-}
-
-static void *place_for(const caw_waiter *receiver) {
-    return caw_container_of(receiver, struct caw__channel_recv_co_wait, waiter)->item;
+    size_t size = channel->item_size;
+    if (!to)
+        return;
+    if (size < 4 || size > 16) {
+        memmove(to, from, size);
+    } else if (size >= 8) {
+        memmove(to, from, 8);
+        memmove((char *)to + size - 8, (const char *)from + size - 8, 8);
+    } else {
+        memmove(to, from, 4);
+        memmove((char *)to + size - 4, (const char *)from + size - 4, 4);
+    }
 }
 
 static void put(struct caw__channel *channel, const void *item) {
     size_t index = channel->first + channel->count++;
     if (index >= channel->capacity)
         index -= channel->capacity;
-    copy_item(channel, channel->items + index * channel->item_size, item);
+    copy_item(channel, slot(channel, index), item);
 }
 
 static void take(struct caw__channel *channel, void *item) {
-    copy_item(channel, item, channel->items + channel->first * channel->item_size);
+    copy_item(channel, item, slot(channel, channel->first));
     channel->count--;
     if (++channel->first == channel->capacity)
         channel->first = 0;
@@ -69,7 +53,7 @@ struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
 int caw__channel_try_send(struct caw__channel *channel, const void *item) {
     caw_waiter *receiver = caw_queue_pop(&channel->receivers);
     if (receiver) {
-        copy_item(channel, place_for(receiver), item);
+        copy_item(channel, caw__place_for(receiver), item);
         caw_wait_complete(&receiver->wait, 0);
         return 0;
     }
@@ -106,12 +90,10 @@ static void describe_send(const caw_wait *wait, FILE *out) {
 }
 
 static const caw_wait_type sending = {"room in channel", caw_queue_abort, describe_send};
-static const caw_wait_type receiving = {"an item from channel", caw_queue_abort,
-                                        caw_queue_describe};
+const caw_wait_type caw__receiving = {"an item from channel", caw_queue_abort, caw_queue_describe};
 
-CAW__ONE_COPY int start_send(struct caw__channel_send_co_wait *self, caw_context *context,
-                             int *result, struct caw__channel *channel, const void *item) {
-    (void)context;
+int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+                            struct caw__channel *channel, const void *item) {
     int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_send(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
@@ -120,41 +102,14 @@ CAW__ONE_COPY int start_send(struct caw__channel_send_co_wait *self, caw_context
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
-CAW__ONE_COPY int start_recv(struct caw__channel_recv_co_wait *self, caw_context *context,
-                             int *result, struct caw__channel *channel, void *item) {
-    (void)context;
+int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
+                            struct caw__channel *channel, void *item) {
     int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_recv(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
     caw_queue_push(&channel->receivers, &self->waiter);
-    return caw_wait_park(&self->waiter.wait, &receiving);
-}
-
-/* A consumer that keeps up waits for every item, so those two steps are done here without a call.
- */
-
-int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self, caw_context *context,
-                                    int *result, struct caw__channel *channel, const void *item) {
-    caw_waiter *receiver = channel->receivers.first;
-    if (!receiver || !is_plain_task_running() || caw__here.budget <= 0 ||
-        !is_plain_wait(&receiver->wait) || !has_small_items(channel) || !place_for(receiver))
-        return start_send(self, context, result, channel, item);
-    caw__here.budget--;
-    *result = 0;
-    caw_queue_pop(&channel->receivers);
-    complete_plain_wait(&receiver->wait, 0);
-    copy_small_item(channel->item_size, place_for(receiver), item);
-    return CAW_DONE;
-}
-
-int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *self, caw_context *context,
-                                    int *result, struct caw__channel *channel, void *item) {
-    if (channel->count || channel->senders.first || channel->is_closed || !is_plain_task_running())
-        return start_recv(self, context, result, channel, item);
-    self->item = item;
-    caw_queue_push(&channel->receivers, &self->waiter);
-    return park_plain_task(&self->waiter.wait, &receiving);
+    return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 
 size_t caw__channel_count(const struct caw__channel *channel) {
@@ -175,8 +130,8 @@ void caw__channel_free(struct caw__channel *channel) {
                     _Alignof(struct caw__channel));
 }
 
-async int caw__channel_send(struct caw__channel *channel, const void *item) {
-    return await caw__channel_send(channel, item);
+async int caw__channel_send(struct caw__channel *channel, const void *item, size_t size) {
+    return await caw__channel_send(channel, item, size);
 }
 
 async int caw__channel_recv(struct caw__channel *channel, void *item) {

@@ -20,6 +20,7 @@ extern "C" {
 #include "runtime/time.h"
 #include "runtime/loop.h"
 #include "runtime/task.h"
+#include "runtime/park.h"
 #include "runtime/scope.h"
 #include "runtime/group.h"
 #include "runtime/combine.h"

@@ -46,8 +46,17 @@ CAW__API void caw__shield_leave(struct caw__shield *shield);
 /* What `async int main` calls, with its unstarted frame. The loop defines it. */
 CAW__API void caw__run_main(caw_coro *main_frame);
 
-/* In the host_flags of a root: a wait here would be cancelled. */
-#define CAW__CANCELLED 1
+/* In the host_flags of a root. */
+#define CAW__CANCELLED 1 /* a wait here would be cancelled */
+#define CAW__TASK 2      /* it is part of a struct caw_task */
+
+/* The budget of a root that has arranged to be woken. */
+#define CAW__PARKED (-1)
+
+/* A struct caw__host starts with its ready roots, linked through `host` as far as `end`. */
+struct caw__ready {
+    void *first, **end;
+};
 
 /* What this thread is running. */
 struct caw__here {

@@ -5,10 +5,16 @@
 #ifndef CAWAIT_RUNTIME_CHANNEL_H
 #define CAWAIT_RUNTIME_CHANNEL_H
 
-struct caw__channel;
+/* The ring of items follows. */
+struct caw__channel {
+    caw_queue receivers, senders;
+    size_t item_size, capacity;
+    size_t first, count;
+    bool is_closed;
+};
 
 #define caw_channel(T)                                                                             \
-    __typeof__(char (**)(struct caw__channel *, __typeof__(T) const *, __typeof__(T) *))
+    __typeof__(__typeof__(T) *(**)(struct caw__channel *, __typeof__(T) const *, __typeof__(T) *))
 #define CAW__CHANNEL(channel, sent, received)                                                      \
     ((void)sizeof((**(channel))((struct caw__channel *)0, sent, received)),                        \
      (struct caw__channel *)(void *)(channel))
@@ -20,7 +26,8 @@ struct caw__channel;
 /* Each is awaited: 0, -ECANCELED, or -EPIPE once the channel is closed (for recv: and drained).
  * The second argument is the address of an item; a receive into NULL drops it. */
 #define caw_channel_send(channel, ...)                                                             \
-    caw__channel_send(CAW__CHANNEL(channel, (__VA_ARGS__), 0), (__VA_ARGS__))
+    caw__channel_send(CAW__CHANNEL(channel, (__VA_ARGS__), 0), (__VA_ARGS__),                      \
+                      sizeof *(**(channel))((struct caw__channel *)0, 0, 0))
 #define caw_channel_recv(channel, item) caw__channel_recv(CAW__CHANNEL(channel, 0, item), item)
 
 /* The same without waiting: 0, -EAGAIN or -EPIPE. They ignore cancellation. */
@@ -39,7 +46,7 @@ struct caw__channel;
 #define caw_channel_free(channel) caw__channel_free(CAW__CHANNEL(channel, 0, 0))
 
 CAW__API struct caw__channel *caw__channel_new(size_t item_size, size_t capacity);
-caw_async int caw__channel_send(struct caw__channel *channel, const void *item);
+caw_async int caw__channel_send(struct caw__channel *channel, const void *item, size_t size);
 caw_async int caw__channel_recv(struct caw__channel *channel, void *item);
 CAW__API int caw__channel_try_send(struct caw__channel *channel, const void *item);
 CAW__API int caw__channel_try_recv(struct caw__channel *channel, void *item);
@@ -51,17 +58,61 @@ struct caw__channel_send_co_wait {
     caw_waiter waiter;
     const void *item;
 };
-CAW__API int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *, caw_context *,
-                                             int *result, struct caw__channel *channel,
-                                             const void *item);
-CAW_WAIT_STEP(caw__channel_send, waiter.wait)
-
 struct caw__channel_recv_co_wait {
     caw_waiter waiter;
     void *item;
 };
-CAW__API int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *, caw_context *,
-                                             int *result, struct caw__channel *channel, void *item);
+CAW_WAIT_STEP(caw__channel_send, waiter.wait)
 CAW_WAIT_STEP(caw__channel_recv, waiter.wait)
+
+CAW__API int caw__channel_start_send(struct caw__channel_send_co_wait *, int *result,
+                                     struct caw__channel *channel, const void *item);
+CAW__API int caw__channel_start_recv(struct caw__channel_recv_co_wait *, int *result,
+                                     struct caw__channel *channel, void *item);
+CAW__API extern const caw_wait_type caw__receiving;
+
+CAW__INLINE void *caw__place_for(const caw_waiter *receiver) {
+    return caw_container_of(receiver, struct caw__channel_recv_co_wait, waiter)->item;
+}
+
+/* A consumer that keeps up waits for every item, so those two steps are done here without a call.
+ */
+
+CAW__INLINE int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self,
+                                                caw_context *context, int *result,
+                                                struct caw__channel *channel, const void *item,
+                                                size_t size) {
+#if CAW__INLINE_STATE
+    caw_waiter *receiver = channel->receivers.first;
+    if (CAW__LIKELY(receiver && !(caw__here.root->host_flags & CAW__CANCELLED) &&
+                    caw__here.budget > 0 && caw__is_plain_wait(&receiver->wait) &&
+                    caw__place_for(receiver))) {
+        caw__here.budget--;
+        caw_queue_pop(&channel->receivers);
+        caw__complete_plain_wait(&receiver->wait, 0);
+        __builtin_memmove(caw__place_for(receiver), item, size);
+        *result = 0;
+        return CAW_DONE;
+    }
+#endif
+    (void)context;
+    (void)size;
+    return caw__channel_start_send(self, result, channel, item);
+}
+
+CAW__INLINE int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait *self,
+                                                caw_context *context, int *result,
+                                                struct caw__channel *channel, void *item) {
+#if CAW__INLINE_STATE
+    if (CAW__LIKELY(!channel->count && !channel->senders.first && !channel->is_closed &&
+                    caw__in_plain_task())) {
+        self->item = item;
+        caw_queue_push(&channel->receivers, &self->waiter);
+        return caw__park_plain_task(&self->waiter.wait, &caw__receiving);
+    }
+#endif
+    (void)context;
+    return caw__channel_start_recv(self, result, channel, item);
+}
 
 #endif

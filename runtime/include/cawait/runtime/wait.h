@@ -91,7 +91,7 @@ CAW__INLINE int caw_wait_ready(caw_wait *wait, int *result, int value) {
 
 /* A line of waits, first in, first out. Zero is an empty one. */
 typedef struct caw_queue {
-    struct caw_waiter *first, *last;
+    struct caw_waiter *first; /* whose `previous` is the last */
 } caw_queue;
 
 typedef struct caw_waiter {
@@ -101,16 +101,16 @@ typedef struct caw_waiter {
 } caw_waiter;
 
 CAW__INLINE void caw_queue_push(caw_queue *queue, caw_waiter *waiter) {
+    caw_waiter *first = queue->first;
     waiter->queue = queue;
     waiter->next = NULL;
-    waiter->previous = queue->last;
-    *(queue->last ? &queue->last->next : &queue->first) = waiter;
-    queue->last = waiter;
-}
-
-CAW__INLINE void caw_queue_remove(caw_queue *queue, caw_waiter *waiter) {
-    *(waiter->previous ? &waiter->previous->next : &queue->first) = waiter->next;
-    *(waiter->next ? &waiter->next->previous : &queue->last) = waiter->previous;
+    if (CAW__LIKELY(!first)) {
+        queue->first = waiter->previous = waiter;
+        return;
+    }
+    waiter->previous = first->previous;
+    first->previous->next = waiter;
+    first->previous = waiter;
 }
 
 /* Takes off the first waiter, or gives NULL. */
@@ -118,9 +118,19 @@ CAW__INLINE caw_waiter *caw_queue_pop(caw_queue *queue) {
     caw_waiter *waiter = queue->first;
     if (waiter) {
         queue->first = waiter->next;
-        *(waiter->next ? &waiter->next->previous : &queue->last) = NULL;
+        if (CAW__UNLIKELY(waiter->next))
+            waiter->next->previous = waiter->previous;
     }
     return waiter;
+}
+
+CAW__INLINE void caw_queue_remove(caw_queue *queue, caw_waiter *waiter) {
+    if (waiter == queue->first) {
+        caw_queue_pop(queue);
+        return;
+    }
+    waiter->previous->next = waiter->next;
+    (waiter->next ? waiter->next : queue->first)->previous = waiter->previous;
 }
 
 /* Empties the queue, completing each wait with `result`. */
