@@ -1,4 +1,5 @@
 """Taking one sample of a workload, an echo server or the transform."""
+import mmap
 import os
 import select
 import socket
@@ -29,6 +30,15 @@ def finish(process: "subprocess.Popen[str]") -> tuple[list[str], int]:
             raise RuntimeError(f"ended with status {process.returncode}")
         assert process.stdout
         return [] if process.returncode else process.stdout.read().split(), usage.ru_maxrss * 1024
+
+
+def warm_memory(size: int) -> None:
+    """Uses and frees memory. A hypervisor may take back what has been free for some seconds, and
+    then bills whichever entry comes first several times its whole cost."""
+    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE, prot=mmap.PROT_WRITE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        for offset in range(0, size, mmap.PAGESIZE):
+            memory[offset] = 1
 
 
 def workload(program: Path, name: str, size: int, checksum: str, cpu: int) -> Optional[Sample]:

@@ -7,18 +7,11 @@
 #include <cawait/core.h>
 
 #include "check.h"
+#include "resident.h"
 
-enum { MEGABYTE = 1 << 20, MANY = 200000, SIZE = 200 };
+enum { MANY = 200000, SIZE = 200 };
 
 static void *many[MANY];
-
-static long resident_megabytes(void) {
-    char line[128];
-    FILE *file = fopen("/proc/self/statm", "r");
-    CHECK(file && fgets(line, sizeof line, file));
-    fclose(file);
-    return strtol(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE) / MEGABYTE;
-}
 
 static void random_blocks_keep_their_contents(void) {
     static struct {
