@@ -50,3 +50,20 @@ void handles(caw_gen(int, int) g, caw_agen(int) a, long wide) {
     // error: wrong sent type: 'char *' does not convert to 'int' => a value of that type
     caw_gen_send(g, "text", NULL);
 }
+
+async void mismatches(caw_channel(int) numbers, caw_gen(int) g, caw_agen(int) a, caw_coro *call) {
+    long wide;
+    char *text;
+    // error: wrong item type: this is 'long *', but the channel holds 'int' => of that type
+    await caw_channel_recv(numbers, &wide);
+    // error: wrong dest type: 'char *' cannot hold 'int' => the type that 'id' returns
+    caw_spawn(text = id(1));
+    // error: wrong handle type: this generator is async => await caw_agen_
+    caw_gen_close(a);
+    // error: wrong handle type: this generator is not async => use the caw_gen_
+    await caw_agen_close(g);
+    // error: a deferred call must be 'f(args)' => caw_coro_await(handle)
+    caw_spawn(call);
+    // error: 'caw_spawn' is not async, so it cannot be awaited => remove 'await'
+    await caw_spawn(id(1));
+}

@@ -181,6 +181,12 @@ static void check_initializer(struct unit *unit, struct cursor object, const str
     }
 }
 
+static void refuse_kind(struct unit *unit, const struct node *call, const struct flavor *handle) {
+    diag_fix(unit_error(unit, call->begin, "wrong handle type: this generator is%s async",
+                        handle->is_async ? "" : " not"),
+             "use the %s calls", handle->is_async ? "await caw_agen_" : "caw_gen_");
+}
+
 /* The handle macros make a call that is never evaluated: (**g)((struct kind *)0, out). */
 static bool check_phantom_call(struct unit *unit, const struct node *call) {
     struct flavor handle;
@@ -190,9 +196,7 @@ static bool check_phantom_call(struct unit *unit, const struct node *call) {
     const struct node *kind = node_bare(KID(call, 1)), *out = node_bare(KID(call, 2));
     const struct type *given = type_decayed(unit->arena, out->type);
     if (kind->kind == N_CAST && !type_same(kind->type, signature->parameters.at[0]))
-        diag_fix(unit_error(unit, call->begin, "wrong handle type: this generator is%s async",
-                            handle.is_async ? "" : " not"),
-                 "use the %s calls", handle.is_async ? "await caw_agen_" : "caw_gen_");
+        refuse_kind(unit, call, &handle);
     else if (!node_is_null(out) &&
              (given->kind != TYPE_POINTER || (given->target->qualifiers & QUALIFIER_CONST) ||
               (given->target->kind != TYPE_VOID && !type_same(given->target, handle.yields))))
@@ -204,10 +208,48 @@ static bool check_phantom_call(struct unit *unit, const struct node *call) {
     return true;
 }
 
+/* So do a channel's: (**channel)((struct caw__channel *)0, sent, received). */
+static void check_items(struct unit *unit, const struct node *call) {
+    const struct type *signature = call_signature(call);
+    if (call_function(call) || signature->parameters.count != 3 ||
+        !type_points_at(signature->parameters.at[0], "struct caw__channel"))
+        return;
+    const struct type *wanted = signature->target->target;
+    for (unsigned i = 2; i < call->kids.count; i++) {
+        const struct node *item = node_bare(KID(call, i));
+        const struct type *given = type_decayed(unit->arena, item->type);
+        if (node_is_null(item) ||
+            (given->kind == TYPE_POINTER &&
+             (given->target->kind == TYPE_VOID ||
+              (given->target->kind == wanted->kind && given->target->size == wanted->size &&
+               (wanted->kind != TYPE_RECORD || type_same(given->target, wanted))))))
+            continue;
+        diag_fix(unit_error(unit, item->begin,
+                            "wrong item type: this is '%s', but the channel holds '%s'",
+                            describe_type(unit->arena, given), describe_type(unit->arena, wanted)),
+                 "pass the address of a variable of that type");
+    }
+}
+
+/* caw__gen_close((caw_coro *)(void *)(1 ? (g) : 0)) */
+static void check_close(struct unit *unit, const struct node *call) {
+    bool closes_async = g_str_equal(call_name(call), "caw__agen_close");
+    if (!closes_async && !g_str_equal(call_name(call), "caw__gen_close"))
+        return;
+    const struct node *handle = node_bare(LAST_KID(call));
+    while (handle->kind == N_CAST)
+        handle = node_bare(LAST_KID(handle));
+    struct flavor flavor;
+    if (type_is_handle(handle->type, &flavor) && flavor.is_async != closes_async)
+        refuse_kind(unit, call, &flavor);
+}
+
 static void check_call(struct unit *unit, const struct node *call) {
     const struct type *signature = call_signature(call);
     if (!signature || check_phantom_call(unit, call))
         return;
+    check_items(unit, call);
+    check_close(unit, call);
     unsigned first = call_callee_index(call) + 1;
     for (unsigned i = 0; i < signature->parameters.count && first + i < call->kids.count; i++)
         check_conversion(unit, signature->parameters.at[i], NULL, KID(call, first + i));

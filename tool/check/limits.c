@@ -3,6 +3,7 @@
 #include "check/check.h"
 
 #include "ir/entries.h"
+#include "ir/escapes.h"
 #include "ir/machine.h"
 #include "ir/scopes.h"
 
@@ -35,6 +36,64 @@ static void check_variable_lengths(struct unit *unit, const struct function *fun
     }
 }
 
+/* Generated code goes on naming a variable after the user's code has stopped. */
+static void check_macro_names(struct unit *unit, const struct function *function) {
+    const struct source *source = unit->source;
+    for (unsigned i = list_search(source->directives, begin, function->body->begin);
+         i < source->directives.count && source->directives.at[i]->begin < function->body->end;
+         i++) {
+        const struct directive *directive = source->directives.at[i];
+        const char *keyword =
+            source->text + directive->begin + strspn(source->text + directive->begin, "# \t");
+        if (!g_str_has_prefix(keyword, "define") || unit_is_skipped(unit, directive->begin))
+            continue;
+        const char *rest = strstr(keyword + strlen("define"), directive->operand);
+        if (!rest || rest[strlen(directive->operand)] == '(')
+            continue;
+        each (symbol, function->symbols) {
+            bool is_named_later =
+                symbol->is_parameter ||
+                (symbol_meets_suspension(symbol) && symbol->at < directive->begin &&
+                 directive->begin < MIN(symbol->visible_until, symbol->scope->suspends_until));
+            if (is_named_later && g_str_equal(symbol->name, directive->operand))
+                diag_fix(unit_error(unit, directive->begin,
+                                    "this macro hides '%s', a variable of the coroutine",
+                                    symbol->name),
+                         "rename one of them");
+        }
+    }
+}
+
+static const struct node *find_read(const struct node *node, const struct symbol *symbol) {
+    if (node_is_unevaluated(node))
+        return NULL;
+    if (node->kind == N_IMPLICIT && !node_is_decay(node) && place_symbol(KID(node, 0)) == symbol)
+        return node;
+    each_kid (kid, node) {
+        const struct node *found = find_read(kid, symbol);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* An object in the frame gets its whole value at once. Compilers build one on the stack piece by
+ * piece, though C does not promise it (C11 6.7.9p23). */
+static void check_initializers(struct unit *unit, const struct node *node) {
+    bool has_list =
+        node->kind == N_DECLARATOR && node->has_value && LAST_KID(node)->kind == N_INITIALIZERS;
+    const struct node *read = has_list && symbol_meets_suspension(node->symbol)
+                                  ? find_read(LAST_KID(node), node->symbol)
+                                  : NULL;
+    if (read)
+        diag_fix(unit_error(unit, read->begin,
+                            "'%s' is read in its own initialiser, and may live across a suspension",
+                            node->symbol->name),
+                 "assign this part in a statement after the declaration");
+    each_kid (kid, node)
+        check_initializers(unit, kid);
+}
+
 void check_signature(struct unit *unit, const struct function *function) {
     if (!function->flavor)
         return;
@@ -51,7 +110,19 @@ void check_signature(struct unit *unit, const struct function *function) {
         diag_fix(
             unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
             "define it in a declaration of its own, in front");
+    if (function->foreign_attribute)
+        diag_fix(unit_error(unit, function->at, "a coroutine cannot have the attribute '%s'",
+                            function->foreign_attribute),
+                 "put it on a plain function, which can start this one");
+    each (parameter, function->parameters)
+        if (parameter->bound_has_effect)
+            diag_fix(unit_error(unit, parameter->at,
+                                "the length of the parameter '%s' has a side effect or a call",
+                                parameter->name),
+                     "declare it as a pointer, and move that into the body");
     check_variable_lengths(unit, function);
+    check_macro_names(unit, function);
+    check_initializers(unit, function->body);
 }
 
 static const struct suspension *suspension_reached(struct point *from) {

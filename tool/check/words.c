@@ -40,15 +40,28 @@ static const char *written_name(const struct unit *unit, unsigned at, const char
     return g_str_has_prefix(text, "caw_") ? arena_copy(unit->arena, text, length) : otherwise;
 }
 
+static const char *public_name(const struct unit *unit, const struct node *call) {
+    const char *name = call_name(call);
+    return g_str_has_prefix(name, "caw__") ? written_name(unit, call->begin, name) : name;
+}
+
+static const char DEFERRED[] = "the call is deferred";
+
 static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
                         const char *reason) {
     if (!walk->unit->no_heap || walk->is_unevaluated)
         return;
+    const char *fix = "define the callee earlier in this file, or include its generated header";
+    if (reason == DEFERRED)
+        fix = "await it, or put it in a caw_frame with caw_init";
+    else if (strstr(reason, "pointer"))
+        fix = "call the coroutine by its name";
+    else if (g_str_has_prefix(name, "caw_"))
+        fix = "only the runtime's primitive waits work without a heap";
     diag_fix(unit_error(walk->unit, at,
                         "'%s' needs a frame from the heap, since %s, but --no-heap is given", name,
                         reason),
-             "define the callee earlier in this file or include its generated header, and use "
-             "caw_init in place of caw_new");
+             "%s", fix);
 }
 
 /* The callee and the arguments of a call that a word makes. */
@@ -103,8 +116,10 @@ static void check_await(struct walk *walk, const struct node *node) {
                  "check its spelling, include its header, or put a prototype in front");
     else if (!call->flavor)
         diag_fix(unit_error(unit, node->begin, "'%s' is not async, so it cannot be awaited",
-                            call_name(call)),
-                 "remove 'await', or declare it as 'async'");
+                            public_name(unit, call)),
+                 g_str_has_prefix(call_name(call), "caw_")
+                     ? "remove 'await'"
+                     : "remove 'await', or declare it as 'async'");
     else if (call->flavor->is_generator)
         diag_fix(unit_error(unit, node->begin, "'%s' is a generator, so it cannot be awaited",
                             call_name(call)),
@@ -197,6 +212,11 @@ static void check_dest(const struct walk *walk, const struct node *call) {
         diag_fix(unit_error(walk->unit, dest->begin,
                             "a bit-field cannot be the dest of a deferred call"),
                  "it has no address: store the result in a variable, and copy it afterwards");
+    else if (!type_converts(call->type, dest->type))
+        diag_fix(unit_error(walk->unit, dest->begin, "wrong dest type: '%s' cannot hold '%s'",
+                            describe_type(walk->unit->arena, dest->type),
+                            describe_type(walk->unit->arena, call->type)),
+                 "declare the dest with the type that '%s' returns", call_name(call));
 }
 
 static void check_frame(const struct walk *walk, const struct node *frame,
@@ -220,11 +240,14 @@ static void check_frame(const struct walk *walk, const struct node *frame,
 static void check_later(struct walk *walk, const struct node *deferred, const struct node *call) {
     struct unit *unit = walk->unit;
     if (call->kind != N_LATER) {
+        const char *fix = "leave out any 'await' or cast, and move other work into a function";
+        if (node_bare(call)->kind == N_FUNCTION)
+            fix = "add the parentheses and any arguments: the call still runs later";
+        else if (type_is_coroutine(node_bare(call)->type))
+            fix = "to run a handle, write 'caw_coro_await(handle)'";
         diag_fix(
             unit_error(unit, call->begin, "a deferred call must be 'f(args)' or 'dest = f(args)'"),
-            node_bare(call)->kind == N_FUNCTION
-                ? "add the parentheses and any arguments: the call still runs later"
-                : "leave out any 'await' or cast, and move other work into a function");
+            "%s", fix);
         return;
     }
     if (call->has_dest)
@@ -242,7 +265,7 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
     else
-        refuse_heap(walk, deferred->begin, call_name(call), "the call is deferred");
+        refuse_heap(walk, deferred->begin, call_name(call), DEFERRED);
     visit_call(walk, call);
 }
 
@@ -298,9 +321,7 @@ static void check_foreach(struct walk *walk, const struct node *node) {
 }
 
 static void check_plain_call(struct walk *walk, const struct node *call) {
-    const char *name = call_name(call);
-    if (g_str_has_prefix(name, "caw__"))
-        name = written_name(walk->unit, call->begin, name);
+    const char *name = public_name(walk->unit, call);
     if (!walk->is_unevaluated && call->flavor->is_generator)
         diag_fix(unit_error(walk->unit, call->begin,
                             "generator '%s' is called like a plain function", name),
@@ -313,6 +334,19 @@ static void check_plain_call(struct walk *walk, const struct node *call) {
                      : "from a plain function, write 'caw_run(%s(...))'",
                  name);
     visit_call(walk, call);
+}
+
+static void check_cleanup(struct unit *unit, const struct symbol *variable) {
+    const struct function *cleanup =
+        variable->cleanup_function
+            ? g_hash_table_lookup(unit->functions_by_name, variable->cleanup_function)
+            : NULL;
+    if (cleanup && cleanup->flavor)
+        diag_fix(unit_error(unit, variable->at,
+                            "'%s' is a coroutine, and a plain function is needed here",
+                            cleanup->name),
+                 "in place of the attribute, write 'defer await %s(&%s);'", cleanup->name,
+                 variable->name);
 }
 
 static void visit(struct walk *walk, const struct node *node) {
@@ -345,6 +379,9 @@ static void visit(struct walk *walk, const struct node *node) {
         if (node->flavor)
             refuse_heap(walk, node->begin, node->function->name, "it is used as a pointer");
         return;
+    case N_DECLARATOR:
+        check_cleanup(walk->unit, node->symbol);
+        break;
     case N_DEFER:
         inner.defer = node;
         break;

@@ -92,19 +92,20 @@ const char *adapter_for_plain_call(struct emitter *emitter, const struct node *c
         &signature,
         arena_alloc(emitter->arena, signature.parameters.count * sizeof(char *))};
     g_string_append_printf(
-        text, "struct %s {\n    caw_coro head;\n%s    unsigned state;\n    %s;\n", kind.name,
-        dest ? "    struct caw__dest dest;\n" : "", SPELL(call_signature(call), "*function"));
+        text, "CAW__BEGIN_FRAME\nstruct %s {\n    caw_coro head;\n%s    unsigned state;\n    %s;\n",
+        kind.name, dest ? "    struct caw__dest dest;\n" : "",
+        SPELL(call_signature(call), "*function"));
     for (unsigned i = 0; i < signature.parameters.count; i++) {
         kind.arguments[i] = FORMAT("caw_argument%u", i + 1);
         g_string_append_printf(text, "    %s;\n",
                                SPELL(signature.parameters.at[i], kind.arguments[i]));
     }
     struct position position = source_position(emitter->unit->source, call->begin);
-    g_string_append_printf(
-        text,
-        "};\nstatic const struct caw__site %s_site = {NULL, NULL, 0, %u, CAW__AT_START};\n"
-        "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
-        kind.name, position.line, kind.name, call_name(call));
+    g_string_append_printf(text,
+                           "};\nCAW__END_FRAME\nstatic const struct caw__site %s_site = {NULL, "
+                           "NULL, 0, %u, CAW__AT_START};\n"
+                           "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
+                           kind.name, position.line, kind.name, call_name(call));
     writer_name_file(emitter->out, text, position.file);
     g_string_append_printf(text, ", &%s_site};\n", kind.name);
     write_run(emitter, text, &kind, dest,

@@ -10,7 +10,8 @@ struct piece {
     struct writer before, body;
 };
 
-static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
+static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",
+                                             "__builtin_FUNCTION"};
 
 static bool may_name_itself(const struct emitter *emitter) {
     const struct unit *unit = emitter->unit;
@@ -21,13 +22,25 @@ static bool may_name_itself(const struct emitter *emitter) {
     return found;
 }
 
+static size_t function_name_count(const struct function *function) {
+    return G_N_ELEMENTS(FUNCTION_NAMES) - !function->names_itself_by_builtin;
+}
+
 static void define_function_names(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
     PUTF("static const char %s_co_name[] CAW__UNUSED = \"%s\";\n", function->name, function->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(FUNCTION_NAMES); i++)
-        PUTF("#pragma push_macro(\"%s\")\n#undef %s\n#define %s %s_co_name\n", FUNCTION_NAMES[i],
-             FUNCTION_NAMES[i], FUNCTION_NAMES[i], function->name);
+    for (size_t i = 0; i < function_name_count(function); i++) {
+        const char *name = FUNCTION_NAMES[i];
+        PUTF("#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+        PUTF(strstr(name, "builtin") ? "#define %s() (&*%s_co_name)\n" : "#define %s %s_co_name\n",
+             name, function->name);
+    }
+}
+
+static void restore_function_names(struct emitter *emitter) {
+    for (size_t i = 0; i < function_name_count(emitter->function); i++)
+        PUTF("\n#pragma pop_macro(\"%s\")", FUNCTION_NAMES[i]);
 }
 
 /* A use in another parameter's bound is lost when that array is written as a pointer. */
@@ -73,13 +86,10 @@ static void print_function(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const struct node *body = function->body;
     unsigned inside = token_at(emitter->unit->source, body->begin)->end;
-    bool names_itself = function->machine && may_name_itself(emitter);
     if (!function->machine && !function->bookkeeping.count) {
         print_range(emitter, body, (struct range){emitter->item->begin, body->end});
         return;
     }
-    if (names_itself)
-        define_function_names(emitter);
     if (function->machine)
         print_body_signature(emitter);
     else
@@ -90,8 +100,25 @@ static void print_function(struct emitter *emitter) {
         states_print_dispatch(emitter);
     emitter->out->indent = 0;
     print_range(emitter, body, (struct range){inside, body->end});
-    for (size_t i = 0; names_itself && i < G_N_ELEMENTS(FUNCTION_NAMES); i++)
-        PUTF("\n#pragma pop_macro(\"%s\")", FUNCTION_NAMES[i]);
+    if (function->machine && may_name_itself(emitter))
+        restore_function_names(emitter);
+}
+
+/* A coroutine keeps the names from here to the end of its body, which is in another function. */
+static void print_preamble(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    bool is_coroutine = function && function->machine;
+    const char *structs = is_coroutine ? structs_text(emitter) : "";
+    bool names_itself =
+        is_coroutine ? may_name_itself(emitter) : emitter->hoisted.count && function->names_itself;
+    if (names_itself)
+        define_function_names(emitter);
+    directives_write_lifted(emitter);
+    names_write_hoisted(emitter);
+    if (names_itself && !is_coroutine)
+        restore_function_names(emitter);
+    writer_generated(emitter->out, function ? function->at : emitter->item->begin,
+                     FORMAT("%s%s", structs, emitter->helpers->str));
 }
 
 /* Printing may find that a type has to be hoisted, which changes text that is already printed. */
@@ -118,12 +145,7 @@ static void print_item(struct piece *piece) {
 
         emitter->out = &piece->before;
         emitter->is_at_file_scope = true;
-        const char *structs =
-            item->function && item->function->machine ? structs_text(emitter) : "";
-        directives_write_lifted(emitter);
-        names_write_hoisted(emitter);
-        writer_generated(emitter->out, item->function ? item->function->at : item->begin,
-                         FORMAT("%s%s", structs, emitter->helpers->str));
+        print_preamble(emitter);
         again |= emitter->hoisted.count != hoisted;
     }
 }

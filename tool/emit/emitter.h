@@ -59,7 +59,7 @@ void print_node(struct emitter *emitter, const struct node *node);
 /* Where a comma would be taken for a separator. */
 void print_operand(struct emitter *emitter, const struct node *node);
 void print_statement(struct emitter *emitter, const struct node *node);
-/* Part of a source node's text. `node` may be NULL where nothing inside has been replaced. */
+/* Part of a source node's text. `node` may be NULL for text that is not evaluated. */
 void print_range(struct emitter *emitter, const struct node *node, struct range range);
 const char *print_to_string(struct emitter *emitter, const struct node *node, struct range range);
 

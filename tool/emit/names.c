@@ -12,8 +12,8 @@ void names_hoist(struct emitter *emitter, struct symbol *type) {
     if (type->hoisted_name || !emitter->function)
         return;
     list_add(emitter->arena, emitter->hoisted, type);
-    type->hoisted_name = FORMAT("%s_local%u%s%s", emitter->function->name, emitter->hoisted.count,
-                                *type->name ? "_" : "", type->name);
+    type->hoisted_name = FORMAT("%s_co_local%u%s%s", emitter->function->name,
+                                emitter->hoisted.count, *type->name ? "_" : "", type->name);
 }
 
 static const char *tag_reference(struct emitter *emitter, const struct symbol *tag) {
@@ -32,7 +32,7 @@ static const char *name_of_local_type(struct emitter *emitter, const struct type
 static const char *alias_of(struct emitter *emitter, const char *name) {
     if (emitter->is_at_file_scope)
         return name;
-    const char *alias = FORMAT("%s_type_%s", emitter->function->name, name);
+    const char *alias = FORMAT("%s_co_type_%s", emitter->function->name, name);
     if (g_hash_table_add(emitter->declared, (char *)alias))
         g_string_prepend(emitter->helpers, FORMAT("typedef %s %s;\n", name, alias));
     return alias;
@@ -123,7 +123,9 @@ void names_copy(struct emitter *emitter, unsigned begin, unsigned end) {
         if (mention->defines)
             directives_leave_behind(emitter, mention->begin, mention->end);
         writer_keep_line(emitter->out, mention->begin);
+        size_t seam = emitter->out->text->len;
         PUT(text);
+        writer_keep_apart(emitter->out, seam);
         begin = mention->end;
     }
     directives_copy(emitter, begin, end);
@@ -167,18 +169,22 @@ static int compare_definitions(const void *a, const void *b) {
     return ORDER((*(struct edit *const *)a)->end, (*(struct edit *const *)b)->end);
 }
 
-static void refuse_if_packed(struct emitter *emitter, const struct symbol *type) {
-    const struct source *source = emitter->unit->source;
-    for (unsigned i = list_search(source->directives, begin, emitter->item->begin);
-         i < source->directives.count && source->directives.at[i]->begin < type->definition.end;
+/* What a _Pragma says may be hidden in macros, but a `pack` leaves an attribute on the type. */
+static bool may_follow_pack(const struct emitter *emitter, const struct symbol *type) {
+    const struct unit *unit = emitter->unit;
+    const struct source *source = unit->source;
+    unsigned begin = emitter->item->begin, end = type->definition.end;
+    for (unsigned i = list_search(source->directives, begin, begin);
+         i < source->directives.count && source->directives.at[i]->begin < end; i++)
+        if (g_str_equal(source->directives.at[i]->operand, "pack"))
+            return true;
+    for (unsigned i = list_search(unit->invocations, begin, begin);
+         type->has_attributes && i < unit->invocations.count &&
+         unit->invocations.at[i]->begin < end;
          i++)
-        if (g_str_equal(source->directives.at[i]->operand, "pack")) {
-            diag_fix(unit_error(
-                         emitter->unit, type->definition.begin,
-                         "this type has to move out of the function, away from its '#pragma pack'"),
-                     "define it at file scope");
-            return;
-        }
+        if (unit->invocations.at[i]->uses_pragma)
+            return true;
+    return false;
 }
 
 void names_write_hoisted(struct emitter *emitter) {
@@ -186,7 +192,12 @@ void names_write_hoisted(struct emitter *emitter) {
     each (type, emitter->hoisted) {
         if (!type->definition.end)
             continue;
-        refuse_if_packed(emitter, type);
+        if (type->kind == SYMBOL_TAG && type->type->kind == TYPE_RECORD &&
+            may_follow_pack(emitter, type))
+            diag_fix(unit_error(
+                         emitter->unit, type->definition.begin,
+                         "this type has to move out of the function, away from its '#pragma pack'"),
+                     "define it at file scope");
         list_add(emitter->arena, definitions,
                  arena_make(emitter->arena, struct edit, type->definition.begin,
                             type->definition.end, definition_text(emitter, type), 0, 0));

@@ -37,6 +37,12 @@ static void find_holes(struct emitter *emitter, const struct node *node, struct 
     }
 }
 
+static void find_dummies(const struct function *function, struct range range, GPtrArray *holes) {
+    for (unsigned i = list_search(function->dummies, begin, range.begin);
+         i < function->dummies.count && function->dummies.at[i]->end <= range.end; i++)
+        g_ptr_array_add(holes, function->dummies.at[i]);
+}
+
 /* One of clang's macros may use an argument twice, and then the use that is evaluated counts. */
 static int compare_holes(const void *left, const void *right) {
     const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
@@ -93,7 +99,9 @@ static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned
     struct writer *out = emitter->out;
     if (!is_statement(hole)) {
         writer_keep_line(out, hole->begin);
+        size_t seam = out->text->len;
         print_node(emitter, hole);
+        writer_keep_apart(out, seam);
         return;
     }
     unsigned indent = out->indent;
@@ -119,6 +127,8 @@ void print_range(struct emitter *emitter, const struct node *node, struct range 
     g_autoptr(GPtrArray) holes = g_ptr_array_new();
     if (node)
         find_holes(emitter, node, range, holes);
+    else if (emitter->function)
+        find_dummies(emitter->function, range, holes);
     g_ptr_array_sort(holes, compare_holes);
     for (unsigned i = 0; i < holes->len; i++) {
         const struct node *hole = holes->pdata[i];

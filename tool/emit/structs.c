@@ -50,7 +50,8 @@ const char *structs_text(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const char *name = function->name;
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "struct %s_co_frame {\n    unsigned caw_state;\n", name);
+    g_string_append_printf(
+        text, "CAW__BEGIN_FRAME\nstruct %s_co_frame {\n    unsigned caw_state;\n", name);
     write_group(emitter, text, function->machine->layout, 1);
     g_string_append_printf(text, "};\nstruct %s_co {\n    caw_coro head;\n", name);
     if (returns_value(function->type))
@@ -60,6 +61,7 @@ const char *structs_text(struct emitter *emitter) {
                                name, SPELL(result_type(emitter->arena, function->type), "result"));
     else
         g_string_append_printf(text, "    struct %s_co_frame frame;\n};\n", name);
+    g_string_append(text, "CAW__END_FRAME\n");
     function->machine->fingerprint = fingerprint(emitter, text->str);
     return arena_take(emitter->arena, text);
 }

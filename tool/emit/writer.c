@@ -10,6 +10,17 @@ static void append(struct writer *writer, const char *text, size_t length) {
         writer->line += text[i] == '\n';
 }
 
+static bool continues_name(char c) {
+    return g_ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80);
+}
+
+void writer_keep_apart(struct writer *writer, size_t seam) {
+    GString *text = writer->text;
+    if (seam && seam < text->len && continues_name(text->str[seam - 1]) &&
+        continues_name(text->str[seam]))
+        g_string_insert_c(text, (gssize)seam, ' ');
+}
+
 void writer_put(struct writer *writer, const char *text) {
     append(writer, text, strlen(text));
 }
@@ -120,6 +131,10 @@ void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
     keep_comment_with_case(writer, begin, end);
     const struct source *source = writer->unit->source;
     const char *text = source->text;
+    size_t length = writer->text->len;
+    if (begin < end && length && continues_name(writer->text->str[length - 1]) &&
+        continues_name(text[begin]))
+        writer_put(writer, " ");
     while (begin < end) {
         const char *newline = memchr(text + begin, '\n', end - begin);
         unsigned stop = newline ? (unsigned)(newline - text) + 1 : end;

@@ -19,6 +19,8 @@ struct writer {
 };
 
 void writer_put(struct writer *writer, const char *text);
+/* Parts two names that have come to touch at this offset of the text. */
+void writer_keep_apart(struct writer *writer, size_t seam);
 void writer_format(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Ends the line, unless it is blank so far. */
 void writer_end_line(struct writer *writer);

@@ -9,25 +9,13 @@
 #define SITE_BEGIN "CAW__SITE_BEGIN"
 #define SITE_END "CAW__SITE_END"
 
-static bool uses_counter(struct reader *reader, const struct invocation *invocation) {
-    each_token(
-        token, reader->unit->source, invocation->begin,
-        invocation->end) if (token_is(reader->unit->source, token, "__COUNTER__")) return true;
-    macro_list reached = macros_reached(reader, invocation);
-    each (macro, reached)
-        each (name, macro->names)
-            if (g_str_equal(name, "__COUNTER__"))
-                return true;
-    return false;
-}
-
 /* Once one use of __COUNTER__ has become a number, the others would count differently. */
 static void keep_counter_in_step(struct reader *reader) {
     bool any = false;
     each (invocation, reader->unit->invocations)
-        any = any || (invocation->must_expand && uses_counter(reader, invocation));
+        any = any || (invocation->must_expand && invocation->uses_counter);
     each (invocation, reader->unit->invocations)
-        invocation->must_expand |= any && uses_counter(reader, invocation);
+        invocation->must_expand |= any && invocation->uses_counter;
 }
 
 /* Clang's macros expand to builtins that gcc lacks, ours read better unexpanded, and one that names

@@ -195,10 +195,15 @@ static bool follows_definition(const struct unit *unit, const struct function *f
     return false;
 }
 
-/* Text that is copied in front of the function must not need the macros that it defines. */
+/* Text that is copied in front of the function must not need the macros that it defines, nor
+ * depend on its place for the value of __COUNTER__. */
 static void expose_movable(const struct walk *walk, const struct range *range) {
-    if (range->end && follows_definition(walk->unit, walk->function, range->end))
-        expand_between(walk->unit, range->begin, range->end);
+    const struct unit *unit = walk->unit;
+    if (range->end && follows_definition(unit, walk->function, range->end))
+        expand_between(unit, range->begin, range->end);
+    for (unsigned i = list_search(unit->invocations, end, range->begin + 1);
+         i < unit->invocations.count && unit->invocations.at[i]->begin < range->end; i++)
+        unit->invocations.at[i]->must_expand |= unit->invocations.at[i]->uses_counter;
 }
 
 static void expose_mentions(const struct walk *walk) {

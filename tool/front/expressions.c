@@ -159,10 +159,6 @@ static bool same_extent(CXCursor a, CXCursor b) {
     return clang_equalRanges(clang_getCursorExtent(a), clang_getCursorExtent(b));
 }
 
-static int compare_nodes(const void *a, const void *b) {
-    return ORDER((*(struct node *const *)a)->begin, (*(struct node *const *)b)->begin);
-}
-
 /* In `await use(make().text)` the array is part of a value that lasts until the end of the
  * statement (C11 6.2.4), so that value becomes an object, as a compound literal is. */
 static void give_lifetime(struct reader *reader, const struct node *decay) {
@@ -204,10 +200,12 @@ static void read_unexposed(struct reader *reader, struct node *node, CXCursor cu
         node->kind = N_SIZEOF;
         for (unsigned i = 0; i < children->len; i++)
             expressions_read_type_part(reader, node, CURSOR_AT(children, i), false);
+    } else if (reader->function && place_spells(reader, start, "__builtin_FUNCTION")) {
+        reader->function->names_itself = reader->function->names_itself_by_builtin = true;
     } else {
         read_operands(reader, node, children);
         if (!unit_invocation_at(reader->unit, node->begin))
-            list_sort(node->kids, compare_nodes); /* atomics' operands come out of order */
+            list_sort(node->kids, node_compare); /* atomics' operands come out of order */
     }
 }
 

@@ -53,6 +53,8 @@ static void read_attributes(struct reader *reader, struct function *function, CX
     static const char *const of_code[] = {"target", "section",     "noinline", "cold",
                                           "hot",    "no_sanitize", NULL};
     static const char *const of_symbols[] = {"visibility", "weak", NULL};
+    static const char *const of_callers[] = {"constructor", "destructor", "interrupt", "naked",
+                                             NULL};
     CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
     const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(cursor, policy));
@@ -64,18 +66,32 @@ static void read_attributes(struct reader *reader, struct function *function, CX
         const char *name = token_text(reader->arena, text, token + 3);
         const char *attribute = arena_copy(reader->arena, printed + token->begin,
                                            token_closer(token + 1)->end - token->begin);
-        if (g_strv_contains(of_code, name))
+        if (g_strv_contains(of_callers, name))
+            function->foreign_attribute = name;
+        else if (g_strv_contains(of_code, name))
             list_add(reader->arena, function->body_attributes, attribute);
         else if (g_strv_contains(of_symbols, name))
             list_add(reader->arena, function->symbol_attributes, attribute);
     }
 }
 
+static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXClientData found) {
+    (void)parent;
+    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    *(bool *)found = cursor.kind == CXCursor_CallExpr ||
+                     cursor.kind == CXCursor_CompoundAssignOperator ||
+                     clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign ||
+                     (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
+    return *(bool *)found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
 static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     struct function *function = item->function;
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
-        struct symbol *parameter =
-            symbols_get(reader, clang_Cursor_getArgument(cursor, (unsigned)i));
+        CXCursor declaration = clang_Cursor_getArgument(cursor, (unsigned)i);
+        struct symbol *parameter = symbols_get(reader, declaration);
+        if (clang_getCursorType(declaration).kind == CXType_VariableArray)
+            clang_visitChildren(declaration, find_effect, &parameter->bound_has_effect);
         if (!*parameter->name)
             parameter->name = arena_format(reader->arena, "caw_unnamed%d", i + 1);
         list_add(reader->arena, function->parameters, parameter);
@@ -83,8 +99,6 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     }
     function->item = item;
     function->at = place_offset(reader, clang_getCursorLocation(cursor));
-    if (function->flavor)
-        read_attributes(reader, function, cursor);
     list_add(reader->arena, reader->unit->functions, function);
 }
 
@@ -105,6 +119,8 @@ void items_read_signatures(struct reader *reader) {
         if (cursor.kind != CXCursor_FunctionDecl || (!item && !may_be_coroutine(reader, cursor)))
             continue;
         struct function *function = symbols_function(reader, cursor);
+        if (function->flavor && !function->item)
+            read_attributes(reader, function, cursor);
         if (!item)
             continue;
         item->function = function;

@@ -42,6 +42,8 @@ static void read_tokens(struct reader *reader, struct macro *macro, CXCursor def
         else if (kind == CXToken_Punctuation && (*text == '#' || g_str_has_prefix(text, "%:")))
             macro->quotes_or_pastes = true;
     }
+    macro->is_itself = count == 2 && macro->definitions.count == 1 && macro->names.count &&
+                       g_str_equal(macro->names.at[0], macro->name);
     clang_disposeTokens(reader->parse.unit, tokens, count);
 }
 
@@ -111,6 +113,20 @@ bool macro_holds_word(struct reader *reader, struct macro *macro) {
     return false;
 }
 
+static bool reaches_name(const struct reader *reader, const struct invocation *invocation,
+                         const macro_list *reached, const char *name) {
+    const struct source *source = reader->unit->source;
+    each_token(token, source, invocation->begin, invocation->end) {
+        if (token_is(source, token, name))
+            return true;
+    }
+    each (macro, *reached)
+        each (written, macro->names)
+            if (!macro->is_word && g_str_equal(written, name))
+                return true;
+    return false;
+}
+
 /* An expansion that ends in a macro's name takes the parentheses after it as well. */
 static void study(struct reader *reader, struct invocation *invocation) {
     macro_list reached = macros_reached(reader, invocation);
@@ -122,6 +138,8 @@ static void study(struct reader *reader, struct invocation *invocation) {
         invocation->end = token_closer(next)->end;
         reached = macros_reached(reader, invocation);
     }
+    invocation->uses_counter = reaches_name(reader, invocation, &reached, "__COUNTER__");
+    invocation->uses_pragma = reaches_name(reader, invocation, &reached, "_Pragma");
     invocation->passes_arguments = true;
     each (macro, reached)
         if (macro->quotes_or_pastes && !macro->is_compilers && !macro->is_word)
@@ -142,8 +160,10 @@ static void add_invocation(struct reader *reader, CXCursor cursor) {
     struct invocation *invocation =
         arena_make(reader->arena, struct invocation, .begin = begin, .end = end,
                    .name = parse_text(reader->arena, clang_getCursorSpelling(cursor)));
-    g_hash_table_insert(reader->invocation_ends, OFFSET_KEY(begin), GUINT_TO_POINTER(end));
     const struct macro *macro = find(reader, invocation->name);
+    if (macro && macro->is_itself)
+        return;
+    g_hash_table_insert(reader->invocation_ends, OFFSET_KEY(begin), GUINT_TO_POINTER(end));
     invocation->is_compilers = !macro || macro->is_compilers;
     if (macro && macro->is_word)
         list_add(reader->arena, unit->words, invocation);

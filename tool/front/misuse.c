@@ -115,6 +115,14 @@ static bool is_at_foreach(struct reader *reader, CXSourceLocation location) {
            g_str_has_suffix(unit->words.at[index]->name, "foreach");
 }
 
+static bool is_in_foreach(struct reader *reader, CXSourceLocation location) {
+    unsigned at = place_offset(reader, location);
+    each (word, reader->unit->words)
+        if (word->begin <= at && at < word->end && g_str_has_suffix(word->name, "foreach"))
+            return true;
+    return false;
+}
+
 static bool follows_await(struct reader *reader, CXSourceLocation location) {
     const struct source *source = reader->unit->source;
     const struct token *before = token_before(source, place_offset(reader, location));
@@ -156,6 +164,10 @@ static bool report_habit(struct reader *reader, CXSourceLocation location, const
     else if (is_at_foreach(reader, location) && follows_await(reader, location))
         diag_fix(error_at(reader, location, "a loop cannot be the operand of 'await'"),
                  "write 'await_foreach', as one word");
+    else if (strstr(message, "auto") && strstr(message, "initializer list") &&
+             is_in_foreach(reader, location))
+        diag_fix(error_at(reader, location, "the type of this loop's variable cannot be deduced"),
+                 "write the type that the generator yields");
     else if (strstr(message, "expected ';'") && is_at_with_block(reader, location))
         diag_fix(error_at(reader, location, "a 'caw_with_' statement takes no block"),
                  "move it inside the braces, with a ';': it lasts until the end of the block that "

@@ -11,6 +11,7 @@ struct macro {
     bool is_word, is_ours, is_compilers;
     /* Of its definitions, once they have been read. */
     bool is_read, is_function_like, quotes_or_pastes;
+    bool is_itself; /* #define NAME NAME */
     LIST(const char) names;
 };
 

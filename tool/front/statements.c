@@ -125,7 +125,12 @@ static void read_variable(struct reader *reader, struct node *parent, CXCursor c
         node->symbol->flavor = deduced_flavor(node, cursor);
     if (node->symbol->has_attributes)
         read_alignments(reader, node->symbol, cursor);
-    read_bounds(reader, node->symbol);
+    /* A statement expression cannot be copied to file scope, so the length will be written. */
+    bool holds_statements = false;
+    each_kid (part, node)
+        holds_statements |= part->kind == N_TYPE_PART && node_holds(part, N_STATEMENT_EXPRESSION);
+    if (!holds_statements || node->symbol->type->is_variably_modified)
+        read_bounds(reader, node->symbol);
 }
 
 static void read_tag(struct reader *reader, struct node *parent, CXCursor cursor) {
@@ -252,12 +257,18 @@ static void read_case(struct reader *reader, struct node *node, GArray *children
 }
 
 static void read_asm(struct reader *reader, struct node *node, GArray *children) {
+    static const char REGISTER_CONSTRAINTS[] = "\"=+&%0123456789rabcdSDqxfwlin";
     const struct source *source = reader->unit->source;
+    node->takes_addresses = unit_invocation_at(reader->unit, node->begin) != NULL;
     for (unsigned i = 0; i < children->len; i++)
         if (CURSOR_AT(children, i).kind != CXCursor_AddrLabelExpr)
             list_add(reader->arena, node->kids, expressions_read(reader, CURSOR_AT(children, i)));
     each_token(token, source, node->begin, node->end) {
         node->is_asm_goto |= token_is(source, token, "goto");
+        if (token->kind == TOKEN_LITERAL && token[1].sign == '(')
+            node->takes_addresses |=
+                token->begin + strspn(source->text + token->begin, REGISTER_CONSTRAINTS) <
+                token->end;
         if (token[-1].sign == '[' && token[1].sign == ']' && token[2].kind == TOKEN_LITERAL)
             mentions_exclude(reader, token->begin);
     }

@@ -118,6 +118,7 @@ static void read_local_tag(struct reader *reader, struct symbol *symbol, CXCurso
         return;
     const struct source *source = reader->unit->source;
     symbol->definition = place_range(reader, definition);
+    symbol->has_attributes = clang_Cursor_hasAttrs(definition);
     const struct token *next = token_at(source, symbol->definition.end);
     for (; token_is(source, next, "__attribute__"); next = token_at(source, symbol->definition.end))
         symbol->definition.end = token_closer(next + 1)->end;

@@ -98,7 +98,7 @@ static bool follow_scaffolding(struct follower *follower, const char *words) {
     } else if (g_str_has_prefix(words, "CAW__END_MACHINE")) {
         follower->coroutine = NULL;
     } else {
-        return g_str_equal(words, "CAW__BEGIN_MACHINE") ||
+        return g_str_has_prefix(words, "CAW__BEGIN_") || g_str_equal(words, "CAW__END_FRAME") ||
                g_str_has_prefix(words, "CAW__VARIABLES(");
     }
     return true;

@@ -72,8 +72,8 @@ void escapes_find(const struct node *tree) {
         if (is_target)
             modify(kid);
         bool is_temporary_value = kid->is_synthetic && tree->kind != N_ADDRESS;
-        bool is_register_operand =
-            tree->kind == N_ASM && kid->kind == N_VARIABLE && type_is_scalar(kid->type);
+        bool is_register_operand = tree->kind == N_ASM && !tree->takes_addresses &&
+                                   kid->kind == N_VARIABLE && type_is_scalar(kid->type);
         if (takes_places && !is_temporary_value && !is_register_operand)
             take_address(kid, tree->begin);
         if (node_is_decay(kid) && tree->kind != N_SUBSCRIPT)

@@ -75,7 +75,8 @@ static const char *spell_qualified(const struct spelling *how, const struct type
     if (type_is_handle(type, &handle))
         return join(how, qualifiers, spell_handle(how, &handle, ""), declarator);
     if (*declarator == '*' && (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
-        declarator = arena_format(arena, "(%s)", declarator);
+        declarator =
+            arena_format(arena, "(%s%s)", type->convention ? type->convention : "", declarator);
     switch (type->kind) {
     case TYPE_POINTER:
         return spell(how, type->target,

@@ -14,6 +14,17 @@ struct node *node_clone(struct arena *arena, const struct node *node) {
     return clone;
 }
 
+int node_compare(const void *a, const void *b) {
+    return ORDER((*(struct node *const *)a)->begin, (*(struct node *const *)b)->begin);
+}
+
+bool node_holds(const struct node *node, enum node_kind kind) {
+    each_kid (kid, node)
+        if (node_holds(kid, kind))
+            return true;
+    return node->kind == kind;
+}
+
 struct node *node_bare(const struct node *node) {
     while (node->kind == N_PAREN || node->kind == N_IMPLICIT)
         node = KID(node, 0);

@@ -134,7 +134,7 @@ struct node {
     bool is_synthetic : 1;
     bool is_evaluated : 1, is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1;
     bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
-    bool is_asm_goto : 1, is_true : 1, is_untyped : 1;
+    bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
     /* Of the subtree, from the scopes pass. */
     bool suspends : 1;
     bool hoists : 1; /* an expression with a part that has to become statements */
@@ -147,6 +147,10 @@ struct node *node_clone(struct arena *arena, const struct node *node);
 #define each_kid(kid, node) each (kid, (node)->kids)
 #define KID(node, i) ((node)->kids.at[i])
 #define LAST_KID(node) list_last((node)->kids)
+
+/* For list_sort: by where they begin. */
+int node_compare(const void *a, const void *b);
+bool node_holds(const struct node *node, enum node_kind kind);
 
 /* Looks through parentheses and implicit conversions. */
 struct node *node_bare(const struct node *node);

@@ -122,9 +122,9 @@ bool type_leads_to_function(const struct type *type) {
     return type->kind == TYPE_FUNCTION;
 }
 
-static bool points_at(const struct type *type, const char *spelling) {
+bool type_points_at(const struct type *type, const char *tag_spelling) {
     return type->kind == TYPE_POINTER && type->target->tag &&
-           g_strcmp0(type->target->tag->spelling, spelling) == 0;
+           g_strcmp0(type->target->tag->spelling, tag_spelling) == 0;
 }
 
 /* S *(**)(struct caw__sync *, Y *) */
@@ -135,8 +135,8 @@ bool type_is_handle(const struct type *type, struct flavor *flavor) {
     if (!phantom || phantom->parameters.count != 2 || phantom->target->kind != TYPE_POINTER ||
         phantom->parameters.at[1]->kind != TYPE_POINTER)
         return false;
-    bool is_async = points_at(phantom->parameters.at[0], "struct caw__async");
-    if (!is_async && !points_at(phantom->parameters.at[0], "struct caw__sync"))
+    bool is_async = type_points_at(phantom->parameters.at[0], "struct caw__async");
+    if (!is_async && !type_points_at(phantom->parameters.at[0], "struct caw__sync"))
         return false;
     if (flavor)
         *flavor = (struct flavor){is_async, true, phantom->parameters.at[1]->target,
@@ -145,7 +145,7 @@ bool type_is_handle(const struct type *type, struct flavor *flavor) {
 }
 
 bool type_is_coroutine(const struct type *type) {
-    return points_at(type, "struct caw_coro") || type_is_handle(type, NULL);
+    return type_points_at(type, "struct caw_coro") || type_is_handle(type, NULL);
 }
 
 bool flavor_same(const struct flavor *a, const struct flavor *b) {

@@ -54,7 +54,8 @@ struct type {
     const struct flavor *flavor; /* from a typedef */
     const void *identity;        /* equal for the same basic type or tag */
     long long length, size, align;
-    bool is_variadic, has_prototype;
+    bool is_variadic, has_prototype, is_noreturn;
+    const char *convention; /* the attributes that say how a function is called, or NULL */
     bool is_variably_modified, is_va_list, is_bool;
     const char *header; /* as for a tag, of a typedef */
 };
@@ -76,6 +77,7 @@ const struct type *type_callee(const struct type *type);
 /* Whether a function lies at the end of its pointers and arrays. */
 bool type_leads_to_function(const struct type *type);
 
+bool type_points_at(const struct type *type, const char *tag_spelling);
 /* Whether it is a caw_gen or caw_agen, and if so which. `flavor` may be NULL. */
 bool type_is_handle(const struct type *type, struct flavor *flavor);
 /* A handle or a caw_coro *. */

@@ -31,6 +31,9 @@ bool symbol_meets_suspension(const struct symbol *symbol) {
 
 bool symbol_can_be_saved(const struct symbol *symbol) {
     const struct type *type = symbol->type;
+    /* `noreturn` cannot be spelled everywhere, and restoring the value would need it. */
+    if (type->kind == TYPE_POINTER && type->target->is_noreturn && !symbol->is_temporary)
+        return false;
     return type_is_scalar(type) && !symbol->escapes && !symbol->is_shadowed &&
            !symbol->is_literal && !(type->qualifiers & QUALIFIER_VOLATILE) &&
            !(type->qualifiers && symbol->type_is_observed);

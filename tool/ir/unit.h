@@ -39,6 +39,7 @@ struct symbol {
     /* Variables. */
     bool is_parameter, is_temporary, is_literal, is_constexpr;
     bool has_attributes, forbids_yield;
+    bool bound_has_effect; /* as in the parameter `int a[n++]` */
     const char *cleanup_function;
     LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
     LIST(struct range) bounds;     /* of the array declarators that follow its name */
@@ -104,19 +105,22 @@ struct function {
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
     unsigned wait_order, header_order;
+    /* From any of a coroutine's declarations. A foreign one has it called as a plain function. */
+    LIST(const char) body_attributes, symbol_attributes;
+    const char *foreign_attribute;
     unsigned uses; /* which generated entry points this file needs */
 
     /* Of a definition in the main file. */
     struct item *item;
     struct node *body;
     unsigned at;
-    LIST(const char) body_attributes, symbol_attributes;
     LIST(struct symbol) parameters, symbols;
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
     LIST(struct mention) mentions;   /* in order */
     LIST(struct label) labels;
+    node_list dummies; /* in order, for the types and bounds that are printed out of place */
     struct scope *scope;
-    bool has_words, has_defers, names_itself, has_label_addresses;
+    bool has_words, has_defers, names_itself, names_itself_by_builtin, has_label_addresses;
     struct machine *machine; /* of a coroutine */
 };
 
@@ -134,6 +138,7 @@ struct invocation {
     const char *name;
     bool is_compilers;     /* clang's own, whose expansion other compilers would not accept */
     bool passes_arguments; /* neither it nor what it invokes can quote or paste */
+    bool uses_counter, uses_pragma;
     bool must_expand;
 };
 

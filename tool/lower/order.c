@@ -20,6 +20,8 @@ static void erase_words(struct lowering *lowering, struct node *node) {
         (node->kind == N_CALL && node->flavor) ||
         (node->kind == N_STATEMENT_EXPRESSION && holds_word(node))) {
         build_replace(node, build(lowering, N_DUMMY, node, NULL));
+        if (lowering->function)
+            ADD(lowering->function->dummies, node_clone(lowering->arena, node));
         return;
     }
     each_kid (kid, node)

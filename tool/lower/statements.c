@@ -249,6 +249,8 @@ static void lower_return(struct lowering *lowering, struct node *node) {
 
 static void lower_labelled(struct lowering *lowering, struct node *node) {
     struct node *statement = LAST_KID(node);
+    for (unsigned i = 0; i + 1 < node->kids.count; i++)
+        order_value(lowering, KID(node, i), &(node_list){0});
     statements_lower(lowering, statement);
     /* A hint such as `#pragma unroll` cannot apply to a loop that a resume jumps into. */
     if (node->kind == N_ATTRIBUTED && (statement->is_synthetic || statement->suspends)) {
@@ -353,6 +355,7 @@ static void lower_function(struct lowering *lowering) {
         ADD(body->kids, build_list(lowering, N_SEQUENCE, &end, steps));
     }
     exits_finish(lowering);
+    list_sort(function->dummies, node_compare);
     escapes_find(body);
 }
 

@@ -78,6 +78,15 @@ void *memset(void *, int, size_t);
 #define CAW__VARIABLES(entries)
 #endif
 
+/* A `#pragma pack` that is still in force is not meant for local variables. */
+#if defined(__GNUC__)
+#define CAW__BEGIN_FRAME _Pragma("pack(push)") _Pragma("pack()")
+#define CAW__END_FRAME _Pragma("pack(pop)")
+#else
+#define CAW__BEGIN_FRAME
+#define CAW__END_FRAME
+#endif
+
 /* gcc takes a variable for dead when a resume jumps back into its block. */
 #if defined(__GNUC__) && __GNUC__ >= 12
 #define CAW__JUMPS_INTO_SCOPES _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"")
