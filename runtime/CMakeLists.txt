@@ -22,6 +22,7 @@ else()
     # Compiled once for both kinds of library; a static link relaxes what it does not need.
     set(room_flags -fPIC -fno-semantic-interposition -ftls-model=initial-exec)
     list(APPEND room_flags -g) # the gdb script reads the runtime's types
+    list(APPEND room_flags "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=") # for async backtraces
     find_package(Threads REQUIRED)
     set(needs_cawait Threads::Threads)
 

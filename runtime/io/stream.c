@@ -46,6 +46,8 @@ caw_stream *caw_stream_over(const caw_transport *transport, void *state) {
 void caw_stream_free(caw_stream *stream) {
     if (!stream)
         return;
+    if (stream->reading.locked || stream->writing.locked)
+        caw_panic("caw_stream_free of a stream that a task is reading or writing");
     if (stream->transport && stream->transport->release)
         stream->transport->release(stream->state);
     free(stream->in.data);

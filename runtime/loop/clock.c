@@ -36,10 +36,13 @@ static void abort_sleep(caw_wait *wait) {
 
 static void describe_sleep(const caw_wait *wait, FILE *out) {
     caw_ns deadline = caw_container_of(wait, struct caw_sleep_co_wait, wait)->timer.deadline;
+    caw_ns now = caw_now();
     if (deadline == CAW_FOREVER)
         (void)fputs(" that never fires", out);
+    else if (deadline < now)
+        (void)fputs(" that is due", out);
     else
-        (void)fprintf(out, " that fires in %.3f s", (double)(deadline - caw_now()) / CAW_SEC);
+        (void)fprintf(out, " that fires in %.3f s", (double)(deadline - now) / CAW_SEC);
 }
 
 int caw_sleep_co_wait_start(struct caw_sleep_co_wait *self, caw_context *context, int *result,

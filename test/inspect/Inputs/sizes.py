@@ -53,6 +53,9 @@ def check_consistency(coroutine: Any) -> None:
 
 def check(cawait: str, compiler: str, path: Path) -> tuple[int, int]:
     flags = flags_for(path)
+    if "-std=c23" in flags:  # which gcc knows only from version 14
+        target = subprocess.check_output([compiler, "-dumpmachine"], text=True).strip()
+        compiler, flags = "clang-19", [f"--target={target}", *flags]
     request = [str(path), "--compiler", compiler, *flags]
     report = json.loads(subprocess.check_output([cawait, "inspect", "--format=json", *request]))
     facts = [fact for coroutine in report["coroutines"] for fact in assertions(coroutine)]

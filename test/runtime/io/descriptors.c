@@ -300,6 +300,10 @@ static async void bad_arguments(void) {
     close_both(ends);
 }
 
+static async void closed_standard_input(void) {
+    CHECK_EQ(await caw_read(STDIN_FILENO, back, 8), -EBADF);
+}
+
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 2);
     fifo_path = argv[1];
@@ -313,4 +317,6 @@ int main(int argc, char **argv) {
     ON_EACH_BACKEND(half_closed_peer_causes_no_spin());
     ON_EACH_BACKEND(devices());
     ON_EACH_BACKEND(bad_arguments());
+    close(STDIN_FILENO);
+    ON_EACH_BACKEND(closed_standard_input());
 }

@@ -1,6 +1,6 @@
 // Misuse panics with a message that names it, and so does a bad setting.
 // RUN: %build -Wno-blocking-call %s -o %t
-// RUN: for n in $(seq 0 11); do not --crash %t $n; done 2>&1 | FileCheck %s
+// RUN: for n in $(seq 0 12); do not --crash %t $n; done 2>&1 | FileCheck %s
 // RUN: not env CAW_CLOCK=sundial %t 2>&1 | FileCheck %s --check-prefix=SETTING
 // RUN: not env CAW_BACKEND=abacus %t 2>&1 | FileCheck %s --check-prefix=SETTING
 // RUN: not env CAW_SLOW_TASK_MS=soon %t 2>&1 | FileCheck %s --check-prefix=SETTING
@@ -63,6 +63,11 @@ async int main(int argc, char **argv) {
         return caw_group_spawn(&group, caw_sleep(1));
     case 11: // CHECK: panic: caw_pool_free of a pool that a caw_offload is still using
         return await caw_all(caw_offload(pool, pause()), caw_pool_free(pool));
+    case 12: { // CHECK: panic: caw_stream_free of a stream that a task is reading or writing
+        int ends[2];
+        caw_stream *stream = caw_pipe(ends) == 0 ? caw_stream_new(ends[0]) : NULL;
+        return await caw_all(caw_stream_read(stream, &argc, 1), caw_stream_free(stream));
+    }
     default:
         break;
     }
