@@ -2,6 +2,7 @@
 
 #include "base/token.h"
 #include "front/pose.h"
+#include "front/wrappers.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -182,11 +183,52 @@ static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
 
-edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
-                       bool keeps_macros) {
+static struct edit *replacement(struct reader *reader, const struct invocation *site,
+                                const char *text) {
+    const char *source = reader->unit->source->text;
+    text = arena_format(reader->arena, "%s%s%s",
+                        site->begin && may_join(source[site->begin - 1]) ? " " : "", text,
+                        may_join(source[site->end]) ? " " : "");
+    return arena_make(reader->arena, struct edit, site->begin, site->end, text, 0, 0);
+}
+
+static bool is_constant(const struct reader *reader, const struct macro *macro) {
+    each (name, macro->names)
+        if (!g_hash_table_contains(reader->macros, name))
+            return false;
+    return !macro->is_function_like && !macro->quotes_or_pastes;
+}
+
+static bool is_one_level_enough(struct reader *reader, const struct invocation *site) {
+    macro_list reached = macros_reached(reader, site);
+    each (macro, reached)
+        if (!g_str_equal(macro->name, site->name) && !macro->is_word &&
+            !is_kept(reader, macro, site, true) && !is_constant(reader, macro))
+            return false;
+    return true;
+}
+
+/* Gives none if any site needs the preprocessor. */
+static edit_list wrapper_edits(struct reader *reader) {
+    edit_list edits = {0};
+    each (site, reader->unit->invocations) {
+        if (!site->must_expand)
+            continue;
+        const char *text =
+            is_one_level_enough(reader, site) ? wrapper_expansion(reader, site) : NULL;
+        if (!text)
+            return (edit_list){0};
+        text = on_one_line(reader->arena, text, text + strlen(text),
+                           source_newlines(reader->unit->source, site->begin, site->end));
+        list_add(reader->arena, edits, replacement(reader, site, text));
+    }
+    return edits;
+}
+
+static edit_list preprocessor_edits(struct reader *reader, const char *clang,
+                                    const char *const *flags, bool keeps_macros) {
     struct arena *arena = reader->arena;
     const struct source *source = reader->unit->source;
-    keep_counter_in_step(reader);
     GString *start = g_string_new("#line 1 ");
     source_quote(start, source->path);
     g_string_append_c(start, '\n');
@@ -216,12 +258,16 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
         if (!site->is_compilers)
             text = shield_calls(arena, text, site->name);
         text = kept_apart(reader, text, mark->begin, keeps_macros);
-        text = arena_format(arena, "%s%s%s",
-                            mark->begin && may_join(source->text[mark->begin - 1]) ? " " : "", text,
-                            may_join(source->text[mark->end]) ? " " : "");
-        list_add(arena, edits, arena_make(arena, struct edit, mark->begin, mark->end, text, 0, 0));
+        list_add(arena, edits, replacement(reader, site, text));
     }
     return edits;
+}
+
+edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
+                       bool keeps_macros) {
+    keep_counter_in_step(reader);
+    edit_list edits = keeps_macros ? wrapper_edits(reader) : (edit_list){0};
+    return edits.count ? edits : preprocessor_edits(reader, clang, flags, keeps_macros);
 }
 
 GPtrArray *expand_meanings(const struct reader *reader) {
