@@ -19,7 +19,8 @@ static caw_allocator replacement;
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CLASSES = CAW__POOL_LARGEST / 8 + 1, FIRST_TRIM = 4 };
+enum { CLASSES = CAW__POOL_LARGEST / 8 + 1, FIRST_TRIM = 4, BATCH_BYTES = 2048 };
+_Static_assert(BATCH_BYTES >= CAW__POOL_LARGEST, "a batch holds a block of any size");
 
 struct chunk {
     struct caw__free_lists *owner;
@@ -218,15 +219,25 @@ static bool can_carve(const struct heap *heap, size_t bin) {
     return (uintptr_t)heap->end - (uintptr_t)heap->top >= bin * 8 + CAW__POOL_ALIGN;
 }
 
-/* Blocks whose size is a multiple of 16 are aligned to 16. */
-static void *carve(struct heap *heap, size_t bin) {
-    char *block = heap->top + (bin % 2 ? 0 : (uintptr_t)heap->top & 8);
-    heap->top = block + bin * 8;
-    heap->chunks->carved += bin * 8;
-    return block;
+/* Fills an empty list with a batch of blocks, in order of address. Those whose size is a multiple
+ * of 16 are aligned to 16. */
+static void carve(struct heap *heap, size_t bin) {
+    size_t size = bin * 8;
+    char *first = heap->top + (bin % 2 ? 0 : (uintptr_t)heap->top & 8);
+    size_t room = (size_t)(heap->end - first);
+    size_t bytes = (room < BATCH_BYTES ? room : BATCH_BYTES) / size * size;
+    heap->top = first + bytes;
+    heap->chunks->carved += bytes;
+    void *list = NULL;
+    for (char *block = heap->top; block != first;) {
+        block -= size;
+        __builtin_prefetch(block + BATCH_BYTES, 1);
+        push(&list, block);
+    }
+    heap->lists.first[bin] = list;
 }
 
-static __attribute__((noinline)) void *built_in_alloc(size_t size, size_t align) {
+static void *built_in_alloc(size_t size, size_t align) {
     if (!atomic_load_explicit(&built_in_used, memory_order_relaxed))
         atomic_store_explicit(&built_in_used, true, memory_order_relaxed);
     if (uses_malloc(size, align)) {
@@ -240,12 +251,14 @@ static __attribute__((noinline)) void *built_in_alloc(size_t size, size_t align)
         return NULL;
     collect_returns(heap);
     size_t bin = caw__size_class(size, align);
-    void *block = heap->lists.first[bin];
-    if (block) {
-        heap->lists.first[bin] = next_of(block);
-        return block;
+    if (!heap->lists.first[bin]) {
+        if (!can_carve(heap, bin) && !add_chunk(heap))
+            return NULL;
+        carve(heap, bin);
     }
-    return can_carve(heap, bin) || add_chunk(heap) ? carve(heap, bin) : NULL;
+    void *block = heap->lists.first[bin];
+    heap->lists.first[bin] = next_of(block);
+    return block;
 }
 
 static void return_to_owner(struct heap *heap, void *block, size_t bin) {
@@ -260,11 +273,6 @@ static void return_to_owner(struct heap *heap, void *block, size_t bin) {
 }
 
 void *caw__pool_alloc(size_t size, size_t align) {
-    struct heap *heap = (struct heap *)caw__lists;
-    size_t bin = caw__size_class(size, align);
-    if (heap && caw__pooled(size, align) && !heap->lists.first[bin] && can_carve(heap, bin) &&
-        !atomic_load_explicit(&heap->has_returns, memory_order_relaxed))
-        return carve(heap, bin);
     if (replacement.allocate)
         return replacement.allocate(replacement.data, size, align);
     return built_in_alloc(size, align);

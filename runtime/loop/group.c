@@ -25,15 +25,7 @@ static void hold(caw_group *group, caw_coro *root) {
     group->last_held = root;
 }
 
-int caw__group_spawn(caw_group *group, caw_coro *coro) {
-    struct caw__loop *loop = this_loop();
-    check_open(group);
-    if (CAW__UNLIKELY(!coro))
-        return -ENOMEM;
-    if (CAW__UNLIKELY(loop->extras.count) && caw__inherit_locals(loop, task_of(coro)) < 0) {
-        caw_coro_free(coro);
-        return -ENOMEM;
-    }
+static inline int add_child(struct caw__loop *loop, caw_group *group, caw_coro *coro) {
     task_attach(task_of(coro), group);
     loop->started++;
     if (CAW__UNLIKELY(group->running >= group->limit)) {
@@ -43,6 +35,23 @@ int caw__group_spawn(caw_group *group, caw_coro *coro) {
     group->running++;
     make_ready(loop, coro);
     return 0;
+}
+
+static __attribute__((noinline)) int spawn_with_care(caw_group *group, caw_coro *coro) {
+    struct caw__loop *loop = this_loop();
+    check_open(group);
+    if (!coro || (loop->extras.count && caw__inherit_locals(loop, task_of(coro)) < 0)) {
+        caw_coro_free(coro);
+        return -ENOMEM;
+    }
+    return add_child(loop, group, coro);
+}
+
+int caw__group_spawn(caw_group *group, caw_coro *coro) {
+    struct caw__loop *loop = loop_or_null();
+    if (CAW__UNLIKELY(!loop || group->region.kind != REGION_GROUP || !coro || loop->extras.count))
+        return spawn_with_care(group, coro);
+    return add_child(loop, group, coro);
 }
 
 /* Starts held children as far as the limit allows, and wakes the waiters of an empty group. */

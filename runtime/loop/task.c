@@ -109,19 +109,24 @@ static bool hand_to_joiner(struct caw__loop *loop, caw_task *task) {
     return false;
 }
 
-void caw__task_ended(struct caw__loop *loop, caw_task *task) {
-    bool is_plain =
-        task->region->owner != task && !(task->root.host_flags & (TASK_HAS_EXTRAS | TASK_JOINABLE));
-    if (CAW__LIKELY(is_plain))
-        list_remove(&task->sibling);
-    else
-        caw__task_leave_tree(loop, task);
-    loop->ended++;
+static __attribute__((noinline)) void end_with_care(struct caw__loop *loop, caw_task *task) {
+    caw__task_leave_tree(loop, task);
     caw_group *group = group_of(task->region);
-    if (CAW__UNLIKELY(!--group->running || group->first_held))
+    if (!--group->running || group->first_held)
         caw__group_refill(loop, group);
-    if (CAW__UNLIKELY(task->root.host_flags & TASK_JOINABLE) && hand_to_joiner(loop, task))
+    if (!(task->root.host_flags & TASK_JOINABLE) || !hand_to_joiner(loop, task))
+        release(task);
+}
+
+void caw__task_ended(struct caw__loop *loop, caw_task *task) {
+    loop->ended++;
+    if (task->region->owner == task || task->root.host_flags & (TASK_HAS_EXTRAS | TASK_JOINABLE) ||
+        group_of(task->region)->running == 1 || group_of(task->region)->first_held) {
+        end_with_care(loop, task);
         return;
+    }
+    group_of(task->region)->running--;
+    list_remove(&task->sibling);
     release(task);
 }
 

@@ -9,7 +9,8 @@ enum {
     CROWD_OF_TIMERS = 16,
     /* With nothing else to run, tasks that timers wake run while they are still in the cache. */
     TIMERS_AT_ONCE = 256,
-    BURST_OF_TASKS = 4096
+    BURST_OF_TASKS = 4096,
+    PREFETCH_BYTES = 2048
 };
 #define POLL_SPACING (50 * CAW_US)
 #define TIMER_BATCH (500 * CAW_US)
@@ -61,6 +62,8 @@ static inline __attribute__((always_inline)) void run_turns(struct caw__loop *lo
         do {
             root = next;
             next = root->host;
+            /* Tasks that were made together lie together, and tend to run in that order. */
+            __builtin_prefetch((char *)root + PREFETCH_BYTES);
             caw__here.root = root;
             while (run_task(loop, pace, root, &context)) {
                 /* A task that is alone goes round without the queue. */

@@ -155,9 +155,12 @@ CAW__INLINE int caw__drive(caw_coro *root, caw_context *context) {
     root->link = NULL;
     context->leaf = leaf;
     status = leaf->type->resume(leaf, context);
-    if (CAW__UNLIKELY(status < CAW_WAITING))
+    if (CAW__LIKELY(status >= CAW_WAITING))
+        root->link = context->leaf;
+    else if (status == CAW_DONE && context->leaf == root)
+        root->flags |= CAW__FINISHED;
+    else
         return caw__drive_on(root, context, status);
-    root->link = context->leaf;
     return status;
 }
 
