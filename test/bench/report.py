@@ -68,15 +68,22 @@ def transform_row(samples: Samples, source: str) -> list[str]:
                      compiling + TRANSFORM_ALLOWANCE_MS, 1.0)
 
 
+def compared(samples: Samples, limit: Limit) -> tuple[Optional[float], Optional[float]]:
+    """Our figure and the peer's."""
+    if limit.row.startswith("echo"):
+        # The kernel's speed drifts by half from one round to the next, and little within one.
+        rounds = zip(*(samples[limit.row].get(entry, []) for entry in ("cawait", *limit.peers)))
+        pairs = [(ours[limit.key], theirs[limit.key]) for ours, theirs in rounds]
+        pairs.sort(key=lambda pair: pair[0] / pair[1])
+        return pairs[len(pairs) // 2] if pairs else (None, None)
+    peers = (figure(samples, limit.row, peer, limit.key) for peer in limit.peers)
+    return figure(samples, limit.row, "cawait", limit.key), min(filter(None, peers), default=None)
+
+
 def print_limits(samples: Samples) -> bool:
     """Returns whether no limit fails."""
-    rows = []
-    for limit in LIMITS:
-        if limit.row in samples:
-            peers = (figure(samples, limit.row, peer, limit.key) for peer in limit.peers)
-            rows.append(limit_row(limit.row, limit.against,
-                                  figure(samples, limit.row, "cawait", limit.key),
-                                  min(filter(None, peers), default=None), limit.most))
+    rows = [limit_row(limit.row, limit.against, *compared(samples, limit), limit.most)
+            for limit in LIMITS if limit.row in samples]
     if "spawn" in samples:
         rows.append(limit_row("bytes a task", f"{MOST_BYTES} bytes",
                               figure(samples, "spawn", "cawait", "bytes"), MOST_BYTES, 1.0))
