@@ -68,13 +68,17 @@ def transform_row(samples: Samples, source: str) -> list[str]:
                      compiling + TRANSFORM_ALLOWANCE_MS, 1.0)
 
 
+def ratio_of(pair: tuple[float, float]) -> float:
+    return pair[0] / pair[1]
+
+
 def compared(samples: Samples, limit: Limit) -> tuple[Optional[float], Optional[float]]:
     """Our figure and the peer's."""
     if limit.row.startswith("echo"):
         # The kernel's speed drifts by half from one round to the next, and little within one.
         rounds = zip(*(samples[limit.row].get(entry, []) for entry in ("cawait", *limit.peers)))
         pairs = [(ours[limit.key], theirs[limit.key]) for ours, theirs in rounds]
-        pairs.sort(key=lambda pair: pair[0] / pair[1])
+        pairs.sort(key=ratio_of)
         return pairs[len(pairs) // 2] if pairs else (None, None)
     peers = (figure(samples, limit.row, peer, limit.key) for peer in limit.peers)
     return figure(samples, limit.row, "cawait", limit.key), min(filter(None, peers), default=None)
