@@ -19,7 +19,7 @@ static caw_allocator replacement;
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CLASSES = CAW__POOL_LARGEST / 8 + 1, FIRST_TRIM = 4, BATCH_BYTES = 2048 };
+enum { CLASSES = CAW__POOL_LARGEST / 8 + 1, FIRST_TRIM = 4, BATCH_BYTES = 2048, CACHE_LINE = 64 };
 _Static_assert(BATCH_BYTES >= CAW__POOL_LARGEST, "a batch holds a block of any size");
 
 struct chunk {
@@ -231,10 +231,11 @@ static void carve(struct heap *heap, size_t bin) {
     void *list = NULL;
     for (char *block = heap->top; block != first;) {
         block -= size;
-        __builtin_prefetch(block + BATCH_BYTES, 1);
         push(&list, block);
     }
     heap->lists.first[bin] = list;
+    for (size_t ahead = BATCH_BYTES; ahead < 2 * BATCH_BYTES; ahead += CACHE_LINE)
+        __builtin_prefetch(heap->top + ahead, 1);
 }
 
 static void *built_in_alloc(size_t size, size_t align) {

@@ -10,7 +10,7 @@ enum {
     /* With nothing else to run, tasks that timers wake run while they are still in the cache. */
     TIMERS_AT_ONCE = 256,
     BURST_OF_TASKS = 4096,
-    PREFETCH_BYTES = 2048
+    PREFETCH_BYTES = 4096
 };
 #define POLL_SPACING (50 * CAW_US)
 #define TIMER_BATCH (500 * CAW_US)

@@ -30,6 +30,8 @@ static void deal_out(struct caw__wheel *wheel, unsigned slot) {
             scout = scout == link || scout == next ? NULL : scout->previous;
         /* Just below a timer there usually lies the task that it is about to wake. */
         __builtin_prefetch((char *)link - 64);
+        /* And above it, the timers of tasks that were made after it. */
+        __builtin_prefetch((char *)link + 2048);
         wheel_add(wheel, timer_of(link));
     }
 }
