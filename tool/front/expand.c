@@ -120,8 +120,7 @@ static char *preprocess(const struct unit *unit, const char *clang, const char *
     return output;
 }
 
-static const char *on_one_line(struct arena *arena, const char *begin, const char *end,
-                               unsigned newlines) {
+static const char *on_one_line(struct arena *arena, const char *begin, const char *end) {
     g_auto(GStrv) lines = g_strsplit(arena_copy(arena, begin, (size_t)(end - begin)), "\n", -1);
     GString *text = g_string_new(NULL);
     for (char **line = lines; *line; line++) {
@@ -136,8 +135,6 @@ static const char *on_one_line(struct arena *arena, const char *begin, const cha
             g_string_append(text, *line);
         }
     }
-    while (newlines--)
-        g_string_append_c(text, '\n');
     return arena_take(arena, text);
 }
 
@@ -183,11 +180,14 @@ static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
 
+/* Takes as many lines as the site did. */
 static struct edit *replacement(struct reader *reader, const struct invocation *site,
                                 const char *text) {
     const char *source = reader->unit->source->text;
-    text = arena_format(reader->arena, "%s%s%s",
-                        site->begin && may_join(source[site->begin - 1]) ? " " : "", text,
+    g_autofree char *newlines =
+        g_strnfill(source_newlines(reader->unit->source, site->begin, site->end), '\n');
+    text = arena_format(reader->arena, "%s%s%s%s",
+                        site->begin && may_join(source[site->begin - 1]) ? " " : "", text, newlines,
                         may_join(source[site->end]) ? " " : "");
     return arena_make(reader->arena, struct edit, site->begin, site->end, text, 0, 0);
 }
@@ -218,8 +218,6 @@ static edit_list wrapper_edits(struct reader *reader) {
             is_one_level_enough(reader, site) ? wrapper_expansion(reader, site) : NULL;
         if (!text)
             return (edit_list){0};
-        text = on_one_line(reader->arena, text, text + strlen(text),
-                           source_newlines(reader->unit->source, site->begin, site->end));
         list_add(reader->arena, edits, replacement(reader, site, text));
     }
     return edits;
@@ -252,8 +250,7 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
                        error ? error->message : "its expansion is not complete in itself");
             return (edit_list){0};
         }
-        const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at,
-                                       source_newlines(source, mark->begin, mark->end));
+        const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at);
         const struct invocation *site = unit_invocation_at(reader->unit, mark->begin);
         if (!site->is_compilers)
             text = shield_calls(arena, text, site->name);
