@@ -65,6 +65,14 @@ void *arena_grow_list(struct arena *arena, void *items, unsigned count, unsigned
         low_;                                                                                      \
     })
 
+/* The items that begin at or after `from` and before `to`, in a list sorted by `begin`. */
+#define each_between(item, list, from, to)                                                         \
+    for (__typeof__(*(list).at) item,                                                              \
+         item##_index = (void *)(size_t)list_search(list, begin, from);                            \
+         (size_t)item##_index < (list).count &&                                                    \
+         (item = (list).at[(size_t)item##_index])->begin < (to);                                   \
+         item##_index = (void *)((size_t)item##_index + 1))
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -39,10 +39,7 @@ static void check_variable_lengths(struct unit *unit, const struct function *fun
 /* Generated code goes on naming a variable after the user's code has stopped. */
 static void check_macro_names(struct unit *unit, const struct function *function) {
     const struct source *source = unit->source;
-    for (unsigned i = list_search(source->directives, begin, function->body->begin);
-         i < source->directives.count && source->directives.at[i]->begin < function->body->end;
-         i++) {
-        const struct directive *directive = source->directives.at[i];
+    each_between (directive, source->directives, function->body->begin, function->body->end) {
         const char *keyword =
             source->text + directive->begin + strspn(source->text + directive->begin, "# \t");
         if (!g_str_has_prefix(keyword, "define") || unit_is_skipped(unit, directive->begin))

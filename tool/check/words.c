@@ -398,9 +398,7 @@ static void visit(struct walk *walk, const struct node *node) {
 /* `await int x;` parses, and leaves nothing in the tree. */
 static void find_stray_awaits(const struct walk *walk, const struct item *item) {
     struct unit *unit = walk->unit;
-    for (unsigned i = list_search(unit->words, begin, item->begin);
-         i < unit->words.count && unit->words.at[i]->begin < item->end; i++) {
-        const struct invocation *word = unit->words.at[i];
+    each_between (word, unit->words, item->begin, item->end) {
         if (g_str_has_suffix(word->name, "await") && !unit_invocation_at(unit, word->begin) &&
             !g_hash_table_contains(walk->awaits, GUINT_TO_POINTER(word->begin + 1)))
             diag_fix(unit_error(unit, word->begin, "the operand of 'await' must be a call"),

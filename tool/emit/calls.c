@@ -12,9 +12,9 @@ const char *calls_entry(struct emitter *emitter, struct function *function, enum
         function->item ? function->item->order < emitter->item->order : entry == ENTRY_PLACE;
     if (!is_visible && g_hash_table_add(emitter->declared, (char *)name)) {
         bool is_static = entry != ENTRY_MAKE || !entry_points_are_exported(function);
-        each (attribute, function->symbol_attributes)
-            g_string_append_printf(emitter->helpers, "%s",
-                                   is_static ? "" : FORMAT("%s ", attribute));
+        if (!is_static)
+            each (attribute, function->symbol_attributes)
+                g_string_append_printf(emitter->helpers, "%s ", attribute);
         g_string_append_printf(emitter->helpers, "%s %s;\n",
                                is_static ? entry_points_linkage(entry) : "extern",
                                entry_signature(&emitter->spelling, function, entry, ""));

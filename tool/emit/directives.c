@@ -84,10 +84,7 @@ static void plan_guards(struct emitter *emitter) {
 void directives_begin(struct emitter *emitter) {
     const struct source *source = emitter->unit->source;
     struct conditionals *all = emitter->conditionals = arena_alloc(emitter->arena, sizeof *all);
-    for (unsigned i = list_search(source->directives, begin, emitter->item->begin);
-         i < source->directives.count && source->directives.at[i]->begin < emitter->item->end;
-         i++) {
-        const struct directive *directive = source->directives.at[i];
+    each_between (directive, source->directives, emitter->item->begin, emitter->item->end) {
         all->has_definitions |= directive->kind == DIRECTIVE_DEFINE;
         list_add(emitter->arena, all->steps,
                  arena_make(emitter->arena, struct step, .directive = directive));

@@ -16,9 +16,8 @@ static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRET
 static bool may_name_itself(const struct emitter *emitter) {
     const struct unit *unit = emitter->unit;
     bool found = emitter->function->names_itself;
-    for (unsigned i = list_search(unit->invocations, begin, emitter->item->begin);
-         i < unit->invocations.count && unit->invocations.at[i]->begin < emitter->item->end; i++)
-        found |= g_str_equal(unit->invocations.at[i]->name, "assert"); /* NDEBUG may differ later */
+    each_between (invocation, unit->invocations, emitter->item->begin, emitter->item->end)
+        found |= g_str_equal(invocation->name, "assert"); /* NDEBUG may differ later */
     return found;
 }
 
@@ -173,11 +172,10 @@ static struct piece *make_piece(const struct writer *file, struct unit *unit,
 /* Copies source text up to `end`, but for the stand-ins that the front end put in. */
 static void copy_up_to(struct writer *out, unsigned *done, unsigned end) {
     const struct unit *unit = out->unit;
-    for (unsigned i = list_search(unit->words, begin, *done);
-         i < unit->words.count && unit->words.at[i]->begin < end; i++)
-        if (g_str_equal(unit->words.at[i]->name, "CAW__PLACEHOLDER")) {
-            writer_copy(out, *done, unit->words.at[i]->begin);
-            *done = unit->words.at[i]->end;
+    each_between (word, unit->words, *done, end)
+        if (g_str_equal(word->name, "CAW__PLACEHOLDER")) {
+            writer_copy(out, *done, word->begin);
+            *done = word->end;
         }
     writer_copy(out, *done, end);
     *done = MAX(*done, end);
@@ -254,10 +252,9 @@ static void append_declaration(struct writer *out, struct piece **pieces, unsign
     if (!dropped)
         return;
     const struct source *source = unit->source;
-    for (unsigned i = list_search(source->directives, begin, *done);
-         i < source->directives.count && source->directives.at[i]->begin < dropped; i++) {
+    each_between (directive, source->directives, *done, dropped) {
         writer_end_line(out);
-        writer_copy(out, source->directives.at[i]->begin, source->directives.at[i]->end);
+        writer_copy(out, directive->begin, directive->end);
     }
     *done = dropped;
 }

@@ -174,15 +174,11 @@ static bool may_follow_pack(const struct emitter *emitter, const struct symbol *
     const struct unit *unit = emitter->unit;
     const struct source *source = unit->source;
     unsigned begin = emitter->item->begin, end = type->definition.end;
-    for (unsigned i = list_search(source->directives, begin, begin);
-         i < source->directives.count && source->directives.at[i]->begin < end; i++)
-        if (g_str_equal(source->directives.at[i]->operand, "pack"))
+    each_between (directive, source->directives, begin, end)
+        if (g_str_equal(directive->operand, "pack"))
             return true;
-    for (unsigned i = list_search(unit->invocations, begin, begin);
-         type->has_attributes && i < unit->invocations.count &&
-         unit->invocations.at[i]->begin < end;
-         i++)
-        if (unit->invocations.at[i]->uses_pragma)
+    each_between (invocation, unit->invocations, begin, end)
+        if (invocation->uses_pragma && type->has_attributes)
             return true;
     return false;
 }

@@ -188,9 +188,8 @@ static bool visit(const struct walk *walk, const struct node *node) {
 static bool follows_definition(const struct unit *unit, const struct function *function,
                                unsigned offset) {
     const struct source *source = unit->source;
-    for (unsigned i = list_search(source->directives, begin, function->item->begin);
-         i < source->directives.count && source->directives.at[i]->begin < offset; i++)
-        if (source->directives.at[i]->kind == DIRECTIVE_DEFINE)
+    each_between (directive, source->directives, function->item->begin, offset)
+        if (directive->kind == DIRECTIVE_DEFINE)
             return true;
     return false;
 }

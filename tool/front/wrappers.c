@@ -57,9 +57,9 @@ static bool has_plain_arguments(const struct source *source, const struct invoca
             token_is(source, token, site->name))
             return false;
     }
-    unsigned next = list_search(source->directives, begin, site->begin);
-    return !site->uses_counter && !site->uses_pragma &&
-           (next == source->directives.count || source->directives.at[next]->begin >= site->end);
+    each_between (directive, source->directives, site->begin, site->end)
+        return false;
+    return !site->uses_counter && !site->uses_pragma;
 }
 
 static void separate(GString *text, const struct token *token, const struct token *first) {
