@@ -1,6 +1,6 @@
 // RUN: %expect %s
-// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-return-type -Wno-implicit-int 2>&1 | FileCheck %s --implicit-check-not=[-W
-// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -Wno-return-type -Wno-implicit-int -o %t.c 2>&1 | count 0
+// RUN: not %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-return-type -Wno-implicit-int -Wno-lone-defer 2>&1 | FileCheck %s --implicit-check-not=[-W
+// RUN: %cawait %s -Werror -Wno-blocking-call -Wno-dangling-task -Wno-uncancellable-loop -Wno-return-type -Wno-implicit-int -Wno-lone-defer -o %t.c 2>&1 | count 0
 // CHECK: error: this loop drops {{.*}} [-Wuncancellable-loop]
 
 /* Each warning, beside the right code that is closest to it. */
@@ -15,7 +15,7 @@ async int use(int *value);
 async void blocks(pthread_mutex_t *mutex) {
     // warning: 'sleep' blocks the thread, and every task on it [-Wblocking-call] => await caw_sleep
     sleep(1);
-    // warning: 'pthread_mutex_lock' blocks => await caw_mutex_lock
+    // warning: 'pthread_mutex_lock' blocks => a caw_mutex is for the tasks of one loop
     pthread_mutex_lock(mutex);
     // warning: 'system' blocks => caw_process_start
     system("true");
@@ -82,4 +82,61 @@ async void lends(int *given) {
     // warning: a detached task is given 'local' => on the heap
     caw_detach(caw_spawn(use(&local)));
     caw_detach(caw_spawn(result = use(given)));
+}
+
+caw_blocking int query(void);
+caw_blocking int rmdir(const char *);
+caw_blocking static void crunch(void) {}
+
+async void marked(int file) {
+    // warning: 'fsync' blocks => await caw_fsync
+    fsync(file);
+    // warning: 'sync' blocks => caw_offload
+    sync();
+    // warning: 'query' blocks => caw_offload
+    query();
+    // warning: 'rmdir' blocks => caw_offload
+    rmdir("");
+    // warning: 'crunch' blocks => caw_offload
+    crunch();
+    await caw_offload(NULL, query());
+}
+
+async void alone(int *block) {
+    if (block)
+        // warning: runs at once, because it is alone under an 'if' [-Wlone-defer] => inside the 'defer'
+        defer free(block);
+    else {
+        // warning: 'caw_with_timeout' covers nothing => move it out
+        caw_with_timeout(limit, CAW_MS);
+    }
+    defer if (block) free(block);
+    if (block) {
+        caw_with_shield();
+        await use(block);
+    }
+}
+
+async void keeps(void) {
+    caw_coro *jobs[3];
+    caw_task *tasks[3];
+    int each[3];
+    // note: it is declared here
+    for (int i = 0; i < 3; i++) {
+        // note: it is declared here
+        int lap[1] = {i};
+        // warning: kept for later is given 'lap', which may end first [-Wdangling-task] => by value
+        jobs[i] = caw_new(use(lap));
+        // warning: kept for later is given 'i' => by value
+        tasks[i] = caw_spawn(use(&i));
+    }
+    for (int i = 0; i < 3; i++)
+        jobs[i] = caw_new(use(&each[i]));
+    for (int i = 0; i < 3; i++) {
+        int lap = i;
+        jobs[i] = caw_new(use(&lap));
+        await caw_coro_await(jobs[i]);
+        tasks[i] = caw_spawn(use(&lap));
+        await caw_sleep(1);
+    }
 }

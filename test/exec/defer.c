@@ -3,6 +3,8 @@
 /* `defer` with each kind of jump, in plain functions and in coroutines. */
 #include "twice.h"
 
+#pragma GCC diagnostic ignored "-Wlone-defer"
+
 DEFINE_ID
 
 static void leave(const char *name) {

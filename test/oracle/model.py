@@ -242,7 +242,7 @@ def passes(seed: int, cawait: str, work: Path) -> bool:
     source.write_text(text)
     compiler, flags = [("gcc", ["-O0", "-fsanitize=address,undefined"]), ("gcc", ["-O1"]),
                        ("clang-19", ["-O1"])][seed % 3]
-    flags += ["-Wall", "-Wextra", "-Werror"]
+    flags += ["-Wall", "-Wextra", "-Werror", "-Wno-lone-defer"]
     subprocess.run([cawait, "cc", *flags, source, "-o", work / "model"],
                    env={**os.environ, "CAWAIT_CC": compiler}, check=True)
     run = subprocess.run([work / "model"], capture_output=True, text=True, timeout=60)

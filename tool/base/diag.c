@@ -58,32 +58,25 @@ struct diagnostic *diag_error(struct diagnostics *all, const struct source *sour
     return report(all, source, offset, true, message);
 }
 
-static bool names(const char *flag, const char *prefix, const char *name) {
-    return g_str_has_prefix(flag, prefix) && g_str_equal(flag + strlen(prefix), name);
+static enum severity severity_at(const struct diagnostics *all, enum warning warning,
+                                 unsigned offset) {
+    if (all->flags && g_strv_contains(all->flags, "-w"))
+        return SEVERITY_IGNORED;
+    unsigned after = list_search(all->settings, begin, offset + 1);
+    const struct setting *setting = after ? all->settings.at[after - 1] : NULL;
+    return setting && setting->is_set[warning] ? setting->severity[warning]
+                                               : warning_severity(warning, all->flags);
 }
 
-struct diagnostic *diag_warning(struct diagnostics *all, const char *name,
+struct diagnostic *diag_warning(struct diagnostics *all, enum warning warning,
                                 const struct source *source, unsigned offset, const char *format,
                                 ...) {
-    bool enabled = true, all_fatal = false;
-    int fatal = -1;
-    for (const char *const *flag = all->flags; flag && *flag; flag++) {
-        if (g_str_equal(*flag, "-w"))
-            return NULL;
-        if (g_str_equal(*flag, "-Werror") || g_str_equal(*flag, "-Wno-error"))
-            all_fatal = g_str_equal(*flag, "-Werror");
-        else if (names(*flag, "-W", name) || names(*flag, "-Wno-", name))
-            enabled = names(*flag, "-W", name);
-        else if (names(*flag, "-Werror=", name))
-            fatal = enabled = true;
-        else if (names(*flag, "-Wno-error=", name))
-            fatal = false;
-    }
-    if (!enabled)
+    enum severity severity = severity_at(all, warning, offset);
+    if (severity == SEVERITY_IGNORED)
         return NULL;
     FORMAT_MESSAGE(format);
-    return report(all, source, offset, fatal < 0 ? all_fatal : fatal,
-                  arena_format(all->arena, "%s [-W%s]", message, name));
+    return report(all, source, offset, severity == SEVERITY_ERROR,
+                  arena_format(all->arena, "%s [-W%s]", message, warning_name(warning)));
 }
 
 void diag_note(struct diagnostic *to, const struct source *source, unsigned offset,

@@ -3,20 +3,30 @@
 #define BASE_DIAG_H
 
 #include "base/source.h"
+#include "base/warnings.h"
 
 struct diagnostic;
 
+/* What the diagnostic pragmas say from `begin` on, in the source that warnings are given for. */
+struct setting {
+    unsigned begin;
+    bool is_set[WARNING_COUNT]; /* otherwise the flags decide */
+    enum severity severity[WARNING_COUNT];
+};
+
 struct diagnostics {
     struct arena *arena;
-    const char *const *flags; /* the -W flags, NULL-terminated */
+    const char *const *flags;      /* the -W flags, NULL-terminated */
+    LIST(struct setting) settings; /* in order */
+    bool pragma_names_ours;        /* a warning that the final compiler does not know */
     LIST(struct diagnostic) reported;
     unsigned errors;
 };
 
 struct diagnostic *diag_error(struct diagnostics *all, const struct source *source, unsigned offset,
                               const char *format, ...) G_GNUC_PRINTF(4, 5);
-/* NULL if -Wno-NAME or -w silences it. An error under -Werror or -Werror=NAME. */
-struct diagnostic *diag_warning(struct diagnostics *all, const char *name,
+/* NULL if a flag or a pragma silences it. Either may also make an error of it. */
+struct diagnostic *diag_warning(struct diagnostics *all, enum warning warning,
                                 const struct source *source, unsigned offset, const char *format,
                                 ...) G_GNUC_PRINTF(5, 6);
 

@@ -10,6 +10,8 @@ void check_conversions(struct unit *unit, const struct item *item);
 /* Before lowering, for each function with a body. */
 void check_signature(struct unit *unit, const struct function *function);
 void check_jumps(struct unit *unit, const struct function *function);
+void check_skips(struct unit *unit, const struct function *function);
+void check_blocking(struct unit *unit, const struct function *function);
 void check_hazards(struct unit *unit, const struct function *function);
 void check_borrows(struct unit *unit, const struct function *function);
 

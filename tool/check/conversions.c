@@ -231,11 +231,26 @@ static void check_items(struct unit *unit, const struct node *call) {
     }
 }
 
+/* The runtime's functions behind the handle macros, whose arguments have lost their types. */
+static const struct handle_call {
+    const char *name;
+    bool is_async, closes, sends;
+} HANDLE_CALLS[] = {
+    {"caw__gen_close", .closes = true},
+    {"caw__agen_close", .is_async = true, .closes = true},
+    {"caw__gen_send", .sends = true},
+    {"caw__agen_run", .is_async = true, .sends = true},
+};
+
+static struct handle_call handle_call_of(const struct node *call) {
+    for (size_t i = 0; i < G_N_ELEMENTS(HANDLE_CALLS); i++)
+        if (g_str_equal(call_name(call), HANDLE_CALLS[i].name))
+            return HANDLE_CALLS[i];
+    return (struct handle_call){0};
+}
+
 /* caw__gen_close((caw_coro *)(void *)(1 ? (g) : 0)) */
-static void check_close(struct unit *unit, const struct node *call) {
-    bool closes_async = g_str_equal(call_name(call), "caw__agen_close");
-    if (!closes_async && !g_str_equal(call_name(call), "caw__gen_close"))
-        return;
+static void check_close(struct unit *unit, const struct node *call, bool closes_async) {
     const struct node *handle = node_bare(LAST_KID(call));
     while (handle->kind == N_CAST)
         handle = node_bare(LAST_KID(handle));
@@ -249,12 +264,13 @@ static void check_call(struct unit *unit, const struct node *call) {
     if (!signature || check_phantom_call(unit, call))
         return;
     check_items(unit, call);
-    check_close(unit, call);
+    struct handle_call role = handle_call_of(call);
+    if (role.closes)
+        check_close(unit, call, role.is_async);
     unsigned first = call_callee_index(call) + 1;
     for (unsigned i = 0; i < signature->parameters.count && first + i < call->kids.count; i++)
         check_conversion(unit, signature->parameters.at[i], NULL, KID(call, first + i));
-    const char *name = call_name(call);
-    if (!g_str_equal(name, "caw__gen_send") && !g_str_equal(name, "caw__agen_run"))
+    if (!role.sends)
         return;
     const struct node *sent = node_bare(KID(call, first + 1));
     if (sent->kind == N_LITERAL && sent->type->kind == TYPE_ARRAY &&

@@ -1,49 +1,8 @@
-/* Warnings about async code that holds up its loop, and about a missing result. */
+/* Warnings about a loop that cannot be cancelled, a `defer` that defers nothing, and a missing
+ * result. */
 #include "check/check.h"
 
 #include "base/token.h"
-
-static const struct {
-    const char *name, *instead;
-} BLOCKING[] = {
-    {"sleep", "await caw_sleep"},
-    {"usleep", "await caw_sleep"},
-    {"nanosleep", "await caw_sleep"},
-    {"clock_nanosleep", "await caw_sleep"},
-    {"thrd_sleep", "await caw_sleep"},
-    {"pause", "await caw_signal_wait"},
-    {"sigwait", "await caw_signal_wait"},
-    {"sigsuspend", "await caw_signal_wait"},
-    {"pthread_mutex_lock", "await caw_mutex_lock"},
-    {"pthread_rwlock_rdlock", "await caw_mutex_lock"},
-    {"pthread_rwlock_wrlock", "await caw_mutex_lock"},
-    {"mtx_lock", "await caw_mutex_lock"},
-    {"pthread_cond_wait", "await caw_cond_wait"},
-    {"pthread_cond_timedwait", "await caw_cond_wait"},
-    {"cnd_wait", "await caw_cond_wait"},
-    {"sem_wait", "await caw_semaphore_acquire"},
-    {"pthread_join", "await caw_offload"},
-    {"thrd_join", "await caw_offload"},
-    {"pthread_barrier_wait", "await caw_offload"},
-    {"system", "caw_process_start and await caw_process_wait"},
-    {"pclose", "await caw_process_wait"},
-    {"getaddrinfo", "await caw_resolve"},
-    {"gethostbyname", "await caw_resolve"},
-    {"getnameinfo", "await caw_offload"},
-    {"getchar", "await caw_read"},
-    {"scanf", "await caw_read"},
-};
-
-static void check_blocking(struct unit *unit, const struct node *call) {
-    const struct function *callee = call_function(call);
-    if (!callee || callee->flavor || callee->item)
-        return;
-    for (size_t i = 0; i < G_N_ELEMENTS(BLOCKING); i++)
-        if (g_str_equal(callee->name, BLOCKING[i].name))
-            diag_fix(unit_warning(unit, "blocking-call", call->begin,
-                                  "'%s' blocks the thread, and every task on it", callee->name),
-                     "use %s", BLOCKING[i].instead);
-}
 
 /* What a stretch of code does that bears on whether a loop around it can end. */
 struct conduct {
@@ -67,8 +26,6 @@ static struct conduct visit(struct unit *unit, const struct node *node, bool is_
         conduct.drops_result |= inner.drops_result;
         conduct.uses_result |= inner.uses_result;
     }
-    if (node->kind == N_CALL)
-        check_blocking(unit, node);
     if (node->kind == N_AWAIT && node->type->kind != TYPE_VOID)
         *(is_dropped ? &conduct.drops_result : &conduct.uses_result) = true;
     conduct.may_leave |= node->kind == N_RETURN || node->kind == N_GOTO ||
@@ -77,10 +34,56 @@ static struct conduct visit(struct unit *unit, const struct node *node, bool is_
     if (node_is_loop(node) && node_is_endless(node) && !node->loop->has_break &&
         conduct.drops_result && !conduct.may_leave && !conduct.uses_result)
         diag_fix(
-            unit_warning(unit, "uncancellable-loop", node->begin,
+            unit_warning(unit, WARNING_UNCANCELLABLE_LOOP, node->begin,
                          "this loop drops the result of every wait, so it can never be cancelled"),
             "leave it when a wait fails, as in 'while (await caw_sleep(t) == 0)'");
     return conduct;
+}
+
+/* The token that the user wrote there, which is the macro's name if one has been expanded. */
+static const char *written_at(const struct unit *unit, unsigned at) {
+    const struct source *source = source_original(unit->source, &at);
+    return token_text(unit->arena, source, token_at(source, at));
+}
+
+/* A caw_with_ statement expands to a declaration, a call and a `defer`. */
+static bool is_with_part(const struct unit *unit, const struct node *statement) {
+    return g_str_has_prefix(written_at(unit, statement->begin), "caw_with_");
+}
+
+/* The first statement of `body`, if it has only statements that last until it ends; or NULL. */
+static const struct node *lone_defer(const struct unit *unit, const struct node *body) {
+    if (body->kind != N_BLOCK)
+        return body->kind == N_DEFER ? body : NULL;
+    if (!body->kids.count || LAST_KID(body)->kind != N_DEFER)
+        return NULL;
+    each_kid (kid, body)
+        if (kid->kind != N_DEFER && !is_with_part(unit, kid))
+            return NULL;
+    return KID(body, 0);
+}
+
+static void check_arm(struct unit *unit, const struct node *body) {
+    const struct node *lone = lone_defer(unit, body);
+    if (!lone)
+        return;
+    if (is_with_part(unit, lone))
+        diag_fix(
+            unit_warning(unit, WARNING_LONE_DEFER, lone->begin,
+                         "'%s' covers nothing, because it is alone under an 'if'",
+                         written_at(unit, lone->begin)),
+            "it lasts until the end of its block: move it out, or move in what it should cover");
+    else
+        diag_fix(unit_warning(unit, WARNING_LONE_DEFER, lone->begin,
+                              "this 'defer' runs at once, because it is alone under an 'if'"),
+                 "move the 'if' inside the 'defer'");
+}
+
+static void find_lone_defers(struct unit *unit, const struct node *node) {
+    for (unsigned i = 1; node->kind == N_IF && i < node->kids.count; i++)
+        check_arm(unit, KID(node, i));
+    each_kid (kid, node)
+        find_lone_defers(unit, kid);
 }
 
 /* False when in doubt: a last call may be one that never returns. */
@@ -114,8 +117,8 @@ static bool surely_completes(const struct node *statement, bool is_last) {
 static void find_bare_returns(struct unit *unit, const struct function *function,
                               const struct node *node) {
     if (node->kind == N_RETURN && !node->kids.count)
-        diag_fix(unit_warning(unit, "return-type", node->begin, "'%s' returns here without a value",
-                              function->name),
+        diag_fix(unit_warning(unit, WARNING_RETURN_TYPE, node->begin,
+                              "'%s' returns here without a value", function->name),
                  "give a value, or make its return type 'void'");
     each_kid (kid, node)
         find_bare_returns(unit, function, kid);
@@ -132,20 +135,21 @@ static bool lacks_return_type(const struct unit *unit, const struct function *fu
 }
 
 void check_hazards(struct unit *unit, const struct function *function) {
+    find_lone_defers(unit, function->body);
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
     /* The final compiler cannot say these, since the body that it sees always returns a status. */
     if (!function->flavor || function->type->target->kind == TYPE_VOID)
         return;
     if (lacks_return_type(unit, function)) {
-        diag_fix(unit_warning(unit, "implicit-int", function->at, "'%s' has no return type",
+        diag_fix(unit_warning(unit, WARNING_IMPLICIT_INT, function->at, "'%s' has no return type",
                               function->name),
                  "put 'void', or the type of its result, before its name");
         return;
     }
     find_bare_returns(unit, function, function->body);
     if (!function_is_main(function) && surely_completes(function->body, true))
-        diag_fix(unit_warning(unit, "return-type", function->body->end - 1,
+        diag_fix(unit_warning(unit, WARNING_RETURN_TYPE, function->body->end - 1,
                               "'%s' can reach its end without returning a value", function->name),
                  "add a 'return', or make its return type 'void'");
 }

@@ -179,7 +179,7 @@ void check_frame_size(struct unit *unit, const struct function *function, long l
     const struct machine *machine = function->machine;
     if (machine->size <= limit)
         return;
-    struct diagnostic *warning = unit_warning(unit, "frame-larger-than", function->at,
+    struct diagnostic *warning = unit_warning(unit, WARNING_FRAME_LARGER_THAN, function->at,
                                               "the frame of '%s' takes %lld bytes, more than %lld",
                                               function->name, machine->size, limit);
     LIST(struct field) fields = {0};

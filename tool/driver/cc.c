@@ -3,6 +3,7 @@
  * wherever the compiler would record the temporary one. */
 #include "cc.h"
 
+#include "base/warnings.h"
 #include "deps.h"
 #include "includes.h"
 #include "input.h"
@@ -99,6 +100,15 @@ static const char *program_name(const struct job *job) {
     return output ? output : "a.out";
 }
 
+/* We give this warning for a translation, in the compiler's place: see check/skips.c. */
+static bool asks_about_jumps(const struct job *job) {
+    enum warning warning;
+    each_argument (argument, &job->options)
+        if (warning_of_flag(argument->words[0], &warning) && warning == WARNING_JUMP_MISSES_INIT)
+            return true;
+    return false;
+}
+
 static GPtrArray *command_for(const struct job *job, const struct step *step) {
     GPtrArray *command = words_new();
     words_add_all(command, words_argv(job->compiler));
@@ -108,6 +118,8 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
                          *translated->directory ? translated->directory : ".");
     each_argument (argument, &job->options)
         add_argument(job, step, argument, command);
+    if (translated && asks_about_jumps(job))
+        words_add_format(command, "-Wno-%s", warning_name(WARNING_JUMP_MISSES_INIT));
     each_input (input, job)
         if (input->translation && covers(step, input))
             input_add_disguise(input, &job->options, command);
@@ -208,7 +220,8 @@ static bool directories_differ(const struct job *job) {
 
 static int compile(const struct job *job) {
     if (job->links)
-        return directories_differ(job) ? compile_then_link(job) : run_step(job, (struct step){0});
+        return directories_differ(job) || asks_about_jumps(job) ? compile_then_link(job)
+                                                                : run_step(job, (struct step){0});
     /* With -o, more than one input is an error for the compiler to report. */
     if (!first_translated(job, &(struct step){0}) || options_last(&job->options, ROLE_OUTPUT))
         return run_step(job, (struct step){0});

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "base/warnings.h"
 #include "response.h"
 #include "words.h"
 
@@ -25,12 +26,7 @@ static const struct row {
             __VA_ARGS__, NULL                                                                      \
         }                                                                                          \
     }
-#define WARNING(name)                                                                              \
-    ROW(ROLE_OUR_WARNING, EXACT, "-W" name, "-Wno-" name, "-Werror=" name, "-Wno-error=" name)
     ROW(ROLE_TRANSFORM, EXACT, "--no-heap", "--no-line"),
-    WARNING("blocking-call"),
-    WARNING("dangling-task"),
-    WARNING("uncancellable-loop"),
     ROW(ROLE_HEADER, LONG, "--header"),
     ROW(ROLE_TARGET_COMPILER, LONG, "--compiler"),
     ROW(ROLE_SHARED_RUNTIME, EXACT, "--shared-runtime"),
@@ -96,7 +92,6 @@ static const struct row {
     ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-v", "-nostdlibinc",
         "-no-canonical-prefixes", "-Qunused-arguments"),
     ROW(ROLE_COMPILER, PREFIX, "-f", "-m", "-g"),
-#undef WARNING
 #undef ROW
 };
 
@@ -142,6 +137,9 @@ static bool match(const char *word, const char *name, enum shape shape, const ch
 static struct argument classify(const char *word) {
     if (word[0] != '-' || !word[1])
         return (struct argument){ROLE_INPUT, {word}, "", word, NULL};
+    enum warning warning;
+    if (warning_of_flag(word, &warning) && warning_is_ours_alone(warning))
+        return (struct argument){ROLE_OUR_WARNING, {word}, word, "", NULL};
     for (const struct row *row = table; row < table + G_N_ELEMENTS(table); row++) {
         for (const char *const *name = row->names; *name; name++) {
             const char *value;

@@ -22,7 +22,9 @@ static void check_item(struct unit *unit, const struct item *item) {
         return;
     check_signature(unit, item->function);
     check_jumps(unit, item->function);
+    check_skips(unit, item->function);
     check_hazards(unit, item->function);
+    check_blocking(unit, item->function);
     check_borrows(unit, item->function);
 }
 

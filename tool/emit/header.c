@@ -74,7 +74,7 @@ static void write_coroutine(GString *text, struct header *header, const struct f
     }
     g_string_append_printf(
         text, "\n/* %s is left out: move the types that it uses to a header. */\n", function->name);
-    diag_fix(unit_warning(unit, "header-omission", function->at,
+    diag_fix(unit_warning(unit, WARNING_HEADER_OMISSION, function->at,
                           "'%s' is left out of the generated header, which cannot name '%s'",
                           function->name, header->unnamed),
              "move that type to a header, or make the coroutine static");

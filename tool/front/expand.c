@@ -2,6 +2,7 @@
 
 #include "base/token.h"
 #include "front/pose.h"
+#include "front/severities.h"
 #include "front/wrappers.h"
 
 #include <glib/gstdio.h>
@@ -33,7 +34,7 @@ static bool is_kept(struct reader *reader, struct macro *macro, const struct inv
 }
 
 static const char *marked_site(struct reader *reader, const struct invocation *site,
-                               bool keeps_macros) {
+                               bool keeps_macros, bool keeps_pragmas) {
     const struct source *source = reader->unit->source;
     macro_list reached = macros_reached(reader, site);
     GString *text = g_string_new("\n");
@@ -44,6 +45,11 @@ static const char *marked_site(struct reader *reader, const struct invocation *s
                                    macro->name);
             g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", macro->name);
         }
+    /* clang would drop a pragma about a warning that it does not know. */
+    if (keeps_pragmas) {
+        g_string_append(text, "#pragma push_macro(\"_Pragma\")\n#undef _Pragma\n");
+        g_string_append(after, "#pragma pop_macro(\"_Pragma\")\n");
+    }
     g_string_append_printf(text, "#line %u\n" SITE_BEGIN " ",
                            source_position(source, site->begin).line);
     g_string_append_len(text, source->text + site->begin, site->end - site->begin);
@@ -74,11 +80,10 @@ static int write_temporary(GPtrArray *files, const char *text, GError **error) {
     return -1;
 }
 
-static bool add_pose(GStrvBuilder *builder, const struct unit *unit, GPtrArray *files,
-                     GError **error) {
-    each (flag, unit->pose->flags)
-        g_strv_builder_add(builder, flag);
-    each (header, unit->pose->headers) {
+/* Of two for one file, the later counts. */
+static bool add_overlays(GStrvBuilder *builder, const struct unit *unit, overlay_list headers,
+                         GPtrArray *files, GError **error) {
+    each (header, headers) {
         int descriptor = write_temporary(files, header->text, error);
         if (descriptor < 0)
             return false;
@@ -91,18 +96,22 @@ static bool add_pose(GStrvBuilder *builder, const struct unit *unit, GPtrArray *
 }
 
 /* The text arrives as /dev/fd/0, beside which there is nothing for an #include to find. */
-static char *preprocess(const struct unit *unit, const char *clang, const char *const *flags,
-                        const char *marked, GError **error) {
+char *expand_preprocess(const struct unit *unit, const char *clang, const char *const *flags,
+                        const char *marked, overlay_list headers, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(remove_file);
     g_autofree char *directory = g_path_get_dirname(unit->source->path);
     g_autofree char *text = g_strdup(marked);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, clang, "-E", "-P", "-w", "-iquote", directory, NULL);
     g_strv_builder_addv(builder, (const char **)flags);
-    if (unit->pose && !add_pose(builder, unit, files, error))
-        return NULL;
-    if (unit->pose)
+    if (unit->pose) {
+        each (flag, unit->pose->flags)
+            g_strv_builder_add(builder, flag);
         pose_rename(text);
+    }
+    if ((unit->pose && !add_overlays(builder, unit, unit->pose->headers, files, error)) ||
+        !add_overlays(builder, unit, headers, files, error))
+        return NULL;
     g_strv_builder_add_many(builder, "-D__CAWAIT__=1", "-DCAW__EXPANDING", "-xc", "/dev/fd/0",
                             NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
@@ -230,16 +239,18 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
     GString *start = g_string_new("#line 1 ");
     source_quote(start, source->path);
     g_string_append_c(start, '\n');
+    bool keeps_pragmas = severities_are_named(reader, flags);
     edit_list marks = {0}, edits = {0};
     list_add(arena, marks, arena_make(arena, struct edit, .text = arena_take(arena, start)));
     each (site, reader->unit->invocations)
         if (site->must_expand)
             list_add(arena, marks,
                      arena_make(arena, struct edit, site->begin, site->end,
-                                marked_site(reader, site, keeps_macros), 0, 0));
+                                marked_site(reader, site, keeps_macros, keeps_pragmas), 0, 0));
     g_autoptr(GError) error = NULL;
     g_autofree char *output =
-        preprocess(reader->unit, clang, flags, source_edit(arena, source, marks)->text, &error);
+        expand_preprocess(reader->unit, clang, flags, source_edit(arena, source, marks)->text,
+                          (overlay_list){0}, &error);
     const char *at = output, *limit = output ? output + strlen(output) : NULL;
     for (unsigned i = 1; i < marks.count; i++) {
         const struct edit *mark = marks.at[i];

@@ -2,6 +2,7 @@
 #ifndef FRONT_EXPAND_H
 #define FRONT_EXPAND_H
 
+#include "front/pose.h"
 #include "front/reader.h"
 
 /* One edit for each invocation that must be expanded, keeping its number of lines. With
@@ -9,6 +10,11 @@
  * Reports an error and gives no edits if clang fails. */
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
                        bool keeps_macros);
+
+/* What `clang -E` makes of `marked` in place of the unit's source, and `headers` in place of
+ * theirs. The caller frees it. NULL if clang fails. */
+char *expand_preprocess(const struct unit *unit, const char *clang, const char *const *flags,
+                        const char *marked, overlay_list headers, GError **error);
 
 /* What each top-level declaration of the main file means, as clang prints it. */
 GPtrArray *expand_meanings(const struct reader *reader);

@@ -5,6 +5,7 @@
 #include "base/token.h"
 #include "front/expand.h"
 #include "front/pose.h"
+#include "front/severities.h"
 
 enum { MOST_ROUNDS = 16, DEEPEST_NESTING = 2000 };
 
@@ -183,6 +184,7 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
     if (!read_exposed(reader, options))
         return false;
     placeholders_note_uses(reader);
+    severities_read(reader, options->clang, options->flags);
     return true;
 }
 

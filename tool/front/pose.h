@@ -11,9 +11,10 @@
 struct overlay {
     const char *path, *text;
 };
+typedef LIST(struct overlay) overlay_list;
 
 struct pose {
-    LIST(struct overlay) headers;
+    overlay_list headers;
     LIST(const char) flags; /* define the other names */
 };
 

@@ -218,6 +218,7 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (flavor)
         function->flavor = flavor;
     function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
+    function->is_blocking |= symbols_has_mark(declaration, "caw_blocking");
     function->holds_call |= symbols_has_mark(declaration, "caw_holds_call");
     function->detaches_call |= symbols_has_mark(declaration, "caw_detaches_call");
     return function;

@@ -101,7 +101,7 @@ struct function {
     const char *name;
     const struct type *type;
     const struct flavor *flavor;
-    bool is_static, is_named, holds_call, detaches_call;
+    bool is_static, is_named, holds_call, detaches_call, is_blocking;
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
     unsigned wait_order, header_order;

@@ -33,6 +33,8 @@
 #define caw_holds_call CAW__MARK("caw_holds_call")
 /* On a function: the deferred call that its argument came from may outlive the caller. */
 #define caw_detaches_call CAW__MARK("caw_detaches_call")
+/* On any declaration of a plain function: it blocks, so the tool warns when async code calls it. */
+#define caw_blocking CAW__MARK("caw_blocking")
 
 #if defined(CAW__MARKERS) && !defined(__CAWAIT__)
 struct caw__any_frame {
