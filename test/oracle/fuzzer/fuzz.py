@@ -24,8 +24,8 @@ Judge = Callable[[Program, list[Build]], Fault | None]
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 # Seeds take these in turn. Optimising and sanitizing cost several times as much as -O0.
 ROTA = [Build(compiler, flags)
-        for flags in ["-O0", "-O1", "-O0", "-O0", f"-O0 {SANITIZE}", "-O0", "-O0", "-O0", "-O2",
-                      "-O0", "-O0", "-O0", "-O1", "-O0", "-O0"]
+        for costly in ["-O1", f"-O0 {SANITIZE}", "-O2"]
+        for flags in [costly] + ["-O0"] * 6
         for compiler in ["gcc", "clang-19"]]
 MAX_FAULTS = 4  # that one seed reports
 
