@@ -56,7 +56,7 @@ static const char *noise(struct arena *arena, int longest) {
 
 static void survives_noise(const struct source *source) {
     unsigned done = 0;
-    each_token(token, source, 0, source->size) {
+    each_token (token, source, 0, source->size) {
         CHECK(done <= token->begin && token->begin < token->end && token->end <= source->size);
         CHECK(token_at(source, token->begin) == token && token_closer(token) >= token);
         done = token->end;

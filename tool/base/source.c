@@ -121,6 +121,12 @@ struct position source_position(const struct source *source, unsigned offset) {
     return position;
 }
 
+bool directive_is_conditional(const struct directive *directive) {
+    enum directive_kind kind = directive->kind;
+    return kind == DIRECTIVE_IF || kind == DIRECTIVE_ELIF || kind == DIRECTIVE_ELSE ||
+           kind == DIRECTIVE_ENDIF;
+}
+
 void source_quote(GString *out, const char *text) {
     g_string_append_c(out, '"');
     for (const char *at = text; *at; at++) {

@@ -78,6 +78,9 @@ unsigned source_line_index(const struct source *source, unsigned offset);
 struct position source_position(const struct source *source, unsigned offset);
 unsigned source_newlines(const struct source *source, unsigned begin, unsigned end);
 
+/* #if, #elif, #else, #endif and their kin. */
+bool directive_is_conditional(const struct directive *directive);
+
 /* Appends `text` as a C string literal. */
 void source_quote(GString *out, const char *text);
 

@@ -196,6 +196,11 @@ bool token_is(const struct source *source, const struct token *token, const char
     return at >= end && !*text;
 }
 
+bool token_is_tag_keyword(const struct source *source, const struct token *token) {
+    return token_is(source, token, "struct") || token_is(source, token, "union") ||
+           token_is(source, token, "enum");
+}
+
 char *token_text(struct arena *arena, const struct source *source, const struct token *token) {
     char *text = arena_alloc(arena, token->end - token->begin + 1), *to = text;
     for (const char *at = source->text + token->begin; at < source->text + token->end;

@@ -1,7 +1,7 @@
 /* Warns when a call that runs on its own is lent something that ends before it must. */
 #include "check/check.h"
 
-#include "ir/escapes.h"
+#include "ir/usage.h"
 
 struct walk {
     struct unit *unit;
@@ -63,7 +63,8 @@ static void find_undoing(const struct walk *walk, const struct node *node,
 /* Whether the handle is handed to something that may finish the call while `object` lasts. */
 static bool may_finish(const struct node *node, const struct symbol *object, struct loan loan,
                        bool is_deferred) {
-    if (node == loan.store || node->end <= object->at || node->begin >= object->visible_until)
+    if (node == loan.store || node->end <= object->at ||
+        node->begin >= object->extent->visible_until)
         return false;
     bool follows = is_deferred || node->begin >= loan.store->end;
     bool hands_on = node->kind == N_CALL || node->kind == N_LATER || node->kind == N_FOREACH ||
@@ -82,15 +83,15 @@ static bool may_finish(const struct node *node, const struct symbol *object, str
 
 static bool outlasts(const struct walk *walk, struct loan loan, const struct symbol *object) {
     if (!loan.store)
-        return !loan.holder || object->scope->depth > loan.holder->scope->depth;
-    return object->visible_until < loan.holder->visible_until &&
+        return !loan.holder || object->extent->scope->depth > loan.holder->extent->scope->depth;
+    return object->extent->visible_until < loan.holder->extent->visible_until &&
            !may_finish(walk->function->body, object, loan, false);
 }
 
 static void check_lent(const struct walk *walk, const struct node *argument, struct loan loan) {
     struct unit *unit = walk->unit;
     const struct symbol *object = pointed_at(argument), *resource = resource_in(argument);
-    if (!resource || !resource->scope || resource == loan.holder)
+    if (!resource || !resource->extent->scope || resource == loan.holder)
         return;
     const struct node *defer = g_hash_table_lookup(object ? walk->touched : walk->undone, resource);
     const char *name = resource->is_literal ? "a compound literal"
@@ -101,7 +102,7 @@ static void check_lent(const struct walk *walk, const struct node *argument, str
                                "%s is given %s, which may end first", loan.borrower, name);
         diag_note(warning, unit->source, object->at, "it is declared here");
     } else if (defer && loan.holder && !loan.store && defer->begin > loan.holder->at &&
-               defer->begin < loan.holder->visible_until) {
+               defer->begin < loan.holder->extent->visible_until) {
         warning = unit_warning(unit, WARNING_DANGLING_TASK, argument->begin,
                                "%s is given %s, whose 'defer' may run first", loan.borrower, name);
         diag_note(warning, unit->source, defer->begin, "the 'defer' is here");

@@ -3,7 +3,7 @@
 #include "check/check.h"
 
 #include "ir/entries.h"
-#include "ir/escapes.h"
+#include "ir/usage.h"
 #include "ir/machine.h"
 #include "ir/scopes.h"
 
@@ -20,8 +20,9 @@ static const struct node *suspension_after(const struct node *node, unsigned off
 
 static void check_variable_lengths(struct unit *unit, const struct function *function) {
     each (symbol, function->symbols) {
-        if (!symbol->type || !symbol->type->is_variably_modified || !symbol->scope ||
-            (!symbol->is_parameter && symbol->scope->suspends_until <= symbol_birth(symbol)))
+        if (!symbol->type || !symbol->type->is_variably_modified || !symbol->extent->scope ||
+            (!symbol->is_parameter &&
+             symbol->extent->scope->suspends_until <= symbol_birth(symbol)))
             continue;
         struct diagnostic *error = unit_error(
             unit, symbol->at, "'%s' has a variable-length type, and %s", symbol->name,
@@ -51,7 +52,8 @@ static void check_macro_names(struct unit *unit, const struct function *function
             bool is_named_later =
                 symbol->is_parameter ||
                 (symbol_meets_suspension(symbol) && symbol->at < directive->begin &&
-                 directive->begin < MIN(symbol->visible_until, symbol->scope->suspends_until));
+                 directive->begin <
+                     MIN(symbol->extent->visible_until, symbol->extent->scope->suspends_until));
             if (is_named_later && g_str_equal(symbol->name, directive->operand))
                 diag_fix(unit_error(unit, directive->begin,
                                     "this macro hides '%s', a variable of the coroutine",
@@ -103,10 +105,11 @@ void check_signature(struct unit *unit, const struct function *function) {
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
             "declare it so");
-    each_token(token, unit->source, function->item->begin, function->at) if (token->sign == '{')
-        diag_fix(
-            unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
-            "define it in a declaration of its own, in front");
+    each_token (token, unit->source, function->item->begin, function->at)
+        if (token->sign == '{')
+            diag_fix(
+                unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
+                "define it in a declaration of its own, in front");
     if (function->foreign_attribute)
         diag_fix(unit_error(unit, function->at, "a coroutine cannot have the attribute '%s'",
                             function->foreign_attribute),
@@ -156,8 +159,8 @@ void check_stack(struct unit *unit, const struct function *function) {
                             suspension);
     }
     each (symbol, function->symbols)
-        if (symbol->kind == SYMBOL_VARIABLE && symbol->type->is_va_list && symbol->used_at)
-            refuse_crossing(unit, symbol->at, "a 'va_list'", symbol->crosses);
+        if (symbol->kind == SYMBOL_VARIABLE && symbol->type->is_va_list && symbol->storage->used_at)
+            refuse_crossing(unit, symbol->at, "a 'va_list'", symbol->storage->crosses);
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -167,11 +170,12 @@ static int compare_sizes(const void *a, const void *b) {
 /* A variable whose address is taken is kept by any suspension in its block, read later or not. */
 static const struct suspension *keeper_of(const struct machine *machine,
                                           const struct symbol *symbol) {
-    if (symbol->escapes && !symbol->used_at)
+    if (symbol->usage->escapes && !symbol->storage->used_at)
         each (state, machine->states)
-            if (state->id && state->end > symbol->at && scope_holds(symbol->scope, state->scope))
+            if (state->id && state->end > symbol->at &&
+                scope_holds(symbol->extent->scope, state->scope))
                 return state;
-    return symbol->crosses;
+    return symbol->storage->crosses;
 }
 
 void check_frame_size(struct unit *unit, const struct function *function, long long limit) {

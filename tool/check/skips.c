@@ -19,7 +19,7 @@ static void gather(struct walk *walk, const struct node *node) {
 }
 
 static bool is_visible(const struct symbol *variable, unsigned at) {
-    return variable->at < at && at < variable->visible_until;
+    return variable->at < at && at < variable->extent->visible_until;
 }
 
 void check_skips(struct unit *unit, const struct function *function) {

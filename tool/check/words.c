@@ -45,23 +45,17 @@ static const char *public_name(const struct unit *unit, const struct node *call)
     return g_str_has_prefix(name, "caw__") ? written_name(unit, call->begin, name) : name;
 }
 
-static const char DEFERRED[] = "the call is deferred";
-
 static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
-                        const char *reason) {
-    if (!walk->unit->no_heap || walk->is_unevaluated)
+                        enum heap_cause cause) {
+    if (!walk->unit->no_heap || walk->is_unevaluated || cause == HEAP_NOT_NEEDED)
         return;
-    const char *fix = "define the callee earlier in this file, or include its generated header";
-    if (reason == DEFERRED)
-        fix = "await it, or put it in a caw_frame with caw_init";
-    else if (strstr(reason, "pointer"))
-        fix = "call the coroutine by its name";
-    else if (g_str_has_prefix(name, "caw_"))
-        fix = "only the runtime's primitive waits work without a heap";
+    bool is_ours = cause == HEAP_OTHER_FILE && g_str_has_prefix(name, "caw_");
     diag_fix(unit_error(walk->unit, at,
                         "'%s' needs a frame from the heap, since %s, but --no-heap is given", name,
-                        reason),
-             "%s", fix);
+                        heap_reason(cause)),
+             "%s",
+             is_ours ? "only the runtime's primitive waits work without a heap"
+                     : heap_advice(cause));
 }
 
 /* The callee and the arguments of a call that a word makes. */
@@ -73,6 +67,10 @@ static void visit_call(struct walk *walk, const struct node *call) {
         diag_fix(unit_error(walk->unit, call->begin,
                             "a coroutine needs a prototype with a fixed number of parameters"),
                  "declare every parameter of '%s'", call_name(call));
+    if (call->kind == N_LATER && call->owned >> MOST_OWNED)
+        diag_fix(unit_error(walk->unit, call->begin,
+                            "a deferred call can own only its first %d handles", MOST_OWNED),
+                 "pass the others in an array");
     for (unsigned i = 0; i < call->kids.count; i++)
         if (i != call_callee_index(call) || !call_function(call))
             visit(walk, KID(call, i));
@@ -124,9 +122,9 @@ static void check_await(struct walk *walk, const struct node *node) {
         diag_fix(unit_error(unit, node->begin, "'%s' is a generator, so it cannot be awaited",
                             call_name(call)),
                  "go through it with '%s'", call->flavor->is_async ? "await_foreach" : "foreach");
-    else if (walk->function && placement_for_await(walk->function, call_function(call)).reason)
+    else if (walk->function)
         refuse_heap(walk, node->begin, call_name(call),
-                    placement_for_await(walk->function, call_function(call)).reason);
+                    placement_for_await(walk->function, call_function(call)).cause);
     visit_call(walk, call);
 }
 
@@ -201,9 +199,8 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
                             describe_flavor(unit->arena, other)),
                  needs_async ? "declare this generator as 'async' too"
                              : "give them the same types, or convert each value in a 'foreach'");
-    const char *reason = placement_for_await(walk->function, call_function(call)).reason;
-    if (reason)
-        refuse_heap(walk, node->begin, call_name(call), reason);
+    refuse_heap(walk, node->begin, call_name(call),
+                placement_for_await(walk->function, call_function(call)).cause);
 }
 
 static void check_dest(const struct walk *walk, const struct node *call) {
@@ -265,7 +262,7 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
     else
-        refuse_heap(walk, deferred->begin, call_name(call), DEFERRED);
+        refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
     visit_call(walk, call);
 }
 
@@ -308,9 +305,8 @@ static void check_foreach(struct walk *walk, const struct node *node) {
                             describe_type(unit->arena, flavor.yields)),
                  "declare the variable with the type that the generator yields");
     if (source->kind == N_LATER) {
-        const char *reason = placement_for_iteration(walk->function, call_function(source)).reason;
-        if (reason)
-            refuse_heap(walk, source->begin, call_name(source), reason);
+        refuse_heap(walk, source->begin, call_name(source),
+                    placement_for_iteration(walk->function, call_function(source)).cause);
         if (source->has_dest)
             check_dest(walk, source);
         visit_call(walk, source);
@@ -377,7 +373,7 @@ static void visit(struct walk *walk, const struct node *node) {
         return;
     case N_FUNCTION:
         if (node->flavor)
-            refuse_heap(walk, node->begin, node->function->name, "it is used as a pointer");
+            refuse_heap(walk, node->begin, node->function->name, HEAP_POINTER_USE);
         return;
     case N_DECLARATOR:
         check_cleanup(walk->unit, node->symbol);

@@ -6,6 +6,7 @@
 #include "frame/frame.h"
 #include "front/front.h"
 #include "lower/lower.h"
+#include "plan/plan.h"
 
 #include <stdio.h>
 
@@ -31,13 +32,14 @@ static void check_item(struct unit *unit, const struct item *item) {
 static void translate_item(struct unit *unit, struct item *item) {
     lower_item(unit, item);
     struct function *function = item->function;
-    if (!function || !function->machine)
-        return;
-    cfg_build(unit, function);
-    liveness_find(unit, function);
-    check_stack(unit, function);
-    layout_plan(unit, function);
-    layout_verify(unit, function);
+    if (function && function->machine) {
+        cfg_build(unit, function);
+        liveness_find(unit, function);
+        check_stack(unit, function);
+        layout_plan(unit, function);
+        layout_verify(unit, function);
+    }
+    plan_item(unit, item);
 }
 
 /* -1 if there is none. */
@@ -63,11 +65,11 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
     }
     if (diagnostics->errors)
         return;
+    plan_entries(unit);
     result->code = emit_unit(unit, !options->no_line);
     long long limit = frame_limit(options->warnings);
     bool measures = options->wants_header || options->wants_sizes || limit >= 0;
-    if (diagnostics->errors ||
-        (measures && !front_measure(unit, result->code->str, options->flags)))
+    if (measures && !front_measure(unit, result->code->str, options->flags))
         return;
     each (function, unit->functions)
         if (function->machine && limit >= 0)

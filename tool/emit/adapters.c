@@ -2,19 +2,13 @@
  * result to the type of dest. */
 #include "emit/emitter.h"
 
-static const char *helper_name(struct emitter *emitter, const char *purpose) {
-    return FORMAT("%s_%s%u", emitter->function ? emitter->function->name : "caw", purpose,
-                  ++emitter->helper_count);
-}
-
-const char *adapter_for_conversion(struct emitter *emitter, const struct type *from,
-                                   const struct type *to) {
-    const char *name = helper_name(emitter, "co_convert");
-    g_string_append_printf(emitter->helpers,
+static void write_conversion(struct emitter *emitter, GString *text, const char *name,
+                             const struct node *call) {
+    g_string_append_printf(text,
                            "CAW__INLINE void %s(void *caw_to, const void *caw_from) {\n"
                            "    *(%s)caw_to = *(%s)(uintptr_t)caw_from;\n}\n",
-                           name, SPELL(to, "*"), SPELL(from, "*"));
-    return name;
+                           name, SPELL(KID(call, 0)->type, ""),
+                           SPELL(result_type(emitter->arena, call_signature(call)), "*"));
 }
 
 /* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
@@ -80,12 +74,12 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
     g_string_append(text, "    return &caw_self->head;\n}\n");
 }
 
-const char *adapter_for_plain_call(struct emitter *emitter, const struct node *call) {
-    GString *text = emitter->helpers;
+static void write_plain_call(struct emitter *emitter, GString *text, const char *name,
+                             const struct node *call) {
     const struct type signature = actual_signature(emitter, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
     const struct kind kind = {
-        helper_name(emitter, "co_later"),
+        name,
         "state",
         dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC",
         "NULL",
@@ -112,5 +106,10 @@ const char *adapter_for_plain_call(struct emitter *emitter, const struct node *c
               adapter_takes_pointer(call) ? "caw_self->function" : call_name(call));
     descriptor_write(emitter, text, &kind);
     write_make(emitter, text, &kind, dest, call_signature(call));
-    return FORMAT("%s_make", kind.name);
+}
+
+void adapters_write(struct emitter *emitter, GString *text) {
+    each (call, emitter->plan->adapted)
+        (call->flavor ? write_conversion : write_plain_call)(
+            emitter, text, g_hash_table_lookup(emitter->plan->adapter_names, call), call);
 }

@@ -2,24 +2,22 @@
  */
 #include "emit/emitter.h"
 
-enum { MOST_OWNED = 8 };
-
-const char *calls_entry(struct emitter *emitter, struct function *function, enum entry entry) {
-    function->uses |= entry == ENTRY_CALL ? USES_CALL : entry == ENTRY_MAKE ? USES_MAKE : 0;
-    function->uses |= entry == ENTRY_PLACE ? USES_HEADER : 0;
-    const char *name = entry_name(emitter->arena, function, entry);
-    bool is_visible =
-        function->item ? function->item->order < emitter->item->order : entry == ENTRY_PLACE;
-    if (!is_visible && g_hash_table_add(emitter->declared, (char *)name)) {
-        bool is_static = entry != ENTRY_MAKE || !entry_points_are_exported(function);
+void calls_write_prototypes(struct emitter *emitter, GString *text) {
+    each (use, emitter->plan->entry_uses) {
+        if (!use->needs_prototype)
+            continue;
+        bool is_static = use->entry != ENTRY_MAKE || !entries_are_exported(use->function);
         if (!is_static)
-            each (attribute, function->symbol_attributes)
-                g_string_append_printf(emitter->helpers, "%s ", attribute);
-        g_string_append_printf(emitter->helpers, "%s %s;\n",
-                               is_static ? entry_points_linkage(entry) : "extern",
-                               entry_signature(&emitter->spelling, function, entry, ""));
+            each (attribute, use->function->symbol_attributes)
+                g_string_append_printf(text, "%s ", attribute);
+        g_string_append_printf(text, "%s %s;\n",
+                               is_static ? entry_points_linkage(use->entry) : "extern",
+                               entry_signature(&emitter->spelling, use->function, use->entry, ""));
     }
-    return name;
+}
+
+static const char *adapter_name(const struct emitter *emitter, const struct node *call) {
+    return g_hash_table_lookup(emitter->plan->adapter_names, call);
 }
 
 void calls_print_arguments(struct emitter *emitter, const struct node *call, bool follows_another) {
@@ -31,9 +29,9 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
 }
 
 void calls_print_maker(struct emitter *emitter, const struct node *callee,
-                       struct function *function, const struct type *signature) {
+                       const struct function *function, const struct type *signature) {
     if (function) {
-        PUT(calls_entry(emitter, function, ENTRY_MAKE));
+        PUT(entry_name(emitter->arena, function, ENTRY_MAKE));
         return;
     }
     PUT("((caw_coro *(*)(unsigned");
@@ -48,33 +46,12 @@ void calls_print_maker(struct emitter *emitter, const struct node *callee,
 
 void calls_print_pointer(struct emitter *emitter, const struct node *function) {
     PUTF("(*(%s)(void (*)(void))%s)", SPELL(function->function->type, "*"),
-         calls_entry(emitter, function->function, ENTRY_MAKE));
-}
-
-/* Bit i is set if the i-th parameter that is a handle is given a deferred call. */
-static unsigned owned_calls(struct emitter *emitter, const struct node *call) {
-    const struct type *signature = call_signature(call);
-    unsigned mask = 0, handles = 0, first = call_callee_index(call) + 1;
-    for (unsigned i = 0; i < signature->parameters.count && first + i < call->kids.count; i++) {
-        if (!type_is_coroutine(signature->parameters.at[i]))
-            continue;
-        const struct node *argument = node_bare(KID(call, first + i));
-        bool is_deferred = argument->kind == N_DEFERRED ||
-                           (argument->kind == N_VARIABLE && argument->symbol->holds_deferred);
-        if (is_deferred && handles >= MOST_OWNED)
-            diag_fix(unit_error(emitter->unit, argument->begin,
-                                "a deferred call can own only its first %d handles", MOST_OWNED),
-                     "pass the others in an array");
-        else if (is_deferred)
-            mask |= 1u << handles;
-        handles++;
-    }
-    return mask;
+         entry_name(emitter->arena, function->function, ENTRY_MAKE));
 }
 
 static void print_how(struct emitter *emitter, const struct node *deferred,
                       const struct node *call) {
-    unsigned owned = owned_calls(emitter, call);
+    unsigned owned = call->owned;
     if (deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT) {
         PUTF(owned ? "CAW__OWNS(%u)" : "%u", owned);
         return;
@@ -88,7 +65,7 @@ static void print_how(struct emitter *emitter, const struct node *deferred,
 
 static void print_plain(struct emitter *emitter, const struct node *deferred,
                         const struct node *call) {
-    PUTF("%s(", adapter_for_plain_call(emitter, call));
+    PUTF("%s_make(", adapter_name(emitter, call));
     print_how(emitter, deferred, call);
     each_kid (kid, call) {
         PUT(", ");
@@ -103,12 +80,10 @@ static void print_plain(struct emitter *emitter, const struct node *deferred,
 static void print_coroutine(struct emitter *emitter, const struct node *deferred,
                             const struct node *call) {
     const struct type *signature = call_signature(call);
-    const struct type *result = result_type(emitter->arena, signature);
-    const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
-    bool converts = dest && (dest->qualifiers || !type_same(dest, result));
+    bool converts = plan_converts_result(call);
     PUT(converts ? "caw__converting(" : "");
     if (deferred->form == DEFERRED_INIT) {
-        PUTF("%s(", calls_entry(emitter, call_function(call), ENTRY_PLACE));
+        PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_PLACE));
         print_operand(emitter, KID(deferred, 0));
         PUT(", ");
     } else {
@@ -117,13 +92,13 @@ static void print_coroutine(struct emitter *emitter, const struct node *deferred
     }
     print_how(emitter, deferred, call);
     if (returns_value(signature))
-        PUT(converts ? ", (void *)(uintptr_t)" : dest ? ", " : ", NULL");
-    if (dest)
+        PUT(converts ? ", (void *)(uintptr_t)" : call->has_dest ? ", " : ", NULL");
+    if (call->has_dest)
         print_node(emitter, KID(call, 0));
     calls_print_arguments(emitter, call, true);
     PUT(")");
     if (converts)
-        PUTF(", %s)", adapter_for_conversion(emitter, result, dest));
+        PUTF(", %s)", adapter_name(emitter, call));
 }
 
 static void print_call(struct emitter *emitter, const struct node *deferred,

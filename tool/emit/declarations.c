@@ -1,26 +1,15 @@
 /* Declarations whose variables have moved to the frame, or must differ from what was written. */
 #include "emit/emitter.h"
 
-static bool needs_static(const struct symbol *symbol) {
-    return symbol->is_constexpr && symbol_meets_suspension(symbol);
-}
-
-bool declaration_is_changed(const struct emitter *emitter, const struct node *declaration) {
-    each_kid (kid, declaration)
-        if (kid->kind == N_DECLARATOR &&
-            (kid->symbol->residence || kid->symbol->is_redeclared || needs_static(kid->symbol)))
-            return true;
-    return names_have_left(emitter, declaration);
-}
-
 void declaration_print(struct emitter *emitter, const struct node *declaration) {
-    if (names_have_left(emitter, declaration)) {
+    enum declaration_form form = plan_declaration_form(emitter->plan, declaration);
+    if (form == DECLARATION_HOISTED) {
         directives_leave_behind(emitter, declaration->begin, declaration->end);
         writer_line(emitter->out, declaration->begin);
         PUT(";");
-    } else if (needs_static(LAST_KID(declaration)->symbol)) {
+    } else if (form == DECLARATION_STATIC) {
         writer_line(emitter->out, declaration->begin);
-        PUT("static CAW__UNUSED "); /* a resume would jump past its initialisation */
+        PUT("static CAW__UNUSED ");
         print_range(emitter, declaration, (struct range){declaration->begin, declaration->end});
     } else {
         each_kid (kid, declaration)
@@ -99,10 +88,17 @@ const char *initialization_text(struct emitter *emitter, const char *target,
 }
 
 static bool shares_storage(const struct symbol *symbol) {
-    return symbol->escapes && !symbol->is_temporary && symbol->field->group->parent;
+    return symbol->usage->escapes && !symbol->is_temporary && symbol->field->group->parent;
 }
 
 void literal_print(struct emitter *emitter, const struct node *literal) {
+    if (!literal->symbol->storage->residence) {
+        /* A temporary lasts to the end of its block, once it is in a compound literal. */
+        PUTF("(*(%s){(", SPELL(literal->type, "[1]"));
+        print_range(emitter, literal, (struct range){literal->begin, literal->end});
+        PUT(")})");
+        return;
+    }
     const char *slot = names_of_variable(emitter, literal->symbol);
     PUTF("(*(__typeof__(&%s))", slot);
     print_copy(emitter, slot);
@@ -124,38 +120,24 @@ static void print_resident(struct emitter *emitter, const struct node *declarato
         initialization_print(emitter, name, symbol->field->type, LAST_KID(declarator));
 }
 
-static bool has_unwritten_bound(const struct symbol *symbol) {
-    const struct type *type = symbol->type;
-    for (unsigned i = 0; i < symbol->bounds.count && type->kind == TYPE_ARRAY && !type->meaning;
-         i++)
-        type = type->target;
-    return type->is_variably_modified && !type->meaning;
-}
-
 void declarator_print(struct emitter *emitter, const struct node *declarator) {
-    struct symbol *symbol = declarator->symbol;
-    if (symbol->kind == SYMBOL_TAG) {
-        names_hoist(emitter, symbol);
+    const struct symbol *symbol = declarator->symbol;
+    if (symbol->kind == SYMBOL_TAG)
         return;
-    }
-    if (symbol->residence) {
+    if (symbol->storage->residence) {
         print_resident(emitter, declarator);
         return;
     }
-    if (has_unwritten_bound(symbol) || symbol->kind == SYMBOL_TYPEDEF)
-        diag_fix(
-            unit_error(emitter->unit, declarator->begin,
-                       "a value or a declaration with this variable-length type cannot be moved"),
-            "give it a statement of its own, with no suspension in it");
     const struct type *type =
-        symbol->is_redeclared ? type_unqualified(emitter->arena, symbol->type) : symbol->type;
+        plan_redeclares(symbol) ? type_unqualified(emitter->arena, symbol->type) : symbol->type;
     writer_line(emitter->out, declarator->begin);
     PUT(declaration_text(emitter, declarator, symbol, type, symbol->name));
     PUT(symbol->has_attributes ? " CAW__UNUSED" : "");
     if (declarator->has_value) {
         PUT(" = ");
         print_operand(emitter, LAST_KID(declarator));
-    } else if (symbol->needs_zero || (symbol->is_temporary && type->kind == TYPE_RECORD)) {
+    } else if (symbol->storage->needs_zero || declarator->starts_as_zero ||
+               (symbol->is_temporary && type->kind == TYPE_RECORD)) {
         PUT(declaration_zero(type));
     }
     PUT(";");

@@ -5,7 +5,7 @@
 static bool write_discards(GString *text, const struct type *signature, const char *indent,
                            const char *mask, const char *const *arguments, const char *below) {
     unsigned handles = 0;
-    for (unsigned i = 0; i < signature->parameters.count && handles < 8; i++)
+    for (unsigned i = 0; i < signature->parameters.count && handles < MOST_OWNED; i++)
         if (type_is_coroutine(signature->parameters.at[i]))
             g_string_append_printf(
                 text, "%sif (%s & %uu)\n%s    caw_coro_free((caw_coro *)(uintptr_t)%s%s);\n",

@@ -1,17 +1,23 @@
-/* Every item is printed first, which shows what each needs of the others. Then the file is put
- * together: for each item, what it needs in front, the item, and a coroutine's entry points. */
+/* Puts the file together: for each rewritten item, what it needs in front, the item itself, and a
+ * coroutine's entry points. The text between them is copied. */
 #include "emit/emit.h"
 
 #include "base/token.h"
 #include "emit/emitter.h"
 
-struct piece {
-    struct emitter emitter;
-    struct writer before, body;
-};
+/* The ways in which a function names itself. */
+static const struct function_name {
+    const char *name;
+    bool is_builtin;
+} FUNCTION_NAMES[] = {{"__func__", false},
+                      {"__FUNCTION__", false},
+                      {"__PRETTY_FUNCTION__", false},
+                      {"__builtin_FUNCTION", true}};
 
-static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",
-                                             "__builtin_FUNCTION"};
+#define each_function_name(it, function)                                                           \
+    for (const struct function_name *it = FUNCTION_NAMES;                                          \
+         it < FUNCTION_NAMES + G_N_ELEMENTS(FUNCTION_NAMES); it++)                                 \
+        if (!it->is_builtin || (function)->names_itself_by_builtin)
 
 static bool may_name_itself(const struct emitter *emitter) {
     const struct unit *unit = emitter->unit;
@@ -21,33 +27,27 @@ static bool may_name_itself(const struct emitter *emitter) {
     return found;
 }
 
-static size_t function_name_count(const struct function *function) {
-    return G_N_ELEMENTS(FUNCTION_NAMES) - !function->names_itself_by_builtin;
-}
-
 static void define_function_names(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
     PUTF("static const char %s_co_name[] CAW__UNUSED = \"%s\";\n", function->name, function->name);
-    for (size_t i = 0; i < function_name_count(function); i++) {
-        const char *name = FUNCTION_NAMES[i];
-        PUTF("#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
-        PUTF(strstr(name, "builtin") ? "#define %s() (&*%s_co_name)\n" : "#define %s %s_co_name\n",
-             name, function->name);
-    }
+    each_function_name (way, function)
+        PUTF("#pragma push_macro(\"%s\")\n#undef %s\n#define %s%s %s%s_co_name%s\n", way->name,
+             way->name, way->name, way->is_builtin ? "()" : "", way->is_builtin ? "(&*" : "",
+             function->name, way->is_builtin ? ")" : "");
 }
 
 static void restore_function_names(struct emitter *emitter) {
-    for (size_t i = 0; i < function_name_count(emitter->function); i++)
-        PUTF("\n#pragma pop_macro(\"%s\")", FUNCTION_NAMES[i]);
+    each_function_name (way, emitter->function)
+        PUTF("\n#pragma pop_macro(\"%s\")", way->name);
 }
 
 /* A use in another parameter's bound is lost when that array is written as a pointer. */
 static bool may_seem_unused(const struct emitter *emitter, const struct symbol *parameter) {
     const struct source *source = emitter->unit->source;
     bool found = parameter->has_attributes || g_str_has_prefix(parameter->name, "caw_unnamed");
-    each_token(token, source, parameter->at + 1, emitter->function->body->begin) found |=
-        token_is(source, token, parameter->name);
+    each_token (token, source, parameter->at + 1, emitter->function->body->begin)
+        found |= token_is(source, token, parameter->name);
     return found;
 }
 
@@ -60,7 +60,7 @@ static void print_body_signature(struct emitter *emitter) {
         : function->body_attributes.count ? "static"
                                           : "CAW__INLINE");
     PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx, unsigned caw_state",
-         function->name, function->name, emitter->co);
+         function->name, function->name, emitter->plan->co);
     if (returns_value(function->type))
         PUTF(", %s", SPELL(result_type(emitter->arena, function->type), "*caw_result"));
     each (parameter, function->parameters)
@@ -73,7 +73,7 @@ static void print_body_signature(struct emitter *emitter) {
 
 static void print_bookkeeping(struct emitter *emitter) {
     each (symbol, emitter->function->bookkeeping) {
-        if (symbol->residence || symbol->is_unread)
+        if (symbol->storage->residence)
             continue;
         writer_line(emitter->out, emitter->function->at);
         PUTF("%s CAW__UNUSED%s;", SPELL(symbol->type, symbol->name),
@@ -107,66 +107,47 @@ static void print_function(struct emitter *emitter) {
 static void print_preamble(struct emitter *emitter) {
     const struct function *function = emitter->function;
     bool is_coroutine = function && function->machine;
-    const char *structs = is_coroutine ? structs_text(emitter) : "";
-    bool names_itself =
-        is_coroutine ? may_name_itself(emitter) : emitter->hoisted.count && function->names_itself;
+    bool names_itself = is_coroutine ? may_name_itself(emitter)
+                                     : emitter->plan->hoisted.count && function->names_itself;
     if (names_itself)
         define_function_names(emitter);
     directives_write_lifted(emitter);
-    names_write_hoisted(emitter);
+    names_write_types(emitter);
     if (names_itself && !is_coroutine)
         restore_function_names(emitter);
-    writer_generated(emitter->out, function ? function->at : emitter->item->begin,
-                     FORMAT("%s%s", structs, emitter->helpers->str));
+    g_autoptr(GString) text = g_string_new(is_coroutine ? structs_text(emitter) : "");
+    calls_write_prototypes(emitter, text);
+    adapters_write(emitter, text);
+    writer_generated(emitter->out, function ? function->at : emitter->item->begin, text->str);
 }
 
-/* Printing may find that a type has to be hoisted, which changes text that is already printed. */
-static void print_item(struct piece *piece) {
-    struct emitter *emitter = &piece->emitter;
+static void print_item(struct emitter *emitter) {
     const struct item *item = emitter->item;
-    for (bool again = true; again;) {
-        unsigned hoisted = emitter->hoisted.count;
-        g_string_truncate(piece->before.text, 0);
-        g_string_truncate(piece->body.text, 0);
-        g_string_truncate(emitter->helpers, 0);
-        g_hash_table_remove_all(emitter->declared);
-        piece->before.file = piece->body.file = NULL;
-        emitter->helper_count = 0;
-
-        emitter->out = &piece->body;
-        emitter->is_at_file_scope = false;
-        emitter->defining = NULL;
-        if (item->function)
-            print_function(emitter);
-        else
-            print_range(emitter, item->node, (struct range){item->begin, item->end});
-        again = directives_review(emitter);
-
-        emitter->out = &piece->before;
-        emitter->is_at_file_scope = true;
-        print_preamble(emitter);
-        again |= emitter->hoisted.count != hoisted;
+    const struct function *function = item->function;
+    writer_end_line(emitter->out);
+    if (function && function->machine)
+        PUT("CAW__BEGIN_MACHINE\n");
+    if (function)
+        print_function(emitter);
+    else
+        print_range(emitter, item->node, (struct range){item->begin, item->end});
+    if (function && function->machine) {
+        writer_generated(emitter->out, function->at, entry_points_text(emitter));
+        PUT("CAW__END_MACHINE");
     }
 }
 
-static struct piece *make_piece(const struct writer *file, struct unit *unit,
-                                const struct item *item) {
-    struct piece *piece = arena_make(unit->arena, struct piece, .before = *file, .body = *file);
-    piece->before.text = g_string_new(NULL);
-    piece->body.text = g_string_new(NULL);
-    struct emitter *emitter = &piece->emitter;
-    *emitter = (struct emitter){.unit = unit,
-                                .arena = unit->arena,
-                                .item = item,
-                                .function = item->function,
-                                .helpers = g_string_new(NULL),
-                                .declared = g_hash_table_new(g_str_hash, g_str_equal)};
-    names_begin(emitter);
-    directives_begin(emitter);
-    print_item(piece);
-    g_string_free(emitter->helpers, TRUE);
-    g_hash_table_unref(emitter->declared);
-    return piece;
+static void emit_part(struct writer *out, const struct item *item, bool is_preamble) {
+    struct emitter emitter = {
+        .unit = out->unit,
+        .arena = out->unit->arena,
+        .out = out,
+        .spelling = {.arena = out->unit->arena, .name = names_of_type, .context = &emitter},
+        .item = item,
+        .plan = item->plan,
+        .function = item->function,
+        .is_at_file_scope = is_preamble};
+    (is_preamble ? print_preamble : print_item)(&emitter);
 }
 
 /* Copies source text up to `end`, but for the stand-ins that the front end put in. */
@@ -181,33 +162,6 @@ static void copy_up_to(struct writer *out, unsigned *done, unsigned end) {
     *done = MAX(*done, end);
 }
 
-static void append(struct writer *out, struct writer *part) {
-    if (part->text->len) {
-        writer_end_line(out);
-        g_string_append(out->text, part->text->str);
-        out->file = part->file;
-        out->line = part->line;
-    }
-    g_string_free(part->text, TRUE);
-}
-
-static void append_item(struct writer *out, struct piece *piece) {
-    struct emitter *emitter = &piece->emitter;
-    const struct function *function = emitter->function;
-    bool is_coroutine = function && function->machine;
-    if (is_coroutine) {
-        writer_end_line(out);
-        writer_put(out, "CAW__BEGIN_MACHINE\n");
-    }
-    append(out, &piece->body);
-    if (is_coroutine) {
-        writer_generated(out, function->at, entry_points_text(emitter));
-        writer_put(out, "CAW__END_MACHINE");
-    }
-    g_hash_table_unref(emitter->local_names);
-    g_hash_table_unref(emitter->local_tags);
-}
-
 static bool is_one_declaration(const struct unit *unit, const struct item *a,
                                const struct item *b) {
     if (a->function && a->function->item == a)
@@ -216,7 +170,9 @@ static bool is_one_declaration(const struct unit *unit, const struct item *a,
         return !unit_invocation_at(unit, b->begin) || b->is_rewritten;
     if (unit_invocation_at(unit, a->end - 1))
         return token_at(unit->source, a->end)->sign == ',';
-    each_token(token, unit->source, a->end, b->begin) if (token->sign == ';') return false;
+    each_token (token, unit->source, a->end, b->begin)
+        if (token->sign == ';')
+            return false;
     return true;
 }
 
@@ -231,24 +187,26 @@ static unsigned end_of_dropped(const struct unit *unit, unsigned first, unsigned
     return token->end;
 }
 
-static void append_declaration(struct writer *out, struct piece **pieces, unsigned first,
-                               unsigned end, unsigned *done) {
+static void append_declaration(struct writer *out, unsigned first, unsigned end, unsigned *done) {
     const struct unit *unit = out->unit;
     unsigned dropped = end_of_dropped(unit, first, end), begin = unit->items.at[first]->begin;
     for (unsigned i = first; i < end; i++)
         begin = MIN(begin, unit->items.at[i]->begin);
-    for (unsigned i = first; i < end; i++)
-        if (pieces[i] || dropped) {
+    for (unsigned i = first; i < end; i++) {
+        const struct item *item = unit->items.at[i];
+        if (item->plan || dropped)
             copy_up_to(out, done, begin);
-            if (pieces[i])
-                append(out, &pieces[i]->before);
-        }
-    for (unsigned i = first; i < end; i++)
-        if (pieces[i]) {
-            copy_up_to(out, done, unit->items.at[i]->begin);
-            append_item(out, pieces[i]);
-            *done = unit->items.at[i]->end;
-        }
+        if (item->plan)
+            emit_part(out, item, true);
+    }
+    for (unsigned i = first; i < end; i++) {
+        const struct item *item = unit->items.at[i];
+        if (!item->plan)
+            continue;
+        copy_up_to(out, done, item->begin);
+        emit_part(out, item, false);
+        *done = item->end;
+    }
     if (!dropped)
         return;
     const struct source *source = unit->source;
@@ -278,19 +236,15 @@ static void write_prologue(struct writer *out, const struct unit *unit) {
     writer_line(out, 0);
 }
 
-GString *emit_unit(struct unit *unit, bool with_lines) {
+GString *emit_unit(const struct unit *unit, bool with_lines) {
     struct writer out = {.text = g_string_new(NULL), .unit = unit, .with_lines = with_lines};
     unsigned count = unit->items.count, done = 0;
-    struct piece **pieces = arena_alloc(unit->arena, count * sizeof(struct piece *));
-    for (unsigned i = 0; i < count; i++)
-        if (unit->items.at[i]->is_rewritten && unit->items.at[i]->node)
-            pieces[i] = make_piece(&out, unit, unit->items.at[i]);
     write_prologue(&out, unit);
     for (unsigned first = 0, end = 1; first < count; first = end++) {
         while (end < count &&
                is_one_declaration(unit, unit->items.at[end - 1], unit->items.at[end]))
             end++;
-        append_declaration(&out, pieces, first, end, &done);
+        append_declaration(&out, first, end, &done);
     }
     copy_up_to(&out, &done, unit->source->size);
     return out.text;

@@ -4,11 +4,11 @@
 
 #include "ir/unit.h"
 
-/* Needs every rewritten item to have been lowered, and every coroutine laid out. */
-GString *emit_unit(struct unit *unit, bool with_lines);
+/* Needs every rewritten item to have been planned. It prints each once, and changes nothing. */
+GString *emit_unit(const struct unit *unit, bool with_lines);
 
-/* Declares the entry points of the coroutines that other files can call. Needs emit_unit to have
- * run, and the frames to have been measured. */
+/* Declares the entry points of the coroutines that other files can call. Needs the frames to have
+ * been measured. */
 GString *emit_header(struct unit *unit);
 
 #endif

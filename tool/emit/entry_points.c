@@ -1,5 +1,4 @@
-/* The small functions around a coroutine's body. A static coroutine gets only those that the file
- * uses. */
+/* The small functions around a coroutine's body: those that the plan gives it. */
 #include "emit/emitter.h"
 
 struct entries {
@@ -14,29 +13,20 @@ struct entries {
 
 #define WRITE(...) g_string_append_printf(entries->text, __VA_ARGS__)
 
-bool entry_points_are_exported(const struct function *function) {
-    return !function->is_static && !function_is_main(function);
-}
-
 /* Recursion inlined into its own body would make every resume save more registers. */
 const char *entry_points_linkage(enum entry entry) {
     return entry == ENTRY_CALL ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
 }
 
-/* Its field is in use from state 0, so nothing shares the storage. */
-bool entry_points_keep(const struct symbol *saved) {
-    return saved->is_parameter && saved->is_saved && !saved->is_modified && saved->crosses->id;
-}
-
 bool entry_points_pass(const struct symbol *parameter) {
-    return !parameter->residence;
+    return !parameter->storage->residence;
 }
 
 static void open_function(const struct entries *entries, enum entry entry, bool is_public,
                           const char *tag) {
     const char *signature =
         entry_signature(&entries->emitter->spelling, entries->function, entry, tag);
-    if (!is_public || !entry_points_are_exported(entries->function)) {
+    if (!is_public || !entries_are_exported(entries->function)) {
         WRITE("%s %s {\n", entry_points_linkage(entry), signature);
         return;
     }
@@ -71,7 +61,7 @@ static void write_start_and_step(const struct entries *entries) {
             write_store(entries, parameter);
     write_body_call(entries, "int caw_status =", true);
     each (parameter, entries->function->parameters)
-        if (entry_points_keep(parameter))
+        if (parameter->storage->is_stored_once)
             WRITE("    if (caw_status)\n        caw_frame->%s = %s;\n", parameter->field->name,
                   parameter->name);
     WRITE("    return caw_status;\n}\n");
@@ -166,7 +156,7 @@ static void write_run(const struct entries *entries) {
           if_result(entries, ", &caw_value"));
     if (entries->result)
         write_delivery(entries);
-    if (entries->function->uses & USES_CALL)
+    if (plan_has_entry(entries->emitter->plan, ENTRY_CALL))
         WRITE(
             "    if (caw_status == CAW_DONE && (caw_head->flags & CAW__CALLEE)) {\n"
             "        caw_cx->leaf = caw_head->link;\n"
@@ -273,9 +263,6 @@ static const char *public_body(const struct entries *entries, enum entry entry) 
 }
 
 static void write_public(const struct entries *entries, enum entry entry, const char *tag) {
-    if (!entry_applies(entries->function, entry) ||
-        (entry == ENTRY_NEW && entries->emitter->unit->no_heap))
-        return;
     open_function(entries, entry, true, tag);
     WRITE("    %s;\n}\n", public_body(entries, entry));
 }
@@ -292,43 +279,34 @@ static void write_main(const struct entries *entries) {
         *entries->arguments ? "" : "void", entries->arguments);
 }
 
-static unsigned needed(const struct emitter *emitter, const struct function *function) {
-    unsigned uses = function->uses;
-    if (entry_points_are_exported(function))
-        uses |= USES_ENTRIES;
-    if ((uses & USES_ENTRIES) && !emitter->unit->no_heap)
-        uses |= USES_MAKE;
-    if ((uses & ~(unsigned)USES_NEXT) || function_is_main(function))
-        uses |= USES_HEADER;
-    return uses;
-}
-
-static void write_all(const struct entries *entries, unsigned uses) {
+static void write_all(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
     const struct function *function = entries->function;
+    const struct plan *plan = emitter->plan;
     const struct kind kind = kind_of(entries);
     write_start_and_step(entries);
     WRITE("%s", states_trace(emitter));
-    if (uses)
+    if (plan_has_entry(plan, ENTRY_PREPARE))
         write_prepare(entries);
-    if (uses & USES_NEXT)
+    if (plan_has_entry(plan, ENTRY_NEXT))
         write_next_and_stop(entries);
-    if (uses & USES_HEADER) {
+    if (plan_has_entry(plan, ENTRY_PLACE)) {
         write_run(entries);
         if (has_own_next(function))
             write_advance(entries);
         descriptor_write(emitter, entries->text, &kind);
         write_place(entries);
     }
-    if (uses & USES_MAKE)
+    if (plan_has_entry(plan, ENTRY_MAKE))
         write_make(entries, &kind);
-    if (uses & USES_CALL)
+    if (plan_has_entry(plan, ENTRY_CALL))
         write_call(entries);
-    for (enum entry entry = 0; (uses & USES_ENTRIES) && entry < ENTRY_PUBLIC_COUNT; entry++)
-        write_public(entries, entry, "");
-    if (entry_points_are_exported(function)) {
-        write_public(entries, ENTRY_INIT, function->machine->fingerprint);
-        write_public(entries, ENTRY_PLACE, function->machine->fingerprint);
+    each_entry (entry)
+        if (entry_is_public(entry) && plan_has_entry(plan, entry))
+            write_public(entries, entry, "");
+    if (entries_are_exported(function)) {
+        write_public(entries, ENTRY_INIT, plan->fingerprint);
+        write_public(entries, ENTRY_PLACE, plan->fingerprint);
     }
     if (function_is_main(function))
         write_main(entries);
@@ -350,6 +328,6 @@ const char *entry_points_text(struct emitter *emitter) {
         g_string_append_printf(arguments, ", %s", entries.names[i]);
     }
     entries.arguments = arena_take(emitter->arena, arguments);
-    write_all(&entries, needed(emitter, function));
+    write_all(&entries);
     return arena_take(emitter->arena, entries.text);
 }

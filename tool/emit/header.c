@@ -43,7 +43,7 @@ static const char *name_in_header(void *context, const struct type *type) {
 static void write_frame(GString *text, const struct spelling *how,
                         const struct function *function) {
     const struct machine *machine = function->machine;
-    const char *name = function->name, *tag = machine->fingerprint;
+    const char *name = function->name, *tag = function->item->plan->fingerprint;
     g_string_append_printf(
         text,
         "#ifdef CAW__DEFINES_%s\nstruct %s_co;\n#else\n"
@@ -65,8 +65,8 @@ static void write_coroutine(GString *text, struct header *header, const struct f
                                spell(&how, flavor->receives, ""));
     g_string_append_printf(section, "%s;\n", spell(&how, function->type, function->name));
     write_frame(section, &how, function);
-    for (enum entry entry = 0; entry < ENTRY_PUBLIC_COUNT; entry++)
-        if (entry_applies(function, entry) && !(entry == ENTRY_NEW && unit->no_heap))
+    each_entry (entry)
+        if (entry_is_public(entry) && plan_has_entry(function->item->plan, entry))
             g_string_append_printf(section, "%s;\n", entry_signature(&how, function, entry, ""));
     if (!header->unnamed) {
         g_string_append(text, section->str);
@@ -87,7 +87,7 @@ GString *emit_header(struct unit *unit) {
     need_include(&header, "<cawait/core.h>");
     const char *first = "NOTHING";
     each (function, unit->functions)
-        if (function->machine && entry_points_are_exported(function)) {
+        if (function->machine && entries_are_exported(function)) {
             first = declarations->len ? first : function->name;
             write_coroutine(declarations, &header, function, unit);
         }

@@ -4,62 +4,12 @@
 
 #include "base/token.h"
 
-static bool is_statement(const struct node *node) {
-    return node->kind >= N_NOTHING && node->kind != N_TEXT && node->kind != N_DUMMY;
-}
-
-static bool is_rewritten(const struct emitter *emitter, const struct node *node) {
-    if (node->is_synthetic)
-        return true;
-    switch (node->kind) {
-    case N_DEFERRED:
-        return true;
-    case N_FUNCTION:
-        return node->flavor;
-    case N_LITERAL:
-        return node->symbol && node->symbol->residence;
-    case N_DECLARATION:
-        return declaration_is_changed(emitter, node);
-    case N_FOR:
-        return KID(node, 0)->kind == N_DECLARATION && is_rewritten(emitter, KID(node, 0));
-    default:
-        return false;
-    }
-}
-
-static void find_holes(struct emitter *emitter, const struct node *node, struct range range,
-                       GPtrArray *holes) {
-    each_kid (kid, node) {
-        if (!is_rewritten(emitter, kid))
-            find_holes(emitter, kid, range, holes);
-        else if (kid->begin >= range.begin && kid->end <= range.end)
-            g_ptr_array_add(holes, kid);
-    }
-}
-
-static void find_dummies(const struct function *function, struct range range, GPtrArray *holes) {
-    for (unsigned i = list_search(function->dummies, begin, range.begin);
-         i < function->dummies.count && function->dummies.at[i]->end <= range.end; i++)
-        g_ptr_array_add(holes, function->dummies.at[i]);
-}
-
-/* One of clang's macros may use an argument twice, and then the use that is evaluated counts. */
-static int compare_holes(const void *left, const void *right) {
-    const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
-    return a->begin != b->begin ? ORDER(a->begin, b->begin)
-                                : ORDER(a->kind == N_DUMMY, b->kind == N_DUMMY);
-}
-
-static bool is_jump(const struct node *node) {
-    return node->kind >= N_GOTO && node->kind <= N_RETURN;
-}
-
 /* Whether it is only our own jumps and bookkeeping, which read best on one line. */
 static bool is_brief(const struct node *node) {
     each_kid (kid, node)
         if (!kid->is_synthetic || !is_brief(kid))
             return false;
-    return !is_statement(node) || is_jump(node) || node->kind == N_SEQUENCE ||
+    return !node_is(node, IS_STATEMENT) || node_is(node, IS_JUMP) || node->kind == N_SEQUENCE ||
            node->kind == N_BLOCK || node->kind == N_INITIALIZE || node->kind == N_FORGET;
 }
 
@@ -97,7 +47,7 @@ static unsigned opening_of(const struct emitter *emitter, const struct node *hol
 
 static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned opening) {
     struct writer *out = emitter->out;
-    if (!is_statement(hole)) {
+    if (!node_is(hole, IS_STATEMENT)) {
         writer_keep_line(out, hole->begin);
         size_t seam = out->text->len;
         print_node(emitter, hole);
@@ -124,16 +74,9 @@ static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned
 }
 
 void print_range(struct emitter *emitter, const struct node *node, struct range range) {
-    g_autoptr(GPtrArray) holes = g_ptr_array_new();
-    if (node)
-        find_holes(emitter, node, range, holes);
-    else if (emitter->function)
-        find_dummies(emitter->function, range, holes);
-    g_ptr_array_sort(holes, compare_holes);
+    g_autoptr(GPtrArray) holes = plan_holes(emitter->plan, node, range);
     for (unsigned i = 0; i < holes->len; i++) {
         const struct node *hole = holes->pdata[i];
-        if (hole->begin < range.begin)
-            continue;
         unsigned opening = opening_of(emitter, hole, range.begin);
         names_copy(emitter, range.begin, opening);
         fill_hole(emitter, hole, opening);
@@ -184,7 +127,7 @@ static void print_dummy(struct emitter *emitter, const struct type *type) {
 }
 
 void print_node(struct emitter *emitter, const struct node *node) {
-    if (!is_rewritten(emitter, node)) {
+    if (!plan_replaces(node)) {
         print_source(emitter, node);
         return;
     }
@@ -241,21 +184,13 @@ static void print_if(struct emitter *emitter, const struct node *node) {
     for (unsigned i = 1; i < node->kids.count; i++) {
         const struct node *branch = KID(node, i);
         PUT(i == 2 ? " else " : "");
-        if (is_jump(branch))
+        if (node_is(branch, IS_JUMP))
             print_jump(emitter, branch);
         else if (branch->kind == N_BLOCK)
             print_block(emitter, branch);
         else
             print_block(emitter, &(struct node){.kids = {(struct node **)&branch, 1, 1}});
     }
-}
-
-/* { declaration; for (; condition; step) body } */
-static void print_split_for(struct emitter *emitter, const struct node *loop) {
-    struct node *init = KID(loop, 0), *rest = node_clone(emitter->arena, loop);
-    KID(rest, 0) = arena_make(emitter->arena, struct node, .kind = N_TEXT, .text = ";",
-                              .begin = init->begin, .end = init->end, .is_synthetic = true);
-    print_block(emitter, &(struct node){.kids = {(struct node *[]){init, rest}, 2, 2}});
 }
 
 static void print_source_statement(struct emitter *emitter, const struct node *node) {
@@ -289,10 +224,6 @@ static void print_on_line(struct emitter *emitter, const struct node *node) {
         print_if(emitter, node);
         break;
     case N_FOR:
-        if (!node->is_synthetic) {
-            print_split_for(emitter, node);
-            break;
-        }
         PUT("for (;;) ");
         print_block(emitter, LAST_KID(node));
         break;
@@ -304,13 +235,8 @@ static void print_on_line(struct emitter *emitter, const struct node *node) {
     }
 }
 
-static bool is_route_nobody_reads(const struct node *node) {
-    return node->kind == N_INITIALIZE && KID(node, 0)->kind == N_VARIABLE &&
-           KID(node, 0)->symbol->is_unread;
-}
-
 void print_statement(struct emitter *emitter, const struct node *node) {
-    if (!is_rewritten(emitter, node)) {
+    if (!plan_replaces(node)) {
         writer_line(emitter->out, node->begin);
         print_source_statement(emitter, node);
     } else if (node->kind == N_SEQUENCE && node->kids.count > 1 && is_brief(node) &&
@@ -328,8 +254,7 @@ void print_statement(struct emitter *emitter, const struct node *node) {
         declarator_print(emitter, node);
     } else if (node->kind == N_SUSPEND) {
         states_print_suspension(emitter, node);
-    } else if (node->kind != N_FORGET && !(node->kind == N_LABEL && node->label->is_unused) &&
-               !is_route_nobody_reads(node)) {
+    } else if (node->kind != N_FORGET && !(node->kind == N_LABEL && node->label->is_unused)) {
         writer_line(emitter->out, node->begin);
         print_on_line(emitter, node);
     }

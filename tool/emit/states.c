@@ -3,16 +3,16 @@
 #include "emit/emitter.h"
 
 static const char *slot(struct emitter *emitter, const struct field *field) {
-    return FORMAT("%s->%s", emitter->co, field->name);
+    return FORMAT("%s->%s", emitter->plan->co, field->name);
 }
 
 static void print_save(struct emitter *emitter, const struct suspension *state,
                        const char *status) {
     writer_line(emitter->out, state->begin);
     each (symbol, state->saved)
-        if (!entry_points_keep(symbol))
+        if (!symbol->storage->is_stored_once)
             PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
-    PUTF("%s->caw_state = %u; return %s;", emitter->co, state->id, status);
+    PUTF("%s->caw_state = %u; return %s;", emitter->plan->co, state->id, status);
     writer_line(emitter->out, state->begin);
     PUTF("caw_resume%u:", state->id);
 }
@@ -62,11 +62,12 @@ static void print_start(struct emitter *emitter, const struct node *node) {
     const char *closing = ")";
     switch (state->placement.linkage) {
     case LINK_CALLED:
-        PUTF("%s(caw_cx%s", calls_entry(emitter, state->callee, ENTRY_CALL),
+        PUTF("%s(caw_cx%s", entry_name(emitter->arena, state->callee, ENTRY_CALL),
              result_argument(emitter, state));
         break;
     case LINK_PLACED:
-        PUTF("caw__enter(caw_cx, %s(&%s, 0%s", calls_entry(emitter, state->callee, ENTRY_PLACE),
+        PUTF("caw__enter(caw_cx, %s(&%s, 0%s",
+             entry_name(emitter->arena, state->callee, ENTRY_PLACE),
              slot(emitter, state->callee_frame), result_argument(emitter, state));
         closing = "))";
         break;
@@ -93,12 +94,12 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     PUT(state->kind == SUSPEND_AWAIT ? "if (CAW__UNLIKELY(caw_status)) {" : "if (caw_status) {");
     emitter->out->indent += INDENT;
     print_save(emitter, state, "caw_status");
-    if (state->placement.linkage < LINK_PLACED)
+    if (!linkage_joins_chain(state->placement.linkage))
         PUTF(" if ((caw_status = %s))) return caw_status;", embedded_call(emitter, state, "step"));
     else if (!state->saved.count)
         PUT(";");
     emitter->out->indent -= INDENT;
-    if (state->saved.count && state->placement.linkage < LINK_PLACED) {
+    if (state->saved.count && !linkage_joins_chain(state->placement.linkage)) {
         writer_line(emitter->out, state->begin);
         PUTF("%*s", INDENT - 1, "");
     }
@@ -126,7 +127,7 @@ static void describe_variables(struct emitter *emitter, GString *text) {
         if (!symbol->field || symbol->is_temporary || symbol->is_literal)
             continue;
         const char *states = g_hash_table_lookup(saves, symbol);
-        unsigned end = symbol->is_parameter ? function->body->end : symbol->visible_until;
+        unsigned end = symbol->is_parameter ? function->body->end : symbol->extent->visible_until;
         g_string_append_printf(text, "%s%s %s %u-%u%s", text->len == start ? opening : ", ",
                                symbol->name, symbol->field->name,
                                symbol->is_parameter ? 0 : source_position(source, symbol->at).line,
@@ -145,7 +146,7 @@ void states_print_dispatch(struct emitter *emitter) {
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;
     g_string_append_printf(text, "%s    (void)%s; (void)caw_cx;%s\n    switch (caw_state) {\n",
-                           calls ? "    int caw_status;\n" : "", emitter->co,
+                           calls ? "    int caw_status;\n" : "", emitter->plan->co,
                            returns_value(emitter->function->type) ? " (void)caw_result;" : "");
     each (state, machine->states) {
         if (state->id)

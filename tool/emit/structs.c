@@ -1,7 +1,7 @@
 /* struct f_co_frame, the frame proper, and struct f_co around it. */
 #include "emit/emitter.h"
 
-enum { FINGERPRINT_DIGITS = 8, DEEPEST_INDENT = 80 };
+enum { DEEPEST_INDENT = 80 };
 
 static void write_line(GString *text, unsigned depth, const char *line) {
     g_string_append_printf(text, "%*s%s\n", (int)MIN(depth * INDENT, DEEPEST_INDENT), "", line);
@@ -29,23 +29,6 @@ static void write_group(struct emitter *emitter, GString *text, const struct gro
     write_line(text, depth, "};");
 }
 
-static const char *fingerprint(struct emitter *emitter, const char *structs) {
-    const struct function *function = emitter->function;
-    g_autoptr(GString) facts = g_string_new(structs);
-    g_string_append(facts, describe_type(emitter->arena, function->type));
-    g_string_append_printf(facts, "%s %lld", describe_flavor(emitter->arena, function->flavor),
-                           function->type->target->size);
-    each (field, function->machine->fields) {
-        const struct function *callee = field->first_call ? field->first_call->callee : NULL;
-        g_string_append_printf(facts, " %lld %lld %s", field->type->size, field->type->align,
-                               callee && callee->machine && callee->machine->fingerprint
-                                   ? callee->machine->fingerprint
-                                   : "");
-    }
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
-    return FORMAT("_%.*s", FINGERPRINT_DIGITS, digest);
-}
-
 const char *structs_text(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const char *name = function->name;
@@ -62,6 +45,5 @@ const char *structs_text(struct emitter *emitter) {
     else
         g_string_append_printf(text, "    struct %s_co_frame frame;\n};\n", name);
     g_string_append(text, "CAW__END_FRAME\n");
-    function->machine->fingerprint = fingerprint(emitter, text->str);
     return arena_take(emitter->arena, text);
 }

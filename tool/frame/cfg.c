@@ -2,6 +2,8 @@
  * expression is one step, and a write that might not happen is left out. */
 #include "frame/frame.h"
 
+#include "ir/scopes.h"
+
 struct builder {
     struct arena *arena;
     struct function *function;
@@ -10,6 +12,10 @@ struct builder {
 };
 
 static void add_statement(struct builder *builder, const struct node *node);
+
+static struct accesses *accesses_of(const struct symbol *symbol) {
+    return (struct accesses *)symbol->accesses;
+}
 
 static struct point *new_point(struct builder *builder) {
     struct machine *machine = builder->function->machine;
@@ -32,6 +38,12 @@ static struct point *go_on_to(struct builder *builder, struct point *point) {
 
 static struct point *step(struct builder *builder) {
     return go_on_to(builder, new_point(builder));
+}
+
+static void add_write(struct builder *builder, struct symbol *symbol) {
+    step(builder)->written = symbol;
+    if (symbol)
+        list_add(builder->arena, accesses_of(symbol)->writes, builder->current);
 }
 
 static void jump(struct builder *builder, struct point *target) {
@@ -67,15 +79,15 @@ static void add_assignment(struct builder *builder, const struct node *node, boo
     if (target->kind != N_VARIABLE)
         add_expression(builder, target, is_certain);
     else if (is_certain)
-        step(builder)->written = target->symbol;
+        add_write(builder, target->symbol);
 }
 
 static void add_expression(struct builder *builder, const struct node *node, bool is_certain) {
-    if (node_is_unevaluated(node))
+    if (node->kind == N_TYPE_PART && node->evaluation == UNEVALUATED)
         return;
     if (node->kind == N_VARIABLE) {
         step(builder)->at = node->begin;
-        list_add(builder->arena, node->symbol->uses, builder->current);
+        list_add(builder->arena, accesses_of(node->symbol)->uses, builder->current);
     } else if (node->kind == N_ASSIGN || node->kind == N_INITIALIZE) {
         add_assignment(builder, node, is_certain);
     } else if (node->kind == N_STATEMENT_EXPRESSION) {
@@ -98,12 +110,12 @@ static void add_expression(struct builder *builder, const struct node *node, boo
 static void add_declarator(struct builder *builder, const struct node *node) {
     struct symbol *symbol = node->symbol;
     if (symbol->kind == SYMBOL_VARIABLE)
-        symbol->declared = step(builder);
+        accesses_of(symbol)->declared = step(builder);
     each_kid (kid, node)
         add_expression(builder, kid, true);
     if (symbol->kind != SYMBOL_VARIABLE)
         return;
-    step(builder)->written = symbol;
+    add_write(builder, symbol);
     builder->current->is_blank_declaration = !node->has_value;
 }
 
@@ -172,7 +184,7 @@ static void add_switch(struct builder *builder, const struct node *node) {
 static void add_suspension(struct builder *builder, struct suspension *state) {
     state->point = step(builder);
     state->point->suspension = state;
-    step(builder)->written = state->result;
+    add_write(builder, state->result);
 }
 
 static void add_operands(struct builder *builder, const struct node *node) {
@@ -239,10 +251,18 @@ static void add_statement(struct builder *builder, const struct node *node) {
         add_suspension(builder, node->suspension);
         break;
     case N_FORGET:
-        step(builder)->written = node->symbol;
+        add_write(builder, node->symbol);
         break;
     default:
         add_expression(builder, node, true);
+    }
+}
+
+static void find_runs(const struct machine *machine) {
+    each (point, machine->points) {
+        const struct point *before = point->before.count == 1 ? point->before.at[0] : NULL;
+        bool goes_on = before && before->index + 1 == point->index && !point->suspension;
+        point->run_start = goes_on ? before->run_start : point->index;
     }
 }
 
@@ -250,10 +270,12 @@ void cfg_build(struct unit *unit, struct function *function) {
     struct builder builder = {.arena = unit->arena, .function = function};
     add_suspension(&builder, function->machine->states.at[0]);
     each (symbol, function->bookkeeping)
-        step(&builder)->written = symbol;
+        add_write(&builder, symbol);
     builder.computed = new_point(&builder);
     each (label, function->labels)
         if (label->is_address_taken)
             connect(&builder, builder.computed, label_point(&builder, label));
     add_statement(&builder, function->body);
+    find_runs(function->machine);
+    scopes_number(function->scope);
 }

@@ -9,27 +9,34 @@ enum { OVER_ALIGNED = 64 };
 struct planner {
     struct arena *arena;
     struct machine *machine;
-    GHashTable *names; /* how often each has been asked for */
+    GHashTable *groups; /* by scope */
+    GHashTable *names;  /* how often each has been asked for */
 };
+
+static struct group *group_of(struct planner *planner, struct scope *scope) {
+    struct group *group = g_hash_table_lookup(planner->groups, scope);
+    if (!group) {
+        group = arena_alloc(planner->arena, sizeof *group);
+        g_hash_table_insert(planner->groups, scope, group);
+    }
+    return group;
+}
 
 static struct field *add_field(struct planner *planner, struct scope *scope, struct symbol *symbol,
                                const struct type *type) {
-    if (!scope->group)
-        scope->group = arena_make(planner->arena, struct group, .scope = scope);
     struct field *field = arena_make(planner->arena, struct field, .symbol = symbol, .type = type);
-    list_add(planner->arena, scope->group->fields, field);
+    struct group *group = group_of(planner, scope);
+    list_add(planner->arena, group->fields, field);
     return field;
 }
 
 static void add_callee(struct planner *planner, struct suspension *state) {
-    static const char *const suffixes[] = {
-        [LINK_EMBEDDED] = "_co_frame", [LINK_WAIT] = "_co_wait", [LINK_PLACED] = "_co"};
     enum linkage linkage = state->placement.linkage;
-    if (linkage == LINK_NONE || linkage > LINK_PLACED)
+    const char *suffix = linkage_struct_suffix(linkage);
+    if (!suffix)
         return;
     const struct machine *callee = linkage == LINK_WAIT ? NULL : state->callee->machine;
-    const char *name =
-        arena_format(planner->arena, "struct %s%s", state->callee->name, suffixes[linkage]);
+    const char *name = arena_format(planner->arena, "struct %s%s", state->callee->name, suffix);
     struct type *type = (struct type *)type_basic(planner->arena, TYPE_OTHER, name, sizeof(void *));
     if (callee) {
         type->size = callee->rough_size;
@@ -49,10 +56,12 @@ static void add_variables(struct planner *planner, struct function *function) {
             g_hash_table_insert(narrowest, symbol, scope ? scope : state->scope);
         }
     each (symbol, function->symbols) {
-        bool is_plain = symbol->is_saved || symbol->is_temporary;
-        if (symbol->is_saved || symbol->residence)
+        bool is_plain = symbol->storage->is_saved || symbol->is_temporary;
+        if (symbol->storage->is_saved || symbol->storage->residence)
             symbol->field = add_field(
-                planner, symbol->is_saved ? g_hash_table_lookup(narrowest, symbol) : symbol->scope,
+                planner,
+                symbol->storage->is_saved ? g_hash_table_lookup(narrowest, symbol)
+                                          : symbol->extent->scope,
                 symbol, is_plain ? type_unqualified(planner->arena, symbol->type) : symbol->type);
     }
 }
@@ -73,30 +82,30 @@ static void add_alternative(struct planner *planner, struct group *to, struct gr
     list_add(planner->arena, to->alternatives, group);
 }
 
-static void gather(struct planner *planner, struct group *group);
+static struct group *gather(struct planner *planner, struct scope *scope);
 
 /* A scope with no fields of its own needs no level in the frame. */
 static void add_inner_scopes(struct planner *planner, struct group *to, const struct scope *scope,
                              GHashTable *callees) {
     each (child, scope->children) {
-        if (child->group) {
-            gather(planner, child->group);
-            add_alternative(planner, to, child->group, callees);
-        } else {
+        if (g_hash_table_contains(planner->groups, child))
+            add_alternative(planner, to, gather(planner, child), callees);
+        else
             add_inner_scopes(planner, to, child, callees);
-        }
     }
 }
 
-static void gather(struct planner *planner, struct group *group) {
+static struct group *gather(struct planner *planner, struct scope *scope) {
+    struct group *group = group_of(planner, scope);
     g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-    add_inner_scopes(planner, group, group->scope, callees);
+    add_inner_scopes(planner, group, scope, callees);
     if (group->alternatives.count != 1)
-        return;
+        return group;
     const struct group *only = group->alternatives.at[0];
     each (field, only->fields)
         list_add(planner->arena, group->fields, field);
     group->alternatives = only->alternatives;
+    return group;
 }
 
 static long long alignment_of(const struct field *field) {
@@ -151,14 +160,12 @@ static long long arrange(struct planner *planner, struct group *group, long long
 void layout_plan(struct unit *unit, struct function *function) {
     struct machine *machine = function->machine;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    struct planner planner = {unit->arena, machine, names};
+    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
+    struct planner planner = {unit->arena, machine, groups, names};
     add_variables(&planner, function);
     each (state, machine->states)
         add_callee(&planner, state);
-    machine->layout = function->scope->group;
-    if (!machine->layout)
-        machine->layout = arena_make(unit->arena, struct group, .scope = function->scope);
-    gather(&planner, machine->layout);
+    machine->layout = gather(&planner, function->scope);
     machine->rough_align = sizeof(unsigned);
     machine->rough_size = arrange(&planner, machine->layout, sizeof(unsigned));
     each (state, machine->states)

@@ -22,10 +22,9 @@ void layout_verify(struct unit *unit, const struct function *function) {
         const struct group *deepest = function->machine->layout;
         bool is_sound =
             fits(&deepest, state->callee_frame) &&
-            fits(&deepest, state->result && state->result->escapes ? state->result->field : NULL);
+            fits(&deepest,
+                 state->result && state->result->usage->escapes ? state->result->field : NULL);
         each (symbol, state->saved)
-            is_sound = is_sound && fits(&deepest, symbol->field);
-        each (symbol, state->resident)
             is_sound = is_sound && fits(&deepest, symbol->field);
         if (!is_sound)
             unit_error(unit, state->begin,

@@ -159,12 +159,11 @@ static const char *kept_apart(struct reader *reader, const char *text, unsigned 
             is_kept(reader, macro, site, keeps_macros) ||
             !macro_reaches(reader, macro, macro->name))
             continue;
-        each_token(token, expansion, 0,
-                   expansion->size) if (token[1].sign == '(' &&
-                                        token_is(expansion, token, macro->name))
-            list_add(reader->arena, edits,
-                     arena_make(reader->arena, struct edit, token->end, token->end, " CAW__APART ",
-                                0, 0));
+        each_token (token, expansion, 0, expansion->size)
+            if (token[1].sign == '(' && token_is(expansion, token, macro->name))
+                list_add(reader->arena, edits,
+                         arena_make(reader->arena, struct edit, token->end, token->end,
+                                    " CAW__APART ", 0, 0));
     }
     return edits.count ? source_edit(reader->arena, expansion, edits)->text : text;
 }
@@ -175,7 +174,7 @@ static const char *shield_calls(struct arena *arena, const char *text, const cha
         return text;
     const struct source *source = source_from_text(arena, "", text);
     edit_list edits = {0};
-    each_token(token, source, 0, source->size) {
+    each_token (token, source, 0, source->size) {
         bool is_member = token > source->tokens && (token[-1].sign == '.' || token[-1].is_arrow);
         if (token[1].sign == '(' && !is_member && token_is(source, token, name))
             list_add(arena, edits,

@@ -1,11 +1,12 @@
 /* Which macro invocations hide text that has to be edited.
  *
  * libclang cannot expand a macro, and output reads best with macros left alone. So an invocation is
- * expanded only if it holds something that will be rewritten, or if it blurs the boundaries of
- * something that will be taken apart. */
+ * expanded only if it holds something that ir/rewrites.c has marked, or if it blurs the boundaries
+ * of something that will be taken apart. */
 #include "front/reader.h"
 
 #include "base/token.h"
+#include "ir/rewrites.h"
 
 struct walk {
     struct unit *unit;
@@ -32,73 +33,19 @@ static void expand_ends(const struct unit *unit, const struct node *node) {
     expand_at(unit, MAX(node->end, node->begin + 1) - 1);
 }
 
-static bool may_reside(const struct walk *walk, const struct symbol *symbol) {
-    /* A goto may keep it alive at a suspension above its declaration, where it has no name. */
-    bool may_be_unnamed = walk->function->labels.count && symbol_meets_suspension(symbol) &&
-                          symbol->scope->suspends_from < symbol->at;
-    return walk->function->flavor && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
-           (!symbol_can_be_saved(symbol) || may_be_unnamed);
-}
-
 static bool is_inside_one_macro(const struct unit *unit, unsigned a, unsigned b) {
     return unit_invocation_at(unit, a) &&
            unit_invocation_at(unit, a) == unit_invocation_at(unit, b);
 }
 
-static bool declarator_may_change(const struct walk *walk, const struct node *node) {
-    const struct symbol *symbol = node->symbol;
-    return walk->function && (symbol_meets_suspension(symbol) || node->hoists ||
-                              (symbol->cleanup_function && function_owns_exits(walk->function)));
-}
-
-/* Whether lowering may replace the node, or put something next to it. */
-static bool may_change(const struct walk *walk, const struct node *node) {
-    bool owns_exits = walk->function && function_owns_exits(walk->function);
-    switch (node->kind) {
-    case N_FUNCTION:
-        return node->flavor;
-    case N_RETURN:
-        return owns_exits && (walk->function->flavor || node->pending);
-    case N_GOTO:
-        return owns_exits && node->pending != node->label->node->pending;
-    case N_COMPUTED_GOTO:
-        return owns_exits && node->pending;
-    case N_BREAK:
-    case N_CONTINUE:
-        return owns_exits && node->loop &&
-               (node->kind == N_CONTINUE || node->pending != node->loop->pending) &&
-               (node->pending != node->loop->pending ||
-                !is_inside_one_macro(walk->unit, node->begin, node->loop->begin));
-    case N_LITERAL:
-        return node->symbol && node->symbol->escapes && symbol_meets_suspension(node->symbol);
-    case N_DECLARATOR:
-        return declarator_may_change(walk, node);
-    case N_CALL:
-        return node->flavor;
-    case N_MEMBER:
-        return node->hoists || node_temporary_holder(node);
-    default:
-        return node_is_word(node) || node->hoists;
-    }
-}
-
 static bool starts_with_operand(const struct node *node) {
     if (node->kind == N_OPERATOR || node->kind == N_UPDATE)
         return node->kids.count == 2 || node->is_postfix;
-    return node->kind == N_IMPLICIT || node->kind == N_EXPRESSION || node->kind == N_CALL ||
-           node->kind == N_LATER || node->kind == N_TYPE_PART || node->is_synthetic ||
-           (node->kind >= N_MEMBER && node->kind <= N_ELVIS);
+    return node_is(node, STARTS_WITH_KID) || node->is_synthetic;
 }
 
 static bool ends_with_operand(const struct node *node) {
-    if (node->kind == N_UPDATE)
-        return !node->is_postfix;
-    bool is_statement = node->kind >= N_IF && node->kind <= N_ATTRIBUTED && node->kind != N_DO;
-    return is_statement || node->kind == N_IMPLICIT || node->kind == N_TYPE_PART ||
-           (node->kind >= N_CAST && node->kind <= N_DEREFERENCE) ||
-           (node->kind >= N_ASSIGN && node->kind <= N_ELVIS) || node->kind == N_LITERAL ||
-           node->kind == N_DESIGNATED || node->kind == N_SIZEOF || node->kind == N_AWAIT ||
-           node->kind == N_DEFER || node->kind == N_FOREACH;
+    return node_is(node, ENDS_WITH_KID) && !node->is_postfix;
 }
 
 /* Between two operands, and around them, must stand tokens of the node's own. */
@@ -158,17 +105,32 @@ static void separate_statements(const struct walk *walk, const struct node *bloc
         expand_between(walk->unit, KID(block, index + 1)->begin, kid->end);
 }
 
-static bool visit(const struct walk *walk, const struct node *node) {
-    bool is_dirty = may_change(walk, node);
+/* The value of __COUNTER__ depends on where the text stands. */
+static void expose_counters(const struct unit *unit, unsigned begin, unsigned end) {
+    for (unsigned i = list_search(unit->invocations, end, begin + 1);
+         i < unit->invocations.count && unit->invocations.at[i]->begin < end; i++)
+        unit->invocations.at[i]->must_expand |= unit->invocations.at[i]->uses_counter;
+}
+
+static bool is_rearranged(const struct node *node) {
+    if (node_is_loop(node))
+        return node->loop->is_opened;
+    return node->hoists && !node_is(node, IS_STATEMENT);
+}
+
+/* `is_moving` says that something around the node is rearranged. */
+static void visit(const struct walk *walk, const struct node *node, bool is_moving) {
+    if (!is_moving && is_rearranged(node))
+        expose_counters(walk->unit, node->begin, node->end);
     for (unsigned i = 0; i < node->kids.count; i++) {
-        if (!visit(walk, KID(node, i)))
+        if (!KID(node, i)->is_rewritten)
             continue;
-        is_dirty = true;
+        visit(walk, KID(node, i), is_moving || is_rearranged(node));
         if (node->kind == N_BLOCK)
             separate_statements(walk, node, i);
     }
-    if (!is_dirty || node->kind == N_DECLARATOR)
-        return is_dirty;
+    if (node->kind == N_DECLARATOR)
+        return;
     if (node->kind == N_BLOCK) {
         expand_ends(walk->unit, node);
     } else if (node->kind == N_DECLARATION) {
@@ -182,7 +144,6 @@ static bool visit(const struct walk *walk, const struct node *node) {
         if (node->kind == N_VAGUE_FOR)
             expand_between(walk->unit, node->begin, LAST_KID(node)->begin);
     }
-    return true;
 }
 
 static bool follows_definition(const struct unit *unit, const struct function *function,
@@ -200,21 +161,18 @@ static void expose_movable(const struct walk *walk, const struct range *range) {
     const struct unit *unit = walk->unit;
     if (range->end && follows_definition(unit, walk->function, range->end))
         expand_between(unit, range->begin, range->end);
-    for (unsigned i = list_search(unit->invocations, end, range->begin + 1);
-         i < unit->invocations.count && unit->invocations.at[i]->begin < range->end; i++)
-        unit->invocations.at[i]->must_expand |= unit->invocations.at[i]->uses_counter;
+    expose_counters(unit, range->begin, range->end);
 }
 
 static void expose_mentions(const struct walk *walk) {
     each (mention, walk->function->mentions) {
         const struct symbol *symbol = mention->symbol;
         const struct symbol *type = symbol->owner ? symbol->owner : symbol;
-        bool is_type = symbol->kind >= SYMBOL_TYPEDEF;
+        bool is_type = symbol_is_type(symbol);
         /* Those that a macro keeps to itself are in no frame. */
-        if (is_type && is_inside_one_macro(walk->unit, type->at, type->visible_until - 1))
+        if (is_type && is_inside_one_macro(walk->unit, type->at, type->extent->visible_until - 1))
             continue;
-        bool may_be_renamed = is_type || may_reside(walk, symbol);
-        if ((mention->is_fixed && may_be_renamed) ||
+        if ((mention->is_fixed && rewrites_may_rename(walk->function, symbol)) ||
             (mention->is_hidden && symbol_meets_suspension(symbol))) {
             expand_at(walk->unit, mention->begin);
             expand_at(walk->unit, mention->end - 1);
@@ -223,7 +181,7 @@ static void expose_mentions(const struct walk *walk) {
     each (symbol, walk->function->symbols) {
         if (symbol->kind == SYMBOL_TAG || symbol->kind == SYMBOL_TYPEDEF)
             expose_movable(walk, &symbol->definition);
-        if (!may_reside(walk, symbol))
+        if (!rewrites_may_rename(walk->function, symbol))
             continue;
         each (bound, symbol->bounds)
             expose_movable(walk, bound);
@@ -236,16 +194,12 @@ static void expose_item(struct unit *unit, unsigned index) {
     struct item *item = unit->items.at[index];
     struct function *function = item->function;
     const struct walk walk = {unit, function};
-    item->is_rewritten = item->node && visit(&walk, item->node);
-    if (function && function->flavor && (function->is_static || item->node)) {
-        item->is_rewritten = true;
-        if (item->node)
-            expand_ends(unit, item->node);
-        else
-            expand_at(unit, item->end - 1);
-    }
     if (!item->is_rewritten)
         return;
+    if (item->node)
+        visit(&walk, item->node, false);
+    else
+        expand_at(unit, item->end - 1);
     if (function && item->node)
         expose_mentions(&walk);
     if (index > 0 && unit->items.at[index - 1]->end > item->begin)
@@ -258,15 +212,6 @@ bool exposure_mark(struct reader *reader) {
         expose_item(unit, i);
     each (invocation, unit->invocations)
         if (invocation->must_expand)
-            return true;
-    return false;
-}
-
-static bool needs_rewriting(const struct node *node) {
-    if (node_is_word(node) || (node->kind == N_FUNCTION && node->flavor))
-        return true;
-    each_kid (kid, node)
-        if (needs_rewriting(kid))
             return true;
     return false;
 }
@@ -300,8 +245,7 @@ edit_list exposure_include_edits(struct reader *reader) {
     each (inclusion, reader->inclusions) {
         unsigned after = list_search(unit->items, begin, inclusion->at + 1);
         const struct item *item = after ? unit->items.at[after - 1] : NULL;
-        if (item && item->node && inclusion->at < item->end &&
-            ((item->function && item->function->flavor) || needs_rewriting(item->node)))
+        if (item && item->node && inclusion->at < item->end && item->is_rewritten)
             add_include_edit(reader, &edits, inclusion);
     }
     return edits;

@@ -1,8 +1,6 @@
 /* libclang's expressions as nodes. */
 #include "front/reader.h"
 
-#include "ir/escapes.h"
-
 static const struct {
     enum CXCursorKind cursor;
     enum node_kind node;
@@ -31,9 +29,9 @@ static const struct {
     {CXCursor_DeclRefExpr, N_STATIC},
 };
 
-static struct node *wrap(struct reader *reader, struct node *kid, bool is_evaluated) {
+static struct node *wrap(struct reader *reader, struct node *kid, enum evaluation evaluation) {
     struct node *part = node_new(reader->arena, N_TYPE_PART, kid->begin, kid->end);
-    part->is_evaluated = is_evaluated;
+    part->evaluation = evaluation;
     list_add(reader->arena, part->kids, kid);
     return part;
 }
@@ -55,7 +53,8 @@ void expressions_read_type_part(struct reader *reader, struct node *parent, CXCu
         statements_read_declaration(reader, parent, child);
     } else if (clang_isExpression(child.kind)) {
         struct node *kid = expressions_read(reader, child);
-        list_add(reader->arena, parent->kids, wrap(reader, kid, is_evaluated));
+        list_add(reader->arena, parent->kids,
+                 wrap(reader, kid, is_evaluated ? EVALUATED : UNEVALUATED));
     }
 }
 
@@ -86,8 +85,8 @@ static void read_typed(struct reader *reader, struct node *node, GArray *childre
         return;
     }
     if (node->kind == N_LITERAL && reader->function && reader->function->flavor)
-        node->symbol = arena_make(reader->arena, struct symbol, .name = "caw_literal",
-                                  .type = node->type, .at = node->begin, .is_literal = true);
+        node->symbol = symbol_make(reader->arena, .name = "caw_literal", .type = node->type,
+                                   .at = node->begin, .is_literal = true);
 }
 
 static bool evaluate(CXCursor cursor, long long *value) {
@@ -104,7 +103,7 @@ static bool evaluate(CXCursor cursor, long long *value) {
 static void read_sizeof(struct reader *reader, struct node *node, CXCursor cursor,
                         GArray *children) {
     long long size = 0;
-    node->is_evaluated = !evaluate(cursor, &size);
+    bool is_evaluated = !evaluate(cursor, &size);
     for (unsigned i = 0; i < children->len; i++) {
         CXCursor child = CURSOR_AT(children, i);
         bool is_repeat = false;
@@ -113,7 +112,7 @@ static void read_sizeof(struct reader *reader, struct node *node, CXCursor curso
                          clang_equalRanges(clang_getCursorExtent(child),
                                            clang_getCursorExtent(CURSOR_AT(children, j)));
         if (!is_repeat)
-            expressions_read_type_part(reader, node, child, node->is_evaluated);
+            expressions_read_type_part(reader, node, child, is_evaluated);
     }
 }
 
@@ -125,7 +124,7 @@ static void read_generic(struct reader *reader, struct node *node, GArray *child
         if (i == 0 || !arm->type ||
             !type_same(type_decayed(reader->arena, arm->type),
                        type_decayed(reader->arena, node->type)))
-            KID(node, i) = wrap(reader, arm, false);
+            KID(node, i) = wrap(reader, arm, UNEVALUATED);
     }
 }
 
@@ -134,8 +133,8 @@ static void read_choice(struct reader *reader, struct node *node, GArray *childr
     evaluate(CURSOR_AT(children, 0), &condition);
     node->kind = N_SELECTION;
     read_operands(reader, node, children);
-    KID(node, 0) = wrap(reader, KID(node, 0), false);
-    KID(node, condition ? 2 : 1) = wrap(reader, KID(node, condition ? 2 : 1), false);
+    KID(node, 0) = wrap(reader, KID(node, 0), UNEVALUATED);
+    KID(node, condition ? 2 : 1) = wrap(reader, KID(node, condition ? 2 : 1), UNEVALUATED);
 }
 
 static void read_designated(struct reader *reader, struct node *node, GArray *children) {
@@ -157,23 +156,6 @@ static void read_designated(struct reader *reader, struct node *node, GArray *ch
 
 static bool same_extent(CXCursor a, CXCursor b) {
     return clang_equalRanges(clang_getCursorExtent(a), clang_getCursorExtent(b));
-}
-
-/* In `await use(make().text)` the array is part of a value that lasts until the end of the
- * statement (C11 6.2.4), so that value becomes an object, as a compound literal is. */
-static void give_lifetime(struct reader *reader, const struct node *decay) {
-    struct node *value = place_outermost(KID(decay, 0));
-    bool is_computed = value->kind == N_CALL || value->kind == N_ASSIGN || value->kind == N_COMMA ||
-                       value->kind == N_CONDITIONAL || value->kind == N_STATEMENT_EXPRESSION;
-    if (!is_computed || value->type->kind != TYPE_RECORD)
-        return;
-    struct node *inner = node_clone(reader->arena, value);
-    *value = (struct node){
-        .kind = N_LITERAL, .begin = inner->begin, .end = inner->end, .type = inner->type};
-    list_add(reader->arena, value->kids, inner);
-    value->symbol =
-        arena_make(reader->arena, struct symbol, .name = "caw_temporary", .type = value->type,
-                   .at = value->begin, .is_literal = true, .is_temporary = true);
 }
 
 static void read_unexposed(struct reader *reader, struct node *node, CXCursor cursor,
@@ -292,7 +274,7 @@ static void finish_call(struct reader *reader, struct node *node) {
         "__builtin_classify_type", "__builtin_assume",      NULL};
     node->flavor = node_flavor(KID(node, 0));
     if (call_function(node) && g_strv_contains(unevaluating, call_name(node)))
-        KID(node, 1) = wrap(reader, KID(node, 1), false);
+        KID(node, 1) = wrap(reader, KID(node, 1), INSPECTED);
 }
 
 /* libclang shows a parameter's type as it was written, even where it has become a pointer. */
@@ -302,9 +284,7 @@ static void correct_type(struct reader *reader, struct node *node) {
         node->type = KID(node, 0)->type;
     else if (node->kind == N_ADDRESS && node_bare(KID(node, 0))->kind == N_VARIABLE)
         node->type = type_pointer(reader->arena, KID(node, 0)->type);
-    else if (node->kind == N_IMPLICIT || node->kind == N_OPERATOR ||
-             node->kind == N_STATEMENT_EXPRESSION ||
-             (node->kind >= N_ASSIGN && node->kind <= N_ELVIS))
+    else if (node_is(node, IS_VALUE))
         node->type = type_decayed(reader->arena, node->type);
 }
 
@@ -315,9 +295,7 @@ static bool is_mere_wrapper(const struct node *node) {
     const struct node *value = KID(node, 0);
     while (value->kind == N_PAREN)
         value = KID(value, 0);
-    return value->kind == N_IMPLICIT || value->kind == N_CAST || value->kind == N_INITIALIZERS ||
-           value->kind == N_STATEMENT_EXPRESSION || node_is_word(value) ||
-           (value->kind >= N_ASSIGN && value->kind <= N_CALL && value->kind != N_SELECTION);
+    return node_is(value, IS_VALUE) || value->kind == N_INITIALIZERS;
 }
 
 static struct node *read_expression(struct reader *reader, CXCursor cursor, bool is_initializer);
@@ -376,6 +354,7 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
         range = place_range(reader, cursor);
     node->begin = range.begin;
     node->end = range.end;
+    node->is_from_macro = place_is_whole_macro(reader, range);
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLE_KINDS); i++)
         if (SIMPLE_KINDS[i].cursor == cursor.kind)
             node->kind = SIMPLE_KINDS[i].node;
@@ -396,6 +375,7 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
                                                   MAX(KID(node, 0)->end, KID(node, 1)->end)});
         node->begin = range.begin;
         node->end = range.end;
+        node->is_from_macro = place_is_whole_macro(reader, range);
     } else if (node->kind == N_MEMBER) {
         finish_member(reader, node, cursor);
     } else if (node->kind == N_CALL) {
@@ -404,8 +384,6 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
     if (is_mere_wrapper(node))
         return KID(node, 0);
     correct_type(reader, node);
-    if (node_is_decay(node) && reader->function && reader->function->flavor)
-        give_lifetime(reader, node);
     markers_recognize(reader, node);
     return node;
 }

@@ -66,7 +66,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
 
 static bool nests_too_deeply(struct diagnostics *diagnostics, const struct source *source) {
     int depth = 0;
-    each_token(token, source, 0, source->size) {
+    each_token (token, source, 0, source->size) {
         depth += token->sign == '(' || token->sign == '[' || token->sign == '{';
         depth -= depth && (token->sign == ')' || token->sign == ']' || token->sign == '}');
         if (depth > DEEPEST_NESTING)

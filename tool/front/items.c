@@ -2,8 +2,9 @@
 #include "front/reader.h"
 
 #include "base/token.h"
-#include "ir/escapes.h"
+#include "ir/rewrites.h"
 #include "ir/scopes.h"
+#include "ir/usage.h"
 
 static struct function *function_named(struct reader *reader, const char *name, size_t length) {
     char *key = arena_copy(reader->arena, name, length);
@@ -60,7 +61,7 @@ static void read_attributes(struct reader *reader, struct function *function, CX
     const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(cursor, policy));
     clang_PrintingPolicy_dispose(policy);
     const struct source *text = source_from_text(reader->arena, "", printed);
-    each_token(token, text, 0, text->size) {
+    each_token (token, text, 0, text->size) {
         if (!token_is(text, token, "__attribute__") || token_closer(token + 1)->kind == TOKEN_END)
             continue;
         const char *name = token_text(reader->arena, text, token + 3);
@@ -137,10 +138,11 @@ static void read_body(struct reader *reader, struct function *function, CXCursor
     reader->function = function;
     function->item->node = function->body = statements_read(reader, body);
     reader->function = NULL;
+    temporaries_find(reader->arena, function);
     scopes_find(reader->unit, function);
-    escapes_find(function->body);
     if (function->flavor || function->has_words)
         mentions_complete(reader, function);
+    usage_find(reader->unit, function);
 }
 
 void items_read_bodies(struct reader *reader) {
@@ -155,6 +157,7 @@ void items_read_bodies(struct reader *reader) {
                 cursor.kind == CXCursor_TypedefDecl)
                 statements_read_declaration(reader, item->node, cursor);
         }
+        rewrites_mark(reader->arena, item);
     }
     reader->item = NULL;
 }

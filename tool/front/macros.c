@@ -84,8 +84,9 @@ macro_list macros_reached(struct reader *reader, const struct invocation *invoca
     const struct source *source = reader->unit->source;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     macro_list reached = {0};
-    each_token(token, source, invocation->begin, invocation->end) if (token->kind == TOKEN_NAME)
-        reach(reader, &reached, seen, token_text(reader->arena, source, token));
+    each_token (token, source, invocation->begin, invocation->end)
+        if (token->kind == TOKEN_NAME)
+            reach(reader, &reached, seen, token_text(reader->arena, source, token));
     return reached;
 }
 
@@ -116,7 +117,7 @@ bool macro_holds_word(struct reader *reader, struct macro *macro) {
 static bool reaches_name(const struct reader *reader, const struct invocation *invocation,
                          const macro_list *reached, const char *name) {
     const struct source *source = reader->unit->source;
-    each_token(token, source, invocation->begin, invocation->end) {
+    each_token (token, source, invocation->begin, invocation->end) {
         if (token_is(source, token, name))
             return true;
     }

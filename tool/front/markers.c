@@ -9,6 +9,7 @@ static void become(struct reader *reader, struct node *node, enum node_kind kind
     node->kind = kind;
     node->kids = (node_list){0};
     node->flavor = NULL;
+    node->is_from_macro = false;
     if (reader->function) {
         reader->function->has_words = true;
         reader->function->has_defers |= kind == N_DEFER || kind == N_FOREACH;
@@ -27,6 +28,21 @@ static struct node *operand_of(const struct node *argument) {
     return KID(without_conversions(LAST_KID(cast)), 0);
 }
 
+/* Bit MOST_OWNED stands for all of those that are too many. */
+static unsigned owned_calls(const struct node *call) {
+    const struct type *signature = call_signature(call);
+    unsigned mask = 0, handles = 0;
+    for (unsigned i = 0; signature && i < signature->parameters.count && i + 1 < call->kids.count;
+         i++) {
+        if (!type_is_coroutine(signature->parameters.at[i]))
+            continue;
+        if (node_bare(KID(call, i + 1))->kind == N_DEFERRED)
+            mask |= 1u << MIN(handles, MOST_OWNED);
+        handles++;
+    }
+    return mask;
+}
+
 /* `f(args)` or `dest = f(args)` as an N_LATER; anything else stays, for the checks to refuse. */
 static struct node *later(struct reader *reader, struct node *written) {
     struct node *outer = node_bare(written);
@@ -36,6 +52,7 @@ static struct node *later(struct reader *reader, struct node *written) {
     struct node *node = node_new(reader->arena, N_LATER, written->begin, written->end);
     node->type = call->type;
     node->flavor = call->flavor;
+    node->owned = owned_calls(call);
     node->has_dest = outer != call;
     if (node->has_dest) {
         struct node *dest = KID(outer, 0);

@@ -37,17 +37,12 @@ void mentions_add_definition(struct reader *reader, struct symbol *tag) {
                         unit_invocation_at(reader->unit, mention->end - 1);
 }
 
-static bool is_tag_keyword(const struct source *source, const struct token *token) {
-    return token_is(source, token, "struct") || token_is(source, token, "union") ||
-           token_is(source, token, "enum");
-}
-
 typedef LIST(struct symbol) symbol_list;
 
 static struct symbol *resolve(const symbol_list *candidates, unsigned offset, bool wants_tag) {
     for (unsigned i = list_search(*candidates, at, offset + 1); i-- > 0;) {
         struct symbol *symbol = candidates->at[i];
-        if (offset < symbol->visible_until && (symbol->kind == SYMBOL_TAG) == wants_tag)
+        if (offset < symbol->extent->visible_until && (symbol->kind == SYMBOL_TAG) == wants_tag)
             return symbol;
     }
     return NULL;
@@ -84,7 +79,7 @@ static void add_hidden(struct reader *reader, struct function *function) {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     each (mention, function->mentions)
         g_hash_table_add(known, OFFSET_KEY(mention->begin));
-    each_token(token, source, function->body->begin + 1, function->body->end) {
+    each_token (token, source, function->body->begin + 1, function->body->end) {
         if (token->kind != TOKEN_NAME || token[-1].sign == '.' || token[-1].is_arrow ||
             g_hash_table_contains(known, OFFSET_KEY(token->begin)) ||
             g_hash_table_contains(reader->other_names, OFFSET_KEY(token->begin)) ||
@@ -94,12 +89,11 @@ static void add_hidden(struct reader *reader, struct function *function) {
         const symbol_list *candidates =
             g_hash_table_lookup(by_name, token_text(reader->arena, source, token));
         struct symbol *symbol =
-            candidates ? resolve(candidates, token->begin, is_tag_keyword(source, token - 1))
+            candidates ? resolve(candidates, token->begin, token_is_tag_keyword(source, token - 1))
                        : NULL;
         if (!symbol)
             continue;
         add(reader, function, symbol, token->begin)->is_hidden = true;
-        symbol->type_is_observed = true;
     }
 }
 
@@ -120,9 +114,7 @@ void mentions_complete(struct reader *reader, struct function *function) {
         for (end = first; end < function->mentions.count && at[end]->begin == at[first]->begin;
              end++)
             is_ambiguous |= at[end]->symbol != at[first]->symbol;
-        for (unsigned i = first; i < end; i++) {
+        for (unsigned i = first; i < end; i++)
             at[i]->is_fixed |= is_ambiguous;
-            at[i]->symbol->has_fixed_mention |= at[i]->is_fixed;
-        }
     }
 }

@@ -28,8 +28,9 @@ static const char *stand_ins(struct reader *reader, const struct function *funct
     if (function->item)
         g_string_append_printf(text, " CAW__PLACEHOLDER(struct %s_co { caw_coro head; };",
                                function->name);
-    for (enum entry entry = 0; entry < ENTRY_PUBLIC_COUNT; entry++)
-        if (entry_applies(function, entry) && (function->item || entry == ENTRY_NEW))
+    each_entry (entry)
+        if (entry_is_public(entry) && entry_applies(function, entry) &&
+            (function->item || entry == ENTRY_NEW))
             g_string_append_printf(text, " %s;", entry_signature(&how, function, entry, ""));
     g_string_append(text, function->item ? ")" : " ");
     return arena_take(reader->arena, text);
@@ -47,7 +48,7 @@ void placeholders_note_uses(struct reader *reader) {
         bool is_entry = false;
         struct function *owner = owner_of(reader, name, &is_entry);
         if (owner && is_entry && ((struct function *)value)->is_named)
-            owner->uses |= USES_ENTRIES;
+            owner->has_named_entries = true;
     }
 }
 
@@ -55,7 +56,7 @@ edit_list placeholders_edits(struct reader *reader) {
     struct unit *unit = reader->unit;
     edit_list edits = {0};
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    each_token(token, unit->source, 0, unit->source->size) {
+    each_token (token, unit->source, 0, unit->source->size) {
         const char *text = unit->source->text + token->begin;
         if (token->kind != TOKEN_NAME || !g_strstr_len(text, token->end - token->begin, "_co"))
             continue;

@@ -48,6 +48,12 @@ struct range place_range(const struct reader *reader, CXCursor cursor) {
     return place_snap(reader, range);
 }
 
+bool place_is_whole_macro(const struct reader *reader, struct range range) {
+    const struct invocation *outermost = unit_invocation_at(reader->unit, range.begin);
+    void *end = g_hash_table_lookup(reader->invocation_ends, OFFSET_KEY(range.begin));
+    return outermost && outermost->is_compilers && GPOINTER_TO_UINT(end) == range.end;
+}
+
 bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text) {
     CXFile file = NULL;
     unsigned offset = 0;

@@ -61,6 +61,8 @@ unsigned place_offset(const struct reader *reader, CXSourceLocation location);
  * expanded. */
 struct range place_range(const struct reader *reader, CXCursor cursor);
 struct range place_snap(const struct reader *reader, struct range range);
+/* Whether it is just one of clang's macros, or a macro among the arguments of one. */
+bool place_is_whole_macro(const struct reader *reader, struct range range);
 /* Whether the token there is written as `text`, in whatever file or macro. */
 bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text);
 bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
@@ -95,6 +97,9 @@ struct node *statements_read(struct reader *reader, CXCursor cursor);
 void statements_read_declaration(struct reader *reader, struct node *parent, CXCursor cursor);
 /* Turns what a word expands to into that word's node. Its kids have been through here. */
 void markers_recognize(struct reader *reader, struct node *node);
+
+/* temporaries.c */
+void temporaries_find(struct arena *arena, const struct function *function);
 
 /* items.c */
 void items_read_signatures(struct reader *reader);

@@ -57,7 +57,7 @@ static const char *marked_text(const struct unit *unit) {
         if ((directive->kind == DIRECTIVE_INCLUDE || directive->kind == DIRECTIVE_OTHER) &&
             !unit_invocation_at(unit, directive->begin))
             list_add(arena, edits, marker(arena, directive->begin, directive->end, "\n"));
-    each_token(token, source, 0, source->size) {
+    each_token (token, source, 0, source->size) {
         const struct invocation *site = unit_invocation_at(unit, token->begin);
         if (site ? site->begin == token->begin : token_is(source, token, "_Pragma"))
             list_add(arena, edits, marker(arena, token->begin, site ? site->end : token->end, " "));

@@ -263,7 +263,7 @@ static void read_asm(struct reader *reader, struct node *node, GArray *children)
     for (unsigned i = 0; i < children->len; i++)
         if (CURSOR_AT(children, i).kind != CXCursor_AddrLabelExpr)
             list_add(reader->arena, node->kids, expressions_read(reader, CURSOR_AT(children, i)));
-    each_token(token, source, node->begin, node->end) {
+    each_token (token, source, node->begin, node->end) {
         node->is_asm_goto |= token_is(source, token, "goto");
         if (token->kind == TOKEN_LITERAL && token[1].sign == '(')
             node->takes_addresses |=
@@ -319,11 +319,11 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
 
 /* Clang leaves out the semicolon. A macro may have supplied it, and then there is none to add. */
 static void find_end(const struct reader *reader, struct node *node) {
-    if (node->kind == N_DO || node->kind == N_EXPRESSION || node->kind >= N_GOTO) {
+    if (node_is(node, ENDS_WITH_SEMICOLON)) {
         const struct token *next = token_at(reader->unit->source, node->end);
         if (next->sign == ';')
             node->end = next->end;
-    } else if (node->kind >= N_IF) {
+    } else if (node_is(node, ENDS_WITH_KID)) {
         node->end = MAX(node->begin, LAST_KID(node)->end);
     }
 }
@@ -346,6 +346,7 @@ struct node *statements_read(struct reader *reader, CXCursor cursor) {
     struct range range =
         is_link ? place_snap(reader, (struct range){start, start}) : place_range(reader, cursor);
     struct node *node = node_new(reader->arena, N_UNKNOWN, range.begin, range.end);
+    node->is_from_macro = place_is_whole_macro(reader, range);
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
         if (KINDS[i].cursor == cursor.kind)
             node->kind = KINDS[i].node;

@@ -132,9 +132,9 @@ struct symbol *symbols_get(struct reader *reader, CXCursor declaration) {
     struct symbol *symbol = g_hash_table_lookup(reader->symbols, key);
     if (symbol)
         return symbol;
-    symbol = arena_make(reader->arena, struct symbol, .kind = SYMBOL_STATIC,
-                        .name = parse_text(reader->arena, clang_getCursorSpelling(declaration)),
-                        .at = place_offset(reader, clang_getCursorLocation(declaration)));
+    symbol = symbol_make(reader->arena, .kind = SYMBOL_STATIC,
+                         .name = parse_text(reader->arena, clang_getCursorSpelling(declaration)),
+                         .at = place_offset(reader, clang_getCursorLocation(declaration)));
     g_hash_table_insert(reader->symbols, (void *)key, symbol);
     switch (declaration.kind) {
     case CXCursor_VarDecl:

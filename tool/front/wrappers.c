@@ -52,7 +52,7 @@ static binding_list bind(struct reader *reader, const struct invocation *site,
 
 /* Names such as __LINE__ have no definition, and depend on where they stand. */
 static bool has_plain_arguments(const struct source *source, const struct invocation *site) {
-    each_token(token, source, site->begin + 1, site->end) {
+    each_token (token, source, site->begin + 1, site->end) {
         if (g_str_has_prefix(source->text + token->begin, "__") ||
             token_is(source, token, site->name))
             return false;
@@ -73,7 +73,7 @@ static bool append_argument(struct reader *reader, GString *text, const binding_
     each (binding, *bindings) {
         if (!g_str_equal(binding->parameter, name))
             continue;
-        each_token(token, source, binding->begin, binding->end) {
+        each_token (token, source, binding->begin, binding->end) {
             separate(text, token, token_at(source, binding->begin));
             g_string_append(text, token_text(reader->arena, source, token));
         }
@@ -93,7 +93,7 @@ const char *wrapper_expansion(struct reader *reader, const struct invocation *si
         return NULL;
     GString *text = g_string_new(NULL);
     const struct token *body = token_closer(definition->tokens + 1) + 1;
-    each_token(token, definition, body->begin, definition->size) {
+    each_token (token, definition, body->begin, definition->size) {
         const char *written = token_text(reader->arena, definition, token);
         separate(text, token, body);
         if (!append_argument(reader, text, &bindings, written))

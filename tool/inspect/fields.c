@@ -73,11 +73,11 @@ static const char *purpose_of(const struct symbol *symbol) {
         return "a compound literal, which lasts to the end of its block";
     if (symbol->is_temporary)
         return purpose_of_temporary(symbol);
-    if (symbol->residence == RESIDES_ESCAPING)
+    if (symbol->storage->residence == RESIDES_ESCAPING)
         return "its address is taken, so it stays for the whole of its block";
-    if (!symbol->crosses || !symbol->crosses->id)
+    if (!symbol->storage->crosses || !symbol->storage->crosses->id)
         return "an argument, kept from the call until the start";
-    switch (symbol->residence) {
+    switch (symbol->storage->residence) {
     case RESIDES_AGGREGATE:
         return "needed after a suspension, and not a plain scalar, so it lives here";
     case RESIDES_HIDDEN:
@@ -100,13 +100,13 @@ static void explain_variable(const struct builder *builder, struct model_field *
                              const struct symbol *symbol, const struct suspension *crossed) {
     bool is_named = field->variable;
     add_reason(builder, field, "declared", symbol->at, is_named ? "declared" : "made");
-    if (is_named && symbol->escapes)
-        add_reason(builder, field, "address", symbol->escapes_at, "address taken");
+    if (is_named && symbol->usage->escapes)
+        add_reason(builder, field, "address", symbol->usage->escapes_at, "address taken");
     if (crossed && crossed->id)
         add_reason(builder, field, "crosses", crossed->begin,
                    arena_format(builder->arena, "crosses state %u", crossed->id));
-    if (is_named && symbol->used_at)
-        add_reason(builder, field, "used", symbol->used_at, "used");
+    if (is_named && symbol->storage->used_at)
+        add_reason(builder, field, "used", symbol->storage->used_at, "used");
 }
 
 static struct model_field *make_field(const struct builder *builder, const struct field *from) {
@@ -142,9 +142,9 @@ static bool *states_on_paths(const struct machine *machine, const struct symbol 
     g_autofree bool *seen = g_new0(bool, machine->points.count);
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     if (is_forward)
-        g_ptr_array_add(stack, symbol->declared);
+        g_ptr_array_add(stack, symbol->accesses->declared);
     else
-        each (use, symbol->uses)
+        each (use, symbol->accesses->uses)
             g_ptr_array_add(stack, use);
     while (stack->len) {
         const struct point *point = g_ptr_array_steal_index(stack, stack->len - 1);
@@ -172,12 +172,14 @@ static bool has_written_label(const struct function *function) {
  * or a defer leads from there to a state that is written earlier in the block. */
 static bool *states_within_life(const struct function *function, const struct symbol *symbol) {
     const struct machine *machine = function->machine;
-    bool goes_back = symbol->declared && (function->has_defers || has_written_label(function));
+    bool goes_back =
+        symbol->accesses->declared && (function->has_defers || has_written_label(function));
     bool *found =
         goes_back ? states_on_paths(machine, symbol, true) : g_new0(bool, machine->states.count);
     each (state, machine->states)
-        found[state->id] |=
-            symbol->declared ? state->point->index > symbol->declared->index : state->id > 0;
+        found[state->id] |= symbol->accesses->declared
+                                ? state->point->index > symbol->accesses->declared->index
+                                : state->id > 0;
     return found;
 }
 
@@ -187,11 +189,12 @@ static const struct suspension *add_resident(const struct builder *builder,
                                              const struct symbol *symbol) {
     const struct machine *machine = builder->function->machine;
     const struct suspension *first = NULL;
-    g_autofree bool *is_live = symbol->escapes ? states_within_life(builder->function, symbol)
-                                               : states_on_paths(machine, symbol, false);
+    g_autofree bool *is_live = symbol->usage->escapes
+                                   ? states_within_life(builder->function, symbol)
+                                   : states_on_paths(machine, symbol, false);
     is_live[0] = symbol->is_parameter;
     each (state, machine->states) {
-        if (!is_live[state->id] || (state->id && !scope_holds(symbol->scope, state->scope)))
+        if (!is_live[state->id] || (state->id && !scope_holds(symbol->extent->scope, state->scope)))
             continue;
         list_add(builder->arena, builder->coroutine->states.at[state->id]->live, field);
         if (!first && state->id)
@@ -245,9 +248,9 @@ void fields_add(const struct builder *builder) {
         if (!symbol)
             continue;
         const struct suspension *first =
-            symbol->residence ? add_resident(builder, field, symbol) : NULL;
+            symbol->storage->residence ? add_resident(builder, field, symbol) : NULL;
         explain_variable(builder, field, symbol,
-                         symbol->used_at || !first ? symbol->crosses : first);
+                         symbol->storage->used_at || !first ? symbol->storage->crosses : first);
     }
     list_sort(coroutine->fields, compare_fields);
     for (unsigned i = 0; i < coroutine->fields.count; i++)

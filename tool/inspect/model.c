@@ -3,10 +3,10 @@
 
 static struct model_call *add_call(const struct builder *builder, const char *callee,
                                    struct placement placement, unsigned at) {
-    struct model_call *call =
-        arena_make(builder->arena, struct model_call,
-                   .callee = listing_text(builder->arena, callee, strlen(callee)),
-                   .reason = placement.reason, .place = listing_place(builder->unit, at));
+    struct model_call *call = arena_make(
+        builder->arena, struct model_call,
+        .callee = listing_text(builder->arena, callee, strlen(callee)),
+        .reason = heap_reason(placement.cause), .place = listing_place(builder->unit, at));
     list_add(builder->arena, builder->coroutine->calls, call);
     return call;
 }

@@ -1,8 +1,53 @@
 #include "ir/entries.h"
 
-static const char *const SUFFIXES[] = {"_new",   "_init",   "_resume",  "_send",  "_throw",
-                                       "_close", "_result", "_make",    "_place", "_call",
-                                       "_start", "_step",   "_prepare", "_next",  "_stop"};
+enum parameter {
+    END,
+    ARGUMENTS, /* all of the coroutine's own */
+    DEST,
+    RESULT,
+    SELF,
+    CONST_SELF,
+    FRAME,
+    OUT,
+    OUT_OR_WAKER,
+    SENT,
+    CODE,
+    HOW,
+    CONTEXT
+};
+
+enum gives { GIVES_NOTHING, GIVES_INT, GIVES_HANDLE, GIVES_CORO, GIVES_RESULT };
+
+static const struct {
+    const char *suffix;
+    bool is_public;
+    enum gives gives;
+    enum parameter parameters[5];
+} ENTRIES[] = {
+    [ENTRY_NEW] = {"_new", true, GIVES_HANDLE, {DEST, ARGUMENTS}},
+    [ENTRY_INIT] = {"_init", true, GIVES_NOTHING, {SELF, ARGUMENTS}},
+    [ENTRY_RESUME] = {"_resume", true, GIVES_INT, {SELF, OUT_OR_WAKER}},
+    [ENTRY_SEND] = {"_send", true, GIVES_INT, {SELF, SENT, OUT}},
+    [ENTRY_THROW] = {"_throw", true, GIVES_INT, {SELF, CODE, OUT}},
+    [ENTRY_CLOSE] = {"_close", true, GIVES_NOTHING, {SELF}},
+    [ENTRY_RESULT] = {"_result", true, GIVES_RESULT, {CONST_SELF}},
+    [ENTRY_MAKE] = {"_make", false, GIVES_CORO, {HOW, DEST, ARGUMENTS}},
+    [ENTRY_PLACE] = {"_place", false, GIVES_CORO, {SELF, HOW, DEST, ARGUMENTS}},
+    [ENTRY_CALL] = {"_call", false, GIVES_INT, {CONTEXT, RESULT, ARGUMENTS}},
+    [ENTRY_START] = {"_start", false, GIVES_INT, {FRAME, CONTEXT, RESULT, ARGUMENTS}},
+    [ENTRY_STEP] = {"_step", false, GIVES_INT, {FRAME, CONTEXT, RESULT}},
+    [ENTRY_PREPARE] = {"_prepare", false, GIVES_NOTHING, {FRAME, ARGUMENTS}},
+    [ENTRY_NEXT] = {"_next", false, GIVES_INT, {FRAME, OUT}},
+    [ENTRY_STOP] = {"_stop", false, GIVES_NOTHING, {FRAME}},
+};
+
+bool entry_is_public(enum entry entry) {
+    return ENTRIES[entry].is_public;
+}
+
+bool entries_are_exported(const struct function *function) {
+    return !function->is_static && !function_is_main(function);
+}
 
 bool returns_value(const struct type *signature) {
     return signature->target->kind != TYPE_VOID;
@@ -29,14 +74,14 @@ bool entry_applies(const struct function *function, enum entry entry) {
 }
 
 bool entry_is_public_suffix(const char *suffix) {
-    for (enum entry entry = 0; entry < ENTRY_PUBLIC_COUNT; entry++)
-        if (g_str_equal(suffix, SUFFIXES[entry]))
+    each_entry (entry)
+        if (entry_is_public(entry) && g_str_equal(suffix, ENTRIES[entry].suffix))
             return true;
     return false;
 }
 
 const char *entry_name(struct arena *arena, const struct function *function, enum entry entry) {
-    return arena_format(arena, "%s_co%s", function->name, SUFFIXES[entry]);
+    return arena_format(arena, "%s_co%s", function->name, ENTRIES[entry].suffix);
 }
 
 const char *parameter_name(struct arena *arena, const struct function *function, unsigned index) {
@@ -45,54 +90,47 @@ const char *parameter_name(struct arena *arena, const struct function *function,
     return arena_format(arena, "caw_argument%u", index + 1);
 }
 
-/* One letter for each parameter, or for `a`, all of the coroutine's own. */
-static const char *shape(const struct function *function, enum entry entry) {
-    static const char *const shapes[] = {"da",   "sa",  "so",   "svo", "sto", "s",  "k", "hda",
-                                         "shda", "cra", "fcra", "fcr", "fa",  "fo", "f"};
-    return entry == ENTRY_RESUME && function->flavor->is_async ? "sw" : shapes[entry];
-}
-
 static void add(GString *list, const char *parameter) {
     g_string_append_printf(list, "%s%s", list->len ? ", " : "", parameter);
 }
 
 static void add_parameter(GString *list, const struct spelling *how,
-                          const struct function *function, char letter) {
+                          const struct function *function, enum parameter parameter) {
     struct arena *arena = how->arena;
     const struct type *signature = function->type;
-    switch (letter) {
-    case 'a':
+    switch (parameter) {
+    case ARGUMENTS:
         for (unsigned i = 0; i < signature->parameters.count; i++)
             add(list, spell(how, signature->parameters.at[i],
                             how->omits_names ? "" : parameter_name(arena, function, i)));
         break;
-    case 'd':
-    case 'r':
+    case DEST:
+    case RESULT:
         if (returns_value(signature))
             add(list, spell(how, result_type(arena, signature),
-                            letter == 'd' ? "*caw_dest" : "*caw_result"));
+                            parameter == DEST ? "*caw_dest" : "*caw_result"));
         break;
-    case 's':
-    case 'k':
-        add(list, arena_format(arena, "%sstruct %s_co *caw_self", letter == 'k' ? "const " : "",
-                               function->name));
+    case SELF:
+    case CONST_SELF:
+        add(list, arena_format(arena, "%sstruct %s_co *caw_self",
+                               parameter == CONST_SELF ? "const " : "", function->name));
         break;
-    case 'f':
+    case FRAME:
         add(list, arena_format(arena, "struct %s_co_frame *caw_frame", function->name));
         break;
-    case 'o':
-        add(list, spell(how, function->flavor->yields, "*caw_out"));
+    case OUT:
+    case OUT_OR_WAKER:
+        add(list, parameter == OUT_OR_WAKER && function->flavor->is_async
+                      ? "caw_waker *caw_wakes"
+                      : spell(how, function->flavor->yields, "*caw_out"));
         break;
-    case 'v':
+    case SENT:
         add(list, spell(how, function->flavor->receives, "caw_sent"));
         break;
-    case 't':
+    case CODE:
         add(list, "int caw_code");
         break;
-    case 'w':
-        add(list, "caw_waker *caw_wakes");
-        break;
-    case 'h':
+    case HOW:
         add(list, "unsigned caw_how");
         break;
     default:
@@ -104,24 +142,20 @@ const char *entry_signature(const struct spelling *how, const struct function *f
                             enum entry entry, const char *tag) {
     struct arena *arena = how->arena;
     GString *list = g_string_new(NULL);
-    for (const char *letter = shape(function, entry); *letter; letter++)
-        add_parameter(list, how, function, *letter);
+    for (const enum parameter *parameter = ENTRIES[entry].parameters; *parameter; parameter++)
+        add_parameter(list, how, function, *parameter);
     const char *parameters = list->len ? list->str : "void";
     const char *declarator =
         arena_format(arena, "%s%s(%s)", entry_name(arena, function, entry), tag, parameters);
     g_string_free(list, TRUE);
-    switch (entry) {
-    case ENTRY_NEW:
+    switch (ENTRIES[entry].gives) {
+    case GIVES_HANDLE:
         return spell_handle(how, function->flavor, declarator);
-    case ENTRY_MAKE:
-    case ENTRY_PLACE:
+    case GIVES_CORO:
         return spell_handle(how, NULL, declarator);
-    case ENTRY_RESULT:
+    case GIVES_RESULT:
         return spell(how, result_type(arena, function->type), declarator);
-    case ENTRY_INIT:
-    case ENTRY_CLOSE:
-    case ENTRY_PREPARE:
-    case ENTRY_STOP:
+    case GIVES_NOTHING:
         return arena_format(arena, "void %s", declarator);
     default:
         return arena_format(arena, "int %s", declarator);

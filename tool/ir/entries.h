@@ -6,6 +6,7 @@
 #include "ir/unit.h"
 
 enum entry {
+    /* Public. */
     ENTRY_NEW,
     ENTRY_INIT,
     ENTRY_RESUME,
@@ -13,11 +14,10 @@ enum entry {
     ENTRY_THROW,
     ENTRY_CLOSE,
     ENTRY_RESULT,
-    ENTRY_PUBLIC_COUNT,
 
     /* Between generated files. */
-    ENTRY_MAKE = ENTRY_PUBLIC_COUNT, /* an unstarted one on the heap; what pointers hold */
-    ENTRY_PLACE,                     /* an unstarted one in a given struct f_co */
+    ENTRY_MAKE,  /* an unstarted one on the heap; what pointers hold */
+    ENTRY_PLACE, /* an unstarted one in a given struct f_co */
 
     /* Within one file. */
     ENTRY_CALL,    /* runs one on the heap, with its arguments as C parameters */
@@ -25,9 +25,16 @@ enum entry {
     ENTRY_STEP,    /* resumes a frame proper */
     ENTRY_PREPARE, /* stores the arguments in a frame proper */
     ENTRY_NEXT,    /* resumes a flat generator for `foreach` */
-    ENTRY_STOP     /* and closes it */
+    ENTRY_STOP,    /* and closes it */
+    ENTRY_COUNT
 };
 
+#define each_entry(entry) for (enum entry entry = 0; entry != ENTRY_COUNT; entry++)
+
+/* Whether users may name it. */
+bool entry_is_public(enum entry entry);
+/* Whether other files can call the coroutine. */
+bool entries_are_exported(const struct function *function);
 bool entry_applies(const struct function *function, enum entry entry);
 /* "_new" and the like. */
 bool entry_is_public_suffix(const char *suffix);

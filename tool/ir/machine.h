@@ -14,10 +14,31 @@ enum linkage {
     LINK_MADE      /* on the heap, through f_co_make */
 };
 
+/* Whether the callee has a header, and is run as the next frame of the chain. */
+bool linkage_joins_chain(enum linkage linkage);
+/* What follows the callee's name in the tag of the struct that we hold, or NULL if we hold none. */
+const char *linkage_struct_suffix(enum linkage linkage);
+
+/* Why a call needs a frame from the heap. */
+enum heap_cause {
+    HEAP_NOT_NEEDED,
+    HEAP_POINTER_CALL,
+    HEAP_POINTER_USE,
+    HEAP_OTHER_FILE,
+    HEAP_WEAK,
+    HEAP_RECURSIVE,
+    HEAP_DEFINED_LATER,
+    HEAP_DEFERRED
+};
+
+/* In words that can follow "since", and what to do about it. NULL for HEAP_NOT_NEEDED. */
+const char *heap_reason(enum heap_cause cause);
+const char *heap_advice(enum heap_cause cause);
+
 /* How `caller` holds the frame of `callee`, which is NULL for a call through a pointer. */
 struct placement {
     enum linkage linkage;
-    const char *reason; /* why it is on the heap */
+    enum heap_cause cause;
 };
 
 struct placement placement_for_await(const struct function *caller, const struct function *callee);
@@ -40,8 +61,7 @@ struct suspension {
     struct symbol *result;
     bool is_receiving;
     struct field *callee_frame;
-    LIST(struct symbol) saved;    /* copied to the frame and back */
-    LIST(struct symbol) resident; /* live here, of those in the frame whose address is not taken */
+    LIST(struct symbol) saved; /* copied to the frame and back */
     struct point *point;
 };
 
@@ -58,7 +78,6 @@ struct field {
 
 /* A struct of fields, followed by a union of groups that are never in use together. */
 struct group {
-    struct scope *scope;
     struct group *parent;
     LIST(struct field) fields;
     LIST(struct group) alternatives;
@@ -90,9 +109,8 @@ struct machine {
     struct group *layout;
     LIST(struct point) points;
     unsigned embedding_depth;
-    bool is_flat;            /* it never adds a frame to the chain */
-    bool needs_closing;      /* closing it may run code */
-    const char *fingerprint; /* changes with the frame, so that a stale header fails to link */
+    bool is_flat;       /* it never adds a frame to the chain */
+    bool needs_closing; /* closing it may run code */
     long long rough_size, rough_align;
     /* Of struct f_co and its frame proper, once measured. */
     long long size, align, frame_offset, frame_size;

@@ -25,8 +25,16 @@ static struct scope *block_scope(const struct walk *walk) {
     return scope;
 }
 
+static struct extent *extent_of(const struct symbol *symbol) {
+    return (struct extent *)symbol->extent;
+}
+
+void scopes_add(struct scope *scope, const struct symbol *temporary) {
+    extent_of(temporary)->scope = scope;
+}
+
 static void declare(struct walk *walk, struct symbol *symbol) {
-    symbol->scope = symbol->is_temporary ? walk->scope : block_scope(walk);
+    extent_of(symbol)->scope = symbol->is_temporary ? walk->scope : block_scope(walk);
     struct symbol *hidden = symbol->kind == SYMBOL_TAG || symbol->is_literal
                                 ? NULL
                                 : g_hash_table_lookup(walk->visible, symbol->name);
@@ -62,9 +70,9 @@ static void forget_names(struct walk *walk, unsigned from, unsigned end) {
     while (walk->declared.count > from) {
         struct hiding *hiding = walk->declared.at[--walk->declared.count];
         struct symbol *symbol = hiding->symbol;
-        symbol->visible_until = end;
-        if (hiding->hidden && symbol->scope->suspends_until)
-            hiding->hidden->is_shadowed = true;
+        extent_of(symbol)->visible_until = end;
+        if (hiding->hidden && symbol->extent->scope->suspends_until)
+            extent_of(hiding->hidden)->is_shadowed = true;
         if (symbol->kind != SYMBOL_TAG && !symbol->is_literal)
             g_hash_table_insert(walk->visible, (char *)symbol->name, hiding->hidden);
     }
@@ -113,7 +121,7 @@ static void visit_kids(struct walk *walk, struct node *node) {
             visit(walk, KID(node, i));
         /* Lowering may give any part of a condition braces, which a compound literal must outlast.
          */
-        if (i == 0 && (node->kind == N_IF || node->kind == N_SWITCH) && KID(node, 0)->suspends)
+        if (i == 0 && (node->kind == N_IF || node->kind == N_SWITCH) && KID(node, 0)->hoists)
             suspend_until(walk->scope, KID(node, 0)->end);
     }
 }
@@ -129,7 +137,7 @@ static void visit_defer(struct walk *walk, struct node *node) {
 
 static void visit_foreach(struct walk *walk, struct node *node) {
     visit(walk, KID(node, 0));
-    if (KID(node, 0)->suspends)
+    if (KID(node, 0)->hoists)
         suspend_until(walk->scope, KID(node, 0)->end);
     node->loop->pending = push_cleanup(walk, node);
     struct entry entry = enter(walk, true);
@@ -143,10 +151,6 @@ static bool is_suspension(const struct node *node) {
            (node->kind == N_FOREACH && node->is_awaited);
 }
 
-static bool leaves_cleanup(const struct node *block) {
-    return block->kids.count && LAST_KID(block)->pending != block->pending;
-}
-
 static void gather_flags(struct walk *walk, struct node *node) {
     node->assigns = node->kind == N_ASSIGN || node->kind == N_UPDATE || node->kind == N_ASM;
     if (node_is_unevaluated(node))
@@ -156,14 +160,14 @@ static void gather_flags(struct walk *walk, struct node *node) {
         node->hoists |= kid->hoists;
         node->assigns |= kid->assigns;
     }
-    if (is_suspension(node) && !walk->unevaluated) {
-        node->suspends = true;
+    if (walk->unevaluated)
+        return;
+    node->suspends |= is_suspension(node);
+    node->hoists |= node->suspends || node->kind == N_CATCH;
+    /* What comes out of a statement is rearranged, so all of its objects count as made before. */
+    if (is_suspension(node) || node->kind == N_CATCH ||
+        (node->hoists && node_is(node, HAS_TEMPORARIES)))
         suspend_until(walk->scope, node->end);
-    }
-    /* Its value is its last statement's, so the cleanups need a place after it. */
-    bool cleans_up = node->kind == N_STATEMENT_EXPRESSION && node->type->kind != TYPE_VOID &&
-                     leaves_cleanup(KID(node, 0));
-    node->hoists |= node->suspends || node->kind == N_CATCH || cleans_up;
 }
 
 static void visit_inside(struct walk *walk, struct node *node) {
@@ -197,11 +201,7 @@ static void visit_inside(struct walk *walk, struct node *node) {
 }
 
 static void visit(struct walk *walk, struct node *node) {
-    bool is_block = node->kind == N_BLOCK || node->kind == N_FOREACH ||
-                    (node->kind >= N_IF && node->kind <= N_VAGUE_FOR);
-    bool has_temporaries = node->kind == N_EXPRESSION || node->kind == N_DECLARATOR ||
-                           node->kind == N_RETURN || node->kind == N_COMPUTED_GOTO ||
-                           node->kind == N_ASM;
+    bool is_block = node_is(node, IS_BLOCK), has_temporaries = node_is(node, HAS_TEMPORARIES);
     struct entry entry = {0};
     if (is_block || has_temporaries)
         entry = enter(walk, is_block);

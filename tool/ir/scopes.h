@@ -7,6 +7,9 @@
 /* Sets every node's scope, pending cleanup and subtree flags, and every symbol's scope. */
 void scopes_find(struct unit *unit, struct function *function);
 
+/* For a variable that lowering makes. */
+void scopes_add(struct scope *scope, const struct symbol *temporary);
+
 /* Numbers the scopes, once lowering has added its own, so that scope_holds can be used. */
 void scopes_number(struct scope *root);
 bool scope_holds(const struct scope *outer, const struct scope *inner);

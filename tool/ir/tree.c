@@ -32,31 +32,42 @@ struct node *node_bare(const struct node *node) {
 }
 
 bool node_is_word(const struct node *node) {
-    return node->kind >= N_AWAIT && node->kind <= N_FOREACH;
+    return node_is(node, IS_WORD);
 }
 
 bool node_is_loop(const struct node *node) {
-    return node->kind >= N_WHILE && node->kind <= N_VAGUE_FOR;
+    return node_is(node, IS_LOOP);
 }
 
 bool node_is_unevaluated(const struct node *node) {
-    return node->kind == N_TYPE_PART && !node->is_evaluated;
+    return node->kind == N_TYPE_PART && node->evaluation != EVALUATED;
+}
+
+bool node_is_place(const struct node *node) {
+    switch (node->kind) {
+    case N_VARIABLE:
+    case N_STATIC:
+    case N_DEREFERENCE:
+    case N_LITERAL:
+        return true;
+    case N_MEMBER:
+        return node->is_arrow || node_is_place(KID(node, 0));
+    case N_SUBSCRIPT: /* of a pointer or a vector */
+        return KID(node, 0)->type->kind != TYPE_OTHER || node_is_place(KID(node, 0));
+    case N_PAREN:
+    case N_COMPONENT:
+    case N_SELECTION:
+        each_kid (kid, node)
+            if (node_is_place(kid))
+                return true;
+        return false;
+    default:
+        return false;
+    }
 }
 
 bool node_is_decay(const struct node *node) {
     return node->kind == N_IMPLICIT && KID(node, 0)->type && KID(node, 0)->type->kind == TYPE_ARRAY;
-}
-
-struct node *node_temporary_holder(const struct node *node) {
-    if (node->kind != N_MEMBER || node->type->kind != TYPE_ARRAY || !node->scope ||
-        node->scope->suspends_until <= node->begin)
-        return NULL;
-    while (node->kind == N_MEMBER && !node->is_arrow)
-        node = node_bare(KID(node, 0));
-    bool is_value = node->kind == N_CALL || node->kind == N_CAST || node->kind == N_BUILTIN ||
-                    node->kind == N_STATEMENT_EXPRESSION ||
-                    (node->kind >= N_ASSIGN && node->kind <= N_ELVIS);
-    return is_value ? (struct node *)node : NULL;
 }
 
 bool node_is_endless(const struct node *loop) {
@@ -78,6 +89,11 @@ bool node_mentions(const struct node *node, const struct symbol *symbol) {
         if (node_mentions(kid, symbol))
             return true;
     return false;
+}
+
+bool declarator_is_named_early(const struct node *declarator) {
+    return declarator->kind == N_DECLARATOR && declarator->hoists && declarator->has_value &&
+           node_mentions(LAST_KID(declarator), declarator->symbol);
 }
 
 static const struct flavor *first_flavor(const struct node *node, unsigned from) {

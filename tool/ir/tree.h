@@ -5,7 +5,7 @@
 #ifndef IR_TREE_H
 #define IR_TREE_H
 
-#include "ir/type.h"
+#include "ir/symbol.h"
 
 enum node_kind {
     /* Expressions. Kids are the operands, in source order, after any N_TYPE_PART. */
@@ -14,7 +14,7 @@ enum node_kind {
     N_STATIC,   /* a variable with any other storage */
     N_FUNCTION, /* `function` */
     N_LABEL_ADDRESS,
-    N_TYPE_PART, /* inside a type or under sizeof: not evaluated unless `is_evaluated` */
+    N_TYPE_PART, /* an operand inside a type, under sizeof or the like; see `evaluation` */
     N_SIZEOF,
     N_IMPLICIT,
     N_PAREN, /* also __extension__ */
@@ -34,7 +34,7 @@ enum node_kind {
     N_ELVIS,     /* a ?: b */
     N_SELECTION, /* _Generic, __builtin_choose_expr; arms that cannot be chosen are type parts */
     N_CALL,
-    N_LITERAL, /* compound; `symbol` is its object inside a coroutine */
+    N_LITERAL, /* compound, or a temporary; `symbol` is its object if that may have to move */
     N_INITIALIZERS,
     N_DESIGNATED, /* N_DESIGNATORs, then the value */
     N_DESIGNATOR, /* `member`, or an index */
@@ -47,7 +47,7 @@ enum node_kind {
     N_YIELD_FROM, /* operand */
     N_CATCH,      /* operand; `label` */
     N_DEFERRED,   /* `form`; the prefix or frame if it has one, then an N_LATER for each CALL */
-    N_LATER,      /* `has_dest`: the address of dest; the callee; the arguments */
+    N_LATER,      /* `has_dest`: the address of dest; the callee; the arguments. See `owned` */
     N_DEFER,      /* body; `cleanup` */
     N_FOREACH,    /* an N_LATER or a handle, the N_DECLARATOR, the body; `is_awaited` */
 
@@ -83,6 +83,30 @@ enum node_kind {
     N_FORGET      /* `symbol` is dead here, though a path that is never taken reads it */
 };
 
+/* What all nodes of a kind have in common. */
+enum node_trait {
+    IS_STATEMENT = 1 << 0,
+    IS_WORD = 1 << 1,
+    IS_LOOP = 1 << 2,
+    IS_JUMP = 1 << 3,
+    IS_VALUE = 1 << 4,        /* it never designates an object */
+    IS_BLOCK = 1 << 5,        /* in the sense of C11 6.8, whether or not it has braces */
+    HAS_TEMPORARIES = 1 << 6, /* they end with it */
+    /* Of its text. */
+    STARTS_WITH_KID = 1 << 7,
+    ENDS_WITH_KID = 1 << 8,
+    ENDS_WITH_SEMICOLON = 1 << 9
+};
+
+enum evaluation {
+    UNEVALUATED, /* only its type matters */
+    INSPECTED,   /* it does not run, but the compiler may use the values that it names */
+    EVALUATED
+};
+
+/* How many of a deferred call's handles can be nested calls that it owns. */
+enum { MOST_OWNED = 8 };
+
 enum deferred_form {
     DEFERRED_NEW,
     DEFERRED_WITH,
@@ -109,6 +133,7 @@ struct loop {
     struct label *next_lap;  /* set when `continue` has to become a goto */
     struct point *exit, *again, *head;
     bool has_break, has_default;
+    bool is_opened; /* its condition or step has to become statements */
 };
 
 struct node {
@@ -130,15 +155,23 @@ struct node {
         struct suspension *suspension;
         const char *text;
         long long index;
+        enum evaluation evaluation;
+        unsigned owned; /* bit i: the i-th handle among the arguments is a nested call */
     };
     bool is_synthetic : 1;
-    bool is_evaluated : 1, is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1;
+    bool is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1;
     bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
     bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
+    bool is_from_macro : 1;  /* all of its text is a macro that we may not expand */
+    bool is_extended : 1;    /* a temporary that lasts for a whole `foreach` */
+    bool starts_as_zero : 1; /* a declarator of ours with no value */
     /* Of the subtree, from the scopes pass. */
     bool suspends : 1;
     bool hoists : 1; /* an expression with a part that has to become statements */
     bool assigns : 1;
+    bool is_rewritten : 1; /* from ir/rewrites.c: later passes may change it, or a part of it */
+    bool
+        is_reprinted : 1; /* from the plan: it is from the source, but is not printed as its text */
 };
 
 struct node *node_new(struct arena *arena, enum node_kind kind, unsigned begin, unsigned end);
@@ -154,18 +187,23 @@ bool node_holds(const struct node *node, enum node_kind kind);
 
 /* Looks through parentheses and implicit conversions. */
 struct node *node_bare(const struct node *node);
+/* Whether its kind has any of the traits. */
+bool node_is(const struct node *node, unsigned traits);
+const char *node_kind_name(enum node_kind kind);
 bool node_is_word(const struct node *node);
 bool node_is_loop(const struct node *node);
+/* An operand that does not run. */
 bool node_is_unevaluated(const struct node *node);
+/* Whether it designates an object, and is not yet the value that is read from that. */
+bool node_is_place(const struct node *node);
 /* An implicit conversion of an array to a pointer. */
 bool node_is_decay(const struct node *node);
-/* For an array in a struct that is no lvalue, as in `f().array`: that struct, if its statement may
- * suspend while it lasts (C11 6.2.4). Otherwise NULL. */
-struct node *node_temporary_holder(const struct node *node);
 /* Whether a loop has no condition, or one that is plainly true. */
 bool node_is_endless(const struct node *loop);
 bool node_is_null(const struct node *node);
 bool node_mentions(const struct node *node, const struct symbol *symbol);
+/* As in `T *p = await get(sizeof *p)`: steps that come out of the value name the variable. */
+bool declarator_is_named_early(const struct node *declarator);
 
 /* What kind of coroutine the expression names, points at or holds; NULL if none. */
 const struct flavor *node_flavor(const struct node *node);

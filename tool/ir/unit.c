@@ -20,25 +20,6 @@ struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block
     return scope;
 }
 
-unsigned symbol_birth(const struct symbol *symbol) {
-    return symbol->bounds.count ? list_last(symbol->bounds)->end + 1 : symbol->at;
-}
-
-bool symbol_meets_suspension(const struct symbol *symbol) {
-    return symbol->kind == SYMBOL_VARIABLE && symbol->scope &&
-           symbol->scope->suspends_until > symbol_birth(symbol);
-}
-
-bool symbol_can_be_saved(const struct symbol *symbol) {
-    const struct type *type = symbol->type;
-    /* `noreturn` cannot be spelled everywhere, and restoring the value would need it. */
-    if (type->kind == TYPE_POINTER && type->target->is_noreturn && !symbol->is_temporary)
-        return false;
-    return type_is_scalar(type) && !symbol->escapes && !symbol->is_shadowed &&
-           !symbol->is_literal && !(type->qualifiers & QUALIFIER_VOLATILE) &&
-           !(type->qualifiers && symbol->type_is_observed);
-}
-
 bool function_is_main(const struct function *function) {
     return g_str_equal(function->name, "main");
 }

@@ -3,74 +3,17 @@
 #define IR_UNIT_H
 
 #include "base/diag.h"
+#include "ir/symbol.h"
 #include "ir/tree.h"
-
-struct range {
-    unsigned begin, end;
-};
-
-enum symbol_kind {
-    SYMBOL_VARIABLE, /* automatic */
-    SYMBOL_STATIC,   /* any other variable, or a function declared in a block */
-    SYMBOL_TYPEDEF,
-    SYMBOL_TAG,
-    SYMBOL_ENUMERATOR
-};
-
-/* Why a variable lives in the frame and not in a C local. */
-enum residence {
-    RESIDES_NOT,
-    RESIDES_ESCAPING,  /* its address is taken, and its scope holds a suspension */
-    RESIDES_AGGREGATE, /* live across a suspension, and not a plain scalar */
-    RESIDES_HIDDEN,    /* live across a suspension where its name means something else */
-    RESIDES_OFTEN      /* live across too many suspensions to copy at each */
-};
-
-/* A name declared inside a function, or an object that lowering or a compound literal makes. */
-struct symbol {
-    enum symbol_kind kind;
-    const char *name;
-    const struct type *type;
-    const struct flavor *flavor;
-    unsigned at;            /* of its name */
-    unsigned visible_until; /* the end of its scope */
-    struct scope *scope;
-
-    /* Variables. */
-    bool is_parameter, is_temporary, is_literal, is_constexpr;
-    bool has_attributes, forbids_yield;
-    bool bound_has_effect; /* as in the parameter `int a[n++]` */
-    const char *cleanup_function;
-    LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
-    LIST(struct range) bounds;     /* of the array declarators that follow its name */
-    bool escapes, is_shadowed, is_modified;
-    bool type_is_observed;  /* by __typeof__ or the like, so that a const may not be dropped */
-    bool has_fixed_mention; /* one that cannot be edited */
-    unsigned escapes_at;
-    enum residence residence;
-    bool is_saved, needs_zero, is_redeclared;
-    bool holds_deferred;              /* a temporary that stands for a nested CALL */
-    bool is_unread;                   /* one of ours that turned out not to be needed */
-    const struct suspension *crosses; /* the first one that needs it in the frame */
-    unsigned used_at;                 /* a use that follows a suspension, or 0 */
-    struct field *field;
-    LIST(struct point) uses, writes;
-    struct point *declared; /* in the control flow graph */
-
-    /* Types. */
-    struct range definition; /* of a tag; a typedef's whole declaration; a constexpr's value */
-    struct symbol *owner;    /* an enumerator's tag */
-    bool is_anonymous_member;
-    const char *hoisted_name; /* set once it has to move to file scope */
-};
 
 /* A place in the text that names a symbol. */
 struct mention {
     unsigned begin, end;
     struct symbol *symbol;
-    bool is_hidden; /* only the tokens show it, as clang's tree does not */
-    bool is_fixed;  /* a macro makes it, or does more with it than pass it on */
-    bool defines;   /* the whole definition of a tag */
+    bool is_hidden;   /* only the tokens show it, as clang's tree does not */
+    bool is_fixed;    /* a macro makes it, or does more with it than pass it on */
+    bool is_captured; /* a construct that we do not understand holds it; it is fixed too */
+    bool defines;     /* the whole definition of a tag */
 };
 
 /* A stretch of the function during which some objects exist. */
@@ -82,7 +25,6 @@ struct scope {
     unsigned suspends_until; /* objects made before this offset may meet a suspension; or 0 */
     LIST(struct scope) children;
     unsigned first, last; /* its subtree's numbers in preorder */
-    struct group *group;
 };
 
 /* What a `defer`, a `foreach` or a cleanup attribute leaves to be run. */
@@ -95,8 +37,6 @@ struct cleanup {
     struct deferral *lowered; /* NULL if there turned out to be nothing to run */
 };
 
-enum { USES_HEADER = 1, USES_MAKE = 2, USES_CALL = 4, USES_NEXT = 8, USES_ENTRIES = 16 };
-
 struct function {
     const char *name;
     const struct type *type;
@@ -108,7 +48,7 @@ struct function {
     /* From any of a coroutine's declarations. A foreign one has it called as a plain function. */
     LIST(const char) body_attributes, symbol_attributes;
     const char *foreign_attribute;
-    unsigned uses; /* which generated entry points this file needs */
+    bool has_named_entries; /* the source itself names one of its entry points */
 
     /* Of a definition in the main file. */
     struct item *item;
@@ -130,6 +70,7 @@ struct item {
     struct function *function; /* that it defines or declares */
     struct node *node;         /* a function's body, or a variable's declarator */
     bool is_rewritten;
+    const struct plan *plan; /* of one that is rewritten and has a node */
 };
 
 /* A macro, invoked in the main file outside any other but a word. */
@@ -166,12 +107,6 @@ struct invocation *unit_invocation_at(const struct unit *unit, unsigned offset);
 bool unit_is_skipped(const struct unit *unit, unsigned offset);
 
 struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block);
-/* Where it comes into existence, which is after its bounds. */
-unsigned symbol_birth(const struct symbol *symbol);
-/* Whether it may be in existence during a suspension. */
-bool symbol_meets_suspension(const struct symbol *symbol);
-/* Whether it can stay a C local that is saved and restored around suspensions. */
-bool symbol_can_be_saved(const struct symbol *symbol);
 
 bool function_is_main(const struct function *function);
 bool function_is_generator(const struct function *function);

@@ -1,10 +1,12 @@
 /* Constructors for synthetic nodes. */
 #include "lower/lowering.h"
 
+#include "ir/scopes.h"
+
 struct node *build_list(struct lowering *lowering, enum node_kind kind, const struct node *at,
                         node_list kids) {
     struct node *node = node_new(lowering->arena, kind, at->begin, at->end);
-    node->is_synthetic = true;
+    node->is_synthetic = node->is_rewritten = true;
     node->scope = at->scope;
     node->pending = at->pending;
     node->kids = kids;
@@ -100,9 +102,10 @@ struct label *build_new_label(struct lowering *lowering, const char *purpose) {
 
 struct symbol *build_symbol(struct lowering *lowering, const struct node *at, const char *purpose,
                             const struct type *type) {
-    struct symbol *symbol = arena_make(
-        lowering->arena, struct symbol, .name = new_name(lowering, purpose), .at = at->begin,
-        .type = type_unqualified(lowering->arena, type), .scope = at->scope, .is_temporary = true);
+    struct symbol *symbol =
+        symbol_make(lowering->arena, .name = new_name(lowering, purpose), .at = at->begin,
+                    .type = type_unqualified(lowering->arena, type), .is_temporary = true);
+    scopes_add(at->scope, symbol);
     ADD(lowering->function->symbols, symbol);
     return symbol;
 }

@@ -33,12 +33,19 @@ static struct symbol *bookkeeping(struct lowering *lowering, struct symbol **slo
     return *slot;
 }
 
-static struct symbol *route_variable(struct lowering *lowering, unsigned level) {
-    while (lowering->routes.count <= level) {
-        struct symbol *route = NULL;
-        ADD(lowering->routes, bookkeeping(lowering, &route, "exit", lowering->unit->unsigned_type));
-        route->is_unread = true;
-    }
+/* Says which exit is under way. It is left out if every `defer` has just one way to go on. */
+struct route_variable {
+    struct symbol *symbol;
+    node_list stores;
+    bool is_read;
+};
+
+static struct route_variable *route_variable(struct lowering *lowering, unsigned level) {
+    while (lowering->routes.count <= level)
+        ADD(lowering->routes,
+            arena_make(lowering->arena, struct route_variable,
+                       .symbol = build_symbol(lowering, lowering->function->body, "exit",
+                                              lowering->unit->unsigned_type)));
     return lowering->routes.at[level];
 }
 
@@ -134,8 +141,9 @@ void exits_leave(struct lowering *lowering, const struct node *at, struct cleanu
         forget_unless(lowering, at, route, returned(lowering), out);
         forget_unless(lowering, at, route, unwinding(lowering), out);
     }
-    ADD(*out,
-        build_store(lowering, route_variable(lowering, cleanup->level), number(lowering, at, id)));
+    struct route_variable *variable = route_variable(lowering, cleanup->level);
+    ADD(*out, build_store(lowering, variable->symbol, number(lowering, at, id)));
+    ADD(variable->stores, list_last(*out));
     ADD(*out, build_goto(lowering, at, cleanup->lowered->label));
     for (const struct cleanup *next; (next = first_pending(cleanup->outer, to)); cleanup = next)
         cleanup->lowered->next = next->lowered;
@@ -259,10 +267,10 @@ void exits_finish(struct lowering *lowering) {
         each (ending, deferral->endings) {
             struct node *action = ending->action;
             if (deferral->next || ending != list_last(deferral->endings)) {
-                struct symbol *route = route_variable(lowering, deferral->level);
-                route->is_unread = false;
+                struct route_variable *route = route_variable(lowering, deferral->level);
+                route->is_read = true;
                 struct node *test = build_text(lowering, dispatch, "$0 == $1",
-                                               build_variable(lowering, dispatch, route),
+                                               build_variable(lowering, dispatch, route->symbol),
                                                number(lowering, dispatch, ending->route), NULL);
                 if (action->kind == N_SEQUENCE)
                     action = build(lowering, N_BLOCK, dispatch, action, NULL);
@@ -272,5 +280,12 @@ void exits_finish(struct lowering *lowering) {
         }
         if (deferral->next)
             ADD(dispatch->kids, build_goto(lowering, dispatch, deferral->next->label));
+    }
+    each (route, lowering->routes) {
+        if (route->is_read)
+            ADD(lowering->function->bookkeeping, route->symbol);
+        else
+            each (store, route->stores)
+                build_replace(store, build(lowering, N_SEQUENCE, store, NULL));
     }
 }

@@ -84,7 +84,6 @@ static struct symbol *await_core(struct lowering *lowering, const struct node *a
 
 static struct node *flat_call(struct lowering *lowering, const struct node *at,
                               struct driven driven, enum entry entry, struct node *item) {
-    driven.flat->uses |= USES_NEXT;
     const char *text = arena_format(lowering->arena, item ? "%s($0, &$1)" : "%s($0)",
                                     entry_name(lowering->arena, driven.flat, entry));
     return build_text(lowering, at, text, build_address(lowering, at, driven.object), item, NULL);
@@ -143,7 +142,7 @@ void foreach_lower(struct lowering *lowering, struct node *node) {
 
     struct cleanup *around_lap = lowering->newest;
     struct symbol *item = build_temporary(lowering, node, "item", yields, NULL, &lap);
-    item->needs_zero = true;
+    list_last(lap)->starts_as_zero = true;
     struct node *more = advance(lowering, node, driven, item, &lap);
     ADD(lap, build_test(lowering, more, node->loop));
     variable->begin = variable->end = node->begin;

@@ -3,6 +3,7 @@
 #define LOWER_LOWERING_H
 
 #include "ir/machine.h"
+#include "ir/operands.h"
 
 struct lowering {
     struct unit *unit;
@@ -15,7 +16,7 @@ struct lowering {
     struct symbol *caught;
     struct cleanup *newest; /* what falling off the end of the current block has to run */
     LIST(struct deferral) deferrals;
-    LIST(struct symbol) routes; /* by level: which exit is under way */
+    LIST(struct route_variable) routes; /* by level: which exit is under way */
     GHashTable *route_numbers;
     struct symbol *returned, *unwinding;
 };
@@ -54,11 +55,8 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
 /* For an expression whose value is not used; it is all moved to `out`. */
 void order_effect(struct lowering *lowering, struct node *expression, node_list *out);
 
-/* spill.c: has an operand evaluated now, before a later one suspends. */
-void spill_operand(struct lowering *lowering, struct node *operand, bool later_ones_assign,
-                   node_list *out);
-void spill_place(struct lowering *lowering, struct node *place, bool later_ones_assign,
-                 node_list *out);
+/* spill.c */
+void spill_operand(struct lowering *lowering, const struct operand *operand, node_list *out);
 
 /* suspend.c. Each gives the variable that holds the word's value, or NULL. */
 struct symbol *suspend_call(struct lowering *lowering, const struct node *word, struct node *call,

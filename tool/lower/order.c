@@ -28,34 +28,55 @@ static void erase_words(struct lowering *lowering, struct node *node) {
         erase_words(lowering, kid);
 }
 
-/* Moves a struct that is no lvalue to the frame, at the moment that it is evaluated. */
-static void keep_in_frame(struct lowering *lowering, struct node *value) {
-    if (!value || value->kind == N_VARIABLE)
-        return;
-    struct symbol *kept = build_symbol(lowering, value, "temporary", value->type);
-    kept->escapes = true;
-    kept->escapes_at = value->begin;
-    build_replace(value, build_text(lowering, value, "CAW__KEEP($0, $1)",
-                                    build_variable(lowering, value, kept),
-                                    node_clone(lowering->arena, value), NULL));
-}
-
-static void lower_in_place(struct lowering *lowering, struct node *node) {
-    if (node_is_unevaluated(node))
-        erase_words(lowering, node);
-    else if (node->kind == N_STATEMENT_EXPRESSION)
-        statements_lower(lowering, KID(node, 0));
-    else
-        each_kid (kid, node)
-            lower_in_place(lowering, kid);
-    keep_in_frame(lowering, node_temporary_holder(node));
-}
-
 static struct symbol *result_for(struct lowering *lowering, const struct node *node,
                                  node_list *out) {
     if (node->type->kind == TYPE_VOID)
         return NULL;
     return build_temporary(lowering, node, "value", node->type, NULL, out);
+}
+
+/* Adds the block of a statement expression, and gives the variable that it leaves its value in. */
+static struct symbol *add_as_block(struct lowering *lowering, const struct node *node,
+                                   struct node *block, node_list *out) {
+    struct symbol *result = result_for(lowering, node, out);
+    if (result) {
+        unsigned index = block->kids.count - 1;
+        while (KID(block, index)->kind == N_NOTHING)
+            index--;
+        struct node *last = KID(block, index);
+        for (; last->kind != N_EXPRESSION; last = LAST_KID(last))
+            last->is_rewritten = true;
+        build_replace(last, build_store(lowering, result, KID(last, 0)));
+    }
+    statements_lower(lowering, block);
+    ADD(*out, block);
+    return result;
+}
+
+/* Its value is its last statement's, so any cleanups need a place in front of a new last one. */
+static void lower_statement_expression(struct lowering *lowering, struct node *node) {
+    struct node *block = KID(node, 0);
+    if (node->type->kind == TYPE_VOID || LAST_KID(block)->pending == block->pending) {
+        statements_lower(lowering, block);
+        return;
+    }
+    node_list steps = {0};
+    struct symbol *result =
+        add_as_block(lowering, node, node_clone(lowering->arena, block), &steps);
+    ADD(steps, build_statement(lowering, build_variable(lowering, node, result)));
+    build_replace(block, build_list(lowering, N_BLOCK, block, steps));
+}
+
+static void lower_in_place(struct lowering *lowering, struct node *node) {
+    if (!node->is_rewritten)
+        return;
+    if (node_is_unevaluated(node))
+        erase_words(lowering, node);
+    else if (node->kind == N_STATEMENT_EXPRESSION)
+        lower_statement_expression(lowering, node);
+    else
+        each_kid (kid, node)
+            lower_in_place(lowering, kid);
 }
 
 /* { result = `wrapper` around value; } */
@@ -134,41 +155,32 @@ static struct node *selector(struct lowering *lowering, const struct node *node,
     return copy;
 }
 
+/* Runs `steps` only if the condition holds. Their temporaries stay in sight of what follows. */
+static void add_guarded(struct lowering *lowering, struct node *condition, node_list steps,
+                        node_list *out) {
+    node_list guarded = {0};
+    each (step, steps) {
+        ADD(*(step->kind == N_DECLARATOR ? out : &guarded), step);
+        if (step->kind == N_DECLARATOR && step->has_value) {
+            step->has_value = false;
+            ADD(guarded, build_store(lowering, step->symbol, step->kids.at[--step->kids.count]));
+        }
+    }
+    ADD(*out, build(lowering, N_IF, condition, condition,
+                    build_list(lowering, N_BLOCK, condition, guarded), NULL));
+}
+
 /* Several arms may have the right type, and then the final compiler says which one runs. */
 static void order_selection(struct lowering *lowering, struct node *node, node_list *out) {
     unsigned candidates = 0;
     each_kid (kid, node)
         candidates += !node_is_unevaluated(kid);
     for (unsigned i = 0; i < node->kids.count; i++) {
-        struct node *kid = KID(node, i);
-        struct label *skip =
-            kid->hoists && candidates > 1 ? build_new_label(lowering, "skip") : NULL;
-        if (skip)
-            ADD(*out, build(lowering, N_IF, node,
-                            build_text(lowering, node, "!$0", selector(lowering, node, i), NULL),
-                            build_goto(lowering, node, skip), NULL));
-        order_value(lowering, kid, out);
-        if (skip)
-            ADD(*out, build_label(lowering, node, skip));
+        node_list steps = {0};
+        order_value(lowering, KID(node, i), candidates > 1 ? &steps : out);
+        if (steps.count)
+            add_guarded(lowering, selector(lowering, node, i), steps, out);
     }
-}
-
-/* No jump may enter a statement expression, so it becomes an ordinary block. */
-static void order_statements(struct lowering *lowering, struct node *node, node_list *out) {
-    struct node *block = KID(node, 0);
-    struct symbol *result = result_for(lowering, node, out);
-    if (result) {
-        unsigned index = block->kids.count - 1;
-        while (KID(block, index)->kind == N_NOTHING)
-            index--;
-        struct node *last = KID(block, index);
-        while (last->kind != N_EXPRESSION)
-            last = LAST_KID(last);
-        build_replace(last, build_store(lowering, result, KID(last, 0)));
-    }
-    statements_lower(lowering, block);
-    ADD(*out, block);
-    become(lowering, node, result);
 }
 
 static void order_catch(struct lowering *lowering, struct node *node, node_list *out) {
@@ -186,31 +198,11 @@ static void order_catch(struct lowering *lowering, struct node *node, node_list 
     become(lowering, node, code);
 }
 
-/* The operands of one of clang's macros have no text of their own to move. */
-static bool is_made_by_macro(const struct lowering *lowering, const struct node *node) {
-    const struct invocation *invocation = unit_invocation_at(lowering->unit, node->begin);
-    return invocation && invocation->begin == node->begin && invocation->end == node->end;
-}
-
 static void order_operands(struct lowering *lowering, struct node *node, node_list *out) {
-    bool is_assignment = node->kind == N_ASSIGN || node->kind == N_UPDATE;
-    bool right_first = is_assignment && node->type->kind != TYPE_RECORD;
-    unsigned count = node->kids.count, last = 0;
-    for (unsigned i = 0; i < count; i++)
-        if (KID(node, right_first ? count - 1 - i : i)->hoists)
-            last = i;
-    bool assign = false;
-    each_kid (kid, node)
-        assign |= kid->assigns;
-    for (unsigned i = 0; i < count; i++) {
-        struct node *kid = KID(node, right_first ? count - 1 - i : i);
-        order_value(lowering, kid, out);
-        if (i >= last || is_made_by_macro(lowering, node) || node->kind == N_ASM)
-            continue;
-        if (is_assignment && kid == KID(node, 0))
-            spill_place(lowering, kid, assign, out);
-        else
-            spill_operand(lowering, kid, assign, out);
+    operand_list operands = operands_of(lowering->arena, node);
+    each (operand, operands) {
+        order_value(lowering, operand->node, out);
+        spill_operand(lowering, operand, out);
     }
 }
 
@@ -235,8 +227,7 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         lower_in_place(lowering, expression);
         return;
     }
-    struct node *holder = node_temporary_holder(expression);
-    switch (expression->kind) {
+    switch (expression->is_from_macro ? N_BUILTIN : expression->kind) {
     case N_AWAIT:
     case N_YIELD:
     case N_YIELD_FROM:
@@ -246,7 +237,8 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         order_catch(lowering, expression, out);
         break;
     case N_STATEMENT_EXPRESSION:
-        order_statements(lowering, expression, out);
+        /* No jump may enter one, so it becomes an ordinary block. */
+        become(lowering, expression, add_as_block(lowering, expression, KID(expression, 0), out));
         break;
     case N_SELECTION:
         order_selection(lowering, expression, out);
@@ -269,7 +261,6 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         break;
     default:
         order_operands(lowering, expression, out);
-        keep_in_frame(lowering, holder);
     }
 }
 
@@ -278,7 +269,7 @@ void order_effect(struct lowering *lowering, struct node *expression, node_list 
     while (inner->hoists && (inner->kind == N_PAREN || inner->kind == N_IMPLICIT ||
                              (inner->kind == N_CAST && inner->type->kind == TYPE_VOID)))
         inner = LAST_KID(inner);
-    if (inner->kind == N_COMMA && inner->hoists) {
+    if (inner->kind == N_COMMA && inner->hoists && !inner->is_from_macro) {
         order_effect(lowering, KID(inner, 0), out);
         order_effect(lowering, KID(inner, 1), out);
         return;

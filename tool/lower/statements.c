@@ -3,7 +3,7 @@
 #include "lower/lowering.h"
 
 #include "ir/entries.h"
-#include "ir/escapes.h"
+#include "ir/usage.h"
 
 /* Puts `steps` in front of a statement. */
 static void precede(struct lowering *lowering, struct node *statement, node_list steps,
@@ -38,29 +38,18 @@ static bool has_cleanup(const struct lowering *lowering, const struct node *decl
            function_owns_exits(lowering->function);
 }
 
-static bool initializes_from_itself(const struct node *declarator) {
-    return declarator->hoists && declarator->has_value &&
-           node_mentions(LAST_KID(declarator), declarator->symbol);
-}
-
 /* In `T *p = await get(sizeof *p)`, p has to exist before the steps that come out of its value. */
 void statements_lower_declarator(struct lowering *lowering, struct node *declarator,
                                  node_list *out) {
     struct symbol *symbol = declarator->symbol;
     declarator->is_synthetic = true;
-    bool is_early = initializes_from_itself(declarator);
-    if (is_early && symbol_can_be_saved(symbol) && LAST_KID(declarator)->kind != N_INITIALIZERS) {
+    if (declarator_is_named_early(declarator) && !symbol->type->qualifiers) {
         struct node *value = declarator->kids.at[--declarator->kids.count];
         declarator->has_value = false;
-        symbol->is_redeclared = true;
         ADD(*out, declarator);
         order_value(lowering, value, out);
         ADD(*out, build_store(lowering, symbol, value));
     } else {
-        if (is_early && !symbol->escapes) {
-            symbol->escapes = true;
-            symbol->escapes_at = symbol->at;
-        }
         order_value(lowering, declarator, out);
         ADD(*out, declarator);
     }
@@ -76,8 +65,7 @@ void statements_lower_declarator(struct lowering *lowering, struct node *declara
 static void lower_declaration(struct lowering *lowering, struct node *node) {
     bool must_split = node->hoists && node->kids.count > 1;
     each_kid (kid, node)
-        must_split |= has_cleanup(lowering, kid) ||
-                      (kid->kind == N_DECLARATOR && initializes_from_itself(kid));
+        must_split |= has_cleanup(lowering, kid) || declarator_is_named_early(kid);
     node_list steps = {0};
     each_kid (kid, node) {
         if (must_split && kid->kind == N_DECLARATOR)
@@ -154,11 +142,10 @@ static void lower_loop(struct lowering *lowering, struct node *node) {
     struct node *condition = KID(node, node->kind == N_WHILE ? 0 : 1);
     struct node *step =
         node->kind == N_FOR && KID(node, 2)->kind != N_NOTHING ? KID(node, 2) : NULL;
-    bool must_open = condition->hoists || (step && step->hoists);
     node_list steps = {0};
     if (node->kind == N_FOR)
-        steps = lower_init(lowering, KID(node, 0), must_open);
-    if (must_open) {
+        steps = lower_init(lowering, KID(node, 0), node->loop->is_opened);
+    if (node->loop->is_opened) {
         open_loop(lowering, node, condition, step, body);
     } else {
         order_value(lowering, condition, &steps);
@@ -290,6 +277,8 @@ static void lower_simple(struct lowering *lowering, struct node *node) {
 
 void statements_lower(struct lowering *lowering, struct node *statement) {
     struct cleanup *outer = lowering->newest;
+    if (!statement->is_rewritten)
+        return;
     switch (statement->kind) {
     case N_BLOCK:
         each_kid (kid, statement)
@@ -356,7 +345,7 @@ static void lower_function(struct lowering *lowering) {
     }
     exits_finish(lowering);
     list_sort(function->dummies, node_compare);
-    escapes_find(body);
+    usage_find(lowering->unit, function);
 }
 
 void lower_item(struct unit *unit, struct item *item) {

@@ -73,13 +73,9 @@ struct symbol *suspend_call(struct lowering *lowering, const struct node *word, 
     state->signature = call_signature(call);
     state->placement = placement_for_await(lowering->function, state->callee);
     inherit_traits(lowering->machine, state);
-    if (returns_value(state->signature)) {
+    if (returns_value(state->signature))
         state->result =
             build_temporary(lowering, word, "result", state->signature->target, NULL, out);
-        /* A frame with a header keeps the address, and finishes when this one is not running. */
-        state->result->escapes = state->placement.linkage >= LINK_PLACED;
-        state->result->escapes_at = word->begin;
-    }
     add_suspend(lowering, word, state, call->kids, out);
     if (delegates)
         add_signal_check(lowering, word, out);

@@ -1,0 +1,162 @@
+/* In `g() + await f()`, g is called first and its value kept. C leaves the order open, and ours is
+ * left to right, but with the right side of an assignment first. */
+#include "ir/operands.h"
+
+static struct operand *add(struct arena *arena, operand_list *list, struct node *node,
+                           bool may_be_place) {
+    list_add(
+        arena, *list,
+        arena_make(arena, struct operand, node, .is_place = may_be_place && node_is_place(node)));
+    return list_last(*list);
+}
+
+/* The parts of one of clang's macros have no text to move, so its arguments are the operands. */
+static void add_arguments(struct arena *arena, operand_list *list, const struct node *macro,
+                          const struct node *part, bool is_read) {
+    is_read = part->kind == N_PAREN ? is_read : part->kind == N_IMPLICIT && !node_is_decay(part);
+    each_kid (kid, part) {
+        bool is_argument = macro->begin < kid->begin && kid->end < macro->end;
+        if (is_argument || node_is_unevaluated(kid))
+            add(arena, list, kid, !is_read);
+        else
+            add_arguments(arena, list, macro, kid, is_read);
+    }
+}
+
+static int compare_operands(const void *a, const void *b) {
+    return node_compare(&(*(struct operand *const *)a)->node, &(*(struct operand *const *)b)->node);
+}
+
+operand_list operands_of(struct arena *arena, const struct node *expression) {
+    operand_list list = {0};
+    enum node_kind kind = expression->kind;
+    if (expression->is_from_macro) {
+        add_arguments(arena, &list, expression, expression, false);
+        list_sort(list, compare_operands);
+    } else if (kind == N_ASSIGN || kind == N_UPDATE) {
+        for (unsigned i = expression->kids.count; i--;)
+            add(arena, &list, KID(expression, i), i == 0);
+    } else {
+        /* Clang leaves out some conversions in a list of initialisers. */
+        each_kid (kid, expression)
+            add(arena, &list, kid, kind != N_INITIALIZERS && kind != N_DESIGNATED);
+    }
+    bool assigns = false, hoists = false;
+    each (operand, list)
+        assigns |= operand->node->assigns;
+    for (unsigned i = list.count; i--;) {
+        list.at[i]->is_overtaken = hoists;
+        list.at[i]->others_assign = assigns;
+        hoists |= list.at[i]->node->hoists;
+    }
+    return list;
+}
+
+struct search {
+    struct arena *arena;
+    bool others_assign;
+    spill_list found;
+};
+
+static bool is_stable(const struct search *search, const struct node *node);
+
+/* Whether it has no effect, and designates the same object after a suspension as before. */
+static bool is_stable_place(const struct search *search, const struct node *place) {
+    if (place->kind == N_VARIABLE || place->kind == N_STATIC || place->kind == N_CONSTANT ||
+        place->kind == N_FUNCTION)
+        return true;
+    if (place->kind == N_LITERAL || (!node_is_place(place) && place->kind != N_PAREN))
+        return is_stable(search, place);
+    each_kid (kid, place)
+        if (!(node_is_place(kid) ? is_stable_place : is_stable)(search, kid))
+            return false;
+    return true;
+}
+
+/* Whether it has no effect, and the same value after a suspension as before. */
+static bool is_stable(const struct search *search, const struct node *node) {
+    if (node_is_unevaluated(node) || node->kind == N_DECLARATOR)
+        return true;
+    if (node_is_decay(node) || node->kind == N_ADDRESS)
+        return is_stable_place(search, KID(node, 0));
+    switch (node->kind) {
+    case N_VARIABLE:
+        return node->symbol->is_temporary || node->symbol->is_constexpr ||
+               (!node->symbol->usage->escapes && node->type->kind != TYPE_ATOMIC &&
+                !(node->type->qualifiers & QUALIFIER_VOLATILE) &&
+                !(search->others_assign && node->symbol->usage->is_modified));
+    case N_STATIC:
+        return node->type->qualifiers == QUALIFIER_CONST;
+    case N_BUILTIN:
+        return node->kids.count == 0;
+    case N_MEMBER:
+        return !node->is_arrow && is_stable(search, KID(node, 0));
+    case N_CONSTANT:
+    case N_FUNCTION:
+    case N_LABEL_ADDRESS:
+    case N_SIZEOF:
+    case N_IMPLICIT:
+    case N_PAREN:
+    case N_CAST:
+    case N_OPERATOR:
+    case N_AND:
+    case N_OR:
+    case N_CONDITIONAL:
+    case N_SELECTION:
+    case N_DESIGNATOR:
+    case N_TEXT:
+        each_kid (kid, node)
+            if (!is_stable(search, kid))
+                return false;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void keep(struct search *search, struct node *node, struct node *parent, bool address) {
+    list_add(search->arena, search->found,
+             arena_make(search->arena, struct spill, node, parent, address));
+}
+
+static void find_in_value(struct search *search, struct node *value, struct node *parent);
+
+/* A place is taken apart where it can be, since a bit-field has no address, and a pointer to a
+ * packed member would not say so. Only the final compiler knows which arm of a selection runs. */
+static void find_in_place(struct search *search, struct node *place, struct node *parent) {
+    if (is_stable_place(search, place))
+        return;
+    if (!node_is_place(place)) {
+        keep(search, place, parent, place->type->kind == TYPE_ARRAY);
+    } else if (place->kind == N_SELECTION || place->kind == N_LITERAL || place->is_from_macro) {
+        keep(search, place, parent, true);
+    } else {
+        each_kid (kid, place)
+            (node_is_place(kid) ? find_in_place : find_in_value)(search, kid, place);
+    }
+}
+
+static void find_in_value(struct search *search, struct node *value, struct node *parent) {
+    if (is_stable(search, value))
+        return;
+    bool is_list = value->kind == N_INITIALIZERS || value->kind == N_DESIGNATED ||
+                   value->kind == N_LATER || value->kind == N_TYPE_PART;
+    if (is_list) {
+        each_kid (kid, value)
+            find_in_value(search, kid, value);
+    } else if ((node_is_decay(value) || value->kind == N_ADDRESS) && !value->is_from_macro &&
+               node_bare(KID(value, 0))->kind != N_LITERAL) {
+        find_in_place(search, KID(value, 0), value);
+    } else if (value->type->kind == TYPE_ARRAY) {
+        find_in_place(search, value, parent);
+    } else {
+        keep(search, value, parent, false);
+    }
+}
+
+spill_list operand_spills(struct arena *arena, const struct operand *operand) {
+    struct search search = {.arena = arena, .others_assign = operand->others_assign};
+    if (operand->is_overtaken)
+        (operand->is_place ? find_in_place : find_in_value)(&search, operand->node, NULL);
+    return search.found;
+}

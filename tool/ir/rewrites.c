@@ -1,0 +1,109 @@
+#include "ir/rewrites.h"
+
+#include "ir/operands.h"
+
+enum residence rewrites_residence(const struct symbol *variable) {
+    const struct type *type = variable->type;
+    if (variable->usage->escapes)
+        return RESIDES_ESCAPING;
+    if (variable->extent->is_shadowed)
+        return RESIDES_HIDDEN;
+    /* `noreturn` cannot be spelled everywhere, and restoring the value would need it. */
+    bool is_noreturn =
+        type->kind == TYPE_POINTER && type->target->is_noreturn && !variable->is_temporary;
+    /* Restoring a value takes an assignment, so a saved variable loses its `const`. */
+    bool needs_qualifiers = (type->qualifiers & QUALIFIER_VOLATILE) ||
+                            (type->qualifiers && variable->usage->type_is_observed);
+    bool can_be_saved =
+        type_is_scalar(type) && !variable->is_literal && !is_noreturn && !needs_qualifiers;
+    return can_be_saved ? RESIDES_NOT : RESIDES_AGGREGATE;
+}
+
+bool rewrites_may_be_unnamed(const struct function *function, const struct symbol *variable) {
+    return function->labels.count && !variable->is_temporary && symbol_meets_suspension(variable) &&
+           variable->extent->scope->suspends_from < variable->at;
+}
+
+bool rewrites_may_rename(const struct function *function, const struct symbol *symbol) {
+    if (symbol_is_type(symbol))
+        return true;
+    return function->flavor && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
+           (rewrites_residence(symbol) || rewrites_may_be_unnamed(function, symbol));
+}
+
+static bool jump_changes(const struct function *function, const struct node *jump) {
+    switch (jump->kind) {
+    case N_RETURN:
+        return function->flavor || jump->pending;
+    case N_GOTO:
+        return jump->pending != jump->label->node->pending;
+    case N_COMPUTED_GOTO:
+        return jump->pending;
+    default:
+        return jump->loop && (jump->pending != jump->loop->pending ||
+                              (jump->kind == N_CONTINUE && jump->loop->is_opened));
+    }
+}
+
+/* Whether the node itself may be replaced, or have something put next to it. */
+static bool changes(const struct function *function, const struct node *node) {
+    bool owns_exits = function && function_owns_exits(function);
+    if (node->hoists || node_is_word(node))
+        return true;
+    if (node_is(node, IS_JUMP))
+        return owns_exits && jump_changes(function, node);
+    switch (node->kind) {
+    case N_FUNCTION:
+    case N_CALL:
+        return node->flavor;
+    case N_LITERAL:
+        return node->is_extended || (node->symbol && node->symbol->usage->escapes &&
+                                     symbol_meets_suspension(node->symbol));
+    case N_DECLARATOR:
+        return symbol_meets_suspension(node->symbol) ||
+               (owns_exits && node->symbol->cleanup_function);
+    default:
+        return false;
+    }
+}
+
+/* What holds a part that is spilled gets a hole there. */
+static void mark_spills(struct arena *arena, const struct node *expression) {
+    operand_list operands = operands_of(arena, expression);
+    each (operand, operands) {
+        spill_list spills = operand_spills(arena, operand);
+        each (spill, spills)
+            if (spill->parent)
+                spill->parent->is_rewritten = true;
+    }
+}
+
+static bool head_hoists(const struct node *loop) {
+    if (loop->kind == N_FOR)
+        return KID(loop, 1)->hoists || KID(loop, 2)->hoists;
+    return loop->kind != N_VAGUE_FOR && KID(loop, loop->kind == N_DO)->hoists;
+}
+
+static void mark(struct arena *arena, const struct function *function, struct node *node) {
+    if (node_is_loop(node))
+        node->loop->is_opened = head_hoists(node);
+    else if (node->hoists && (!node_is(node, IS_STATEMENT) || node_is(node, HAS_TEMPORARIES)))
+        mark_spills(arena, node);
+    node->is_rewritten |= changes(function, node);
+    each_kid (kid, node) {
+        mark(arena, function, kid);
+        node->is_rewritten |= kid->is_rewritten;
+    }
+}
+
+void rewrites_mark(struct arena *arena, struct item *item) {
+    const struct function *function = item->function;
+    bool is_coroutine = function && function->flavor;
+    if (item->node) {
+        item->node->is_rewritten = is_coroutine;
+        mark(arena, function, item->node);
+    }
+    /* The prototype of a static coroutine is dropped. */
+    item->is_rewritten =
+        item->node ? item->node->is_rewritten : is_coroutine && function->is_static;
+}

@@ -1,0 +1,118 @@
+/* The entry points that each item calls, and from those, the ones that each coroutine gets. A
+ * static coroutine gets only what its file uses. */
+#include "plan/planner.h"
+
+static void use_entry(struct planner *planner, const struct function *function, enum entry entry) {
+    if (!g_hash_table_add(planner->entry_names,
+                          (char *)entry_name(planner->arena, function, entry)))
+        return;
+    /* One with no definition here is placed only if its generated header declares that. */
+    bool is_declared =
+        function->item ? function->item->order < planner->item->order : entry == ENTRY_PLACE;
+    list_add(planner->arena, planner->plan->entry_uses,
+             arena_make(planner->arena, struct entry_use, function, entry, !is_declared));
+    if (!is_declared)
+        names_need_signature(planner, function->type, function->flavor);
+}
+
+static void add_adapter(struct planner *planner, const struct node *later, const char *purpose) {
+    struct plan *plan = planner->plan;
+    if (g_hash_table_contains(plan->adapter_names, later))
+        return;
+    list_add(planner->arena, plan->adapted, later);
+    g_hash_table_insert(plan->adapter_names, (void *)later,
+                        arena_format(planner->arena, "%s_co_%s%u",
+                                     planner->function ? planner->function->name : "caw", purpose,
+                                     plan->adapted.count));
+    names_need_signature(planner, call_signature(later), NULL);
+    if (later->has_dest)
+        names_need_type(planner, KID(later, 0)->type);
+}
+
+bool plan_converts_result(const struct node *later) {
+    const struct type *dest = later->has_dest ? KID(later, 0)->type->target : NULL;
+    return dest && (dest->qualifiers || !type_same(dest, call_signature(later)->target));
+}
+
+static void plan_maker(struct planner *planner, const struct node *call) {
+    if (call_function(call))
+        use_entry(planner, call_function(call), ENTRY_MAKE);
+    else
+        names_need_signature(planner, call_signature(call), NULL);
+}
+
+static void plan_later(struct planner *planner, enum deferred_form form, const struct node *later) {
+    if (!later->flavor) {
+        add_adapter(planner, later, "later");
+        for (unsigned i = call_callee_index(later) + 1; i < later->kids.count; i++)
+            if (i - call_callee_index(later) > call_signature(later)->parameters.count)
+                names_need_type(
+                    planner, type_unqualified(planner->arena,
+                                              type_decayed(planner->arena, KID(later, i)->type)));
+        return;
+    }
+    if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
+        use_entry(planner, call_function(later), form == DEFERRED_INIT ? ENTRY_PLACE : ENTRY_NEXT);
+    else
+        plan_maker(planner, later);
+    if (later->flavor->is_generator) {
+        names_need_type(planner, later->flavor->yields);
+        names_need_type(planner, later->flavor->receives);
+    }
+    if (plan_converts_result(later))
+        add_adapter(planner, later, "convert");
+}
+
+void calls_plan(struct planner *planner, const struct node *node) {
+    if (node->kind == N_FUNCTION) {
+        use_entry(planner, node->function, ENTRY_MAKE);
+        names_need_type(planner, node->function->type);
+    } else if (node->kind == N_DEFERRED) {
+        each_kid (kid, node)
+            if (kid->kind == N_LATER)
+                plan_later(planner, node->form, kid);
+    } else if (node->kind == N_SUSPEND) {
+        enum linkage linkage = node->suspension->placement.linkage;
+        if (linkage == LINK_MADE)
+            plan_maker(planner, node);
+        else if (linkage_joins_chain(linkage))
+            use_entry(planner, node->suspension->callee,
+                      linkage == LINK_CALLED ? ENTRY_CALL : ENTRY_PLACE);
+    }
+}
+
+bool plan_has_entry(const struct plan *plan, enum entry entry) {
+    return plan->entries & 1u << entry;
+}
+
+static void give(const struct function *function, enum entry entry) {
+    static const struct {
+        enum entry user, used;
+    } uses[] = {{ENTRY_NEW, ENTRY_MAKE},      {ENTRY_INIT, ENTRY_PLACE},
+                {ENTRY_MAKE, ENTRY_PLACE},    {ENTRY_CALL, ENTRY_PLACE},
+                {ENTRY_PLACE, ENTRY_PREPARE}, {ENTRY_NEXT, ENTRY_PREPARE}};
+    if (!function->item || !function->item->plan)
+        return;
+    ((struct plan *)function->item->plan)->entries |= 1u << entry;
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (uses[i].user == entry)
+            give(function, uses[i].used);
+}
+
+void plan_entries(struct unit *unit) {
+    each (item, unit->items)
+        if (item->plan)
+            each (use, item->plan->entry_uses)
+                give(use->function, use->entry);
+    each (function, unit->functions) {
+        if (!function->machine)
+            continue;
+        if (function_is_main(function))
+            give(function, ENTRY_PLACE);
+        each_entry (entry)
+            if ((entries_are_exported(function) || function->has_named_entries) &&
+                entry_is_public(entry) && entry_applies(function, entry) &&
+                !(entry == ENTRY_NEW && unit->no_heap))
+                give(function, entry);
+    }
+}

@@ -1,0 +1,42 @@
+/* A digest of all that decides a frame's layout. It is part of the names of the entry points that
+ * rely on the frame's size. */
+#include "plan/planner.h"
+
+enum { FINGERPRINT_DIGITS = 8 };
+
+static void add_text(GString *facts, const struct unit *unit, const struct range *text) {
+    g_string_append_len(facts, unit->source->text + text->begin, text->end - text->begin);
+}
+
+static void add_field(GString *facts, const struct unit *unit, const struct field *field) {
+    g_string_append_printf(facts, " %s %lld %lld ", describe_type(unit->arena, field->type),
+                           field->type->size, field->type->align);
+    if (field->symbol) {
+        each (bound, field->symbol->bounds)
+            add_text(facts, unit, bound);
+        each (alignment, field->symbol->alignments)
+            add_text(facts, unit, alignment);
+        return;
+    }
+    const struct item *callee = field->first_call->callee->item;
+    if (callee && callee->plan && callee->plan->fingerprint)
+        g_string_append(facts, callee->plan->fingerprint);
+}
+
+static void add_group(GString *facts, const struct unit *unit, const struct group *group) {
+    g_string_append_c(facts, '{');
+    each (field, group->fields)
+        add_field(facts, unit, field);
+    each (alternative, group->alternatives)
+        add_group(facts, unit, alternative);
+    g_string_append_c(facts, '}');
+}
+
+const char *fingerprint_of(const struct unit *unit, const struct function *function) {
+    g_autoptr(GString) facts = g_string_new(describe_type(unit->arena, function->type));
+    g_string_append_printf(facts, "%s %lld", describe_flavor(unit->arena, function->flavor),
+                           function->type->target->size);
+    add_group(facts, unit, function->machine->layout);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
+    return arena_format(unit->arena, "_%.*s", FINGERPRINT_DIGITS, digest);
+}
