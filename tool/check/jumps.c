@@ -56,6 +56,38 @@ static void check_goto(const struct walk *walk, const struct node *jump,
         check_arrival(walk, jump, jump->pending, label->node->pending);
 }
 
+/* The innermost __label__ of this name that is in force at `target`, or `outer`. NULL if `target`
+ * is not inside `node`. */
+static const struct node *label_declaration(const struct node *node, const struct node *target,
+                                            const char *name, const struct node *outer) {
+    if (node == target)
+        return outer;
+    each_kid (kid, node) {
+        if (kid->kind == N_DECLARATION && kid->local_labels &&
+            g_strv_contains(kid->local_labels, name))
+            outer = kid;
+        const struct node *found = kid->begin <= target->begin && target->begin <= kid->end
+                                       ? label_declaration(kid, target, name, outer)
+                                       : NULL;
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* To leave a `defer`, a computed goto is compared with each label, which it has to name. */
+static void check_label_name(const struct walk *walk, const struct node *jump,
+                             const struct label *label) {
+    const struct node *body = walk->function->body;
+    if (jump->pending != label->node->pending &&
+        label_declaration(body, jump, label->name, body) !=
+            label_declaration(body, label->node, label->name, body))
+        diag_fix(unit_error(walk->unit, jump->begin,
+                            "this may leave a 'defer' for '%s', which '__label__' hides here",
+                            label->name),
+                 "make it an ordinary label with a name of its own");
+}
+
 static void check_jump(const struct walk *walk, const struct node *node) {
     switch (node->kind) {
     case N_GOTO:
@@ -63,8 +95,11 @@ static void check_jump(const struct walk *walk, const struct node *node) {
         break;
     case N_COMPUTED_GOTO:
         each (label, walk->function->labels)
-            if (label->is_address_taken && g_hash_table_lookup(walk->bodies, label) == walk->defer)
+            if (label->is_address_taken &&
+                g_hash_table_lookup(walk->bodies, label) == walk->defer) {
                 check_goto(walk, node, label);
+                check_label_name(walk, node, label);
+            }
         break;
     case N_CASE:
         if (stays_in_body(walk, node, node->loop))

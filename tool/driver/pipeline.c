@@ -24,6 +24,7 @@ static void check_item(struct unit *unit, const struct item *item) {
     check_signature(unit, item->function);
     check_jumps(unit, item->function);
     check_skips(unit, item->function);
+    check_pragmas(unit, item->function);
     check_hazards(unit, item->function);
     check_blocking(unit, item->function);
     check_borrows(unit, item->function);
@@ -36,9 +37,12 @@ static void translate_item(struct unit *unit, struct item *item) {
         cfg_build(unit, function);
         liveness_find(unit, function);
         check_stack(unit, function);
+        check_pragma_variables(unit, function);
         layout_plan(unit, function);
         layout_verify(unit, function);
     }
+    if (function)
+        lower_regions(unit, function);
     plan_item(unit, item);
 }
 
@@ -96,6 +100,9 @@ static void run_passes(void *argument) {
     job->result->uses_cawait = front.uses_cawait;
     if (unit) {
         unit->no_heap = options->no_heap;
+        unit->obeys.openmp = options->openmp;
+        unit->obeys.simd = options->openmp_simd;
+        unit->obeys.openacc = options->openacc;
         translate(unit, options, job->result);
     }
     diag_print(job->diagnostics);

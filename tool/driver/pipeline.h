@@ -17,6 +17,7 @@ struct pipeline_options {
     const char *compiler; /* the command that will compile the output */
     /* Each -W flag that was given, in order and NULL-terminated; unknown ones are ignored. */
     const char *const *warnings;
+    bool openmp, openmp_simd, openacc; /* whether the compiler will obey those pragmas */
     bool no_heap;
     bool no_line;
     bool wants_header;

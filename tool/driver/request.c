@@ -72,6 +72,17 @@ static void add_parser_flags(const struct options *options, GPtrArray *flags) {
     }
 }
 
+/* Whether -fNAME or -fNAME=... is given, and no -fno-NAME after it. */
+static bool has_feature(const struct options *options, const char *name) {
+    g_autofree char *on = g_strconcat("-f", name, NULL), *off = g_strconcat("-fno-", name, NULL);
+    bool is_on = false;
+    each_argument (argument, options) {
+        g_autofree char *flag = g_strndup(argument->words[0], strcspn(argument->words[0], "="));
+        is_on = g_str_equal(flag, on) || (is_on && !g_str_equal(flag, off));
+    }
+    return is_on;
+}
+
 int request_read(struct request *request, const char *const *argv, const enum role *refused) {
     *request = (struct request){.flags = words_new(), .warnings = words_new()};
     const struct options *options = &request->options;
@@ -95,6 +106,9 @@ int request_read(struct request *request, const char *const *argv, const enum ro
     request->pipeline.warnings = words_argv(request->warnings);
     request->pipeline.clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
     request->pipeline.compiler = compiler ? compiler : setting("CAWAIT_CC", "cc");
+    request->pipeline.openmp = has_feature(options, "openmp");
+    request->pipeline.openmp_simd = has_feature(options, "openmp-simd");
+    request->pipeline.openacc = has_feature(options, "openacc");
     request->pipeline.no_heap = options_named(options, "--no-heap");
     request->pipeline.no_line = options_named(options, "--no-line");
     return STATUS_OK;

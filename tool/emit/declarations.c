@@ -133,6 +133,8 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
     writer_line(emitter->out, declarator->begin);
     PUT(declaration_text(emitter, declarator, symbol, type, symbol->name));
     PUT(symbol->has_attributes ? " CAW__UNUSED" : "");
+    if (symbol->cleanup_function)
+        PUTF(" __attribute__((__cleanup__(%s)))", symbol->cleanup_function);
     if (declarator->has_value) {
         PUT(" = ");
         print_operand(emitter, LAST_KID(declarator));

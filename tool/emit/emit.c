@@ -98,7 +98,9 @@ static void print_function(struct emitter *emitter) {
     if (function->machine)
         states_print_dispatch(emitter);
     emitter->out->indent = 0;
-    print_range(emitter, body, (struct range){inside, body->end});
+    print_range(emitter, body,
+                (struct range){function->needs_inner_block ? body->begin : inside, body->end});
+    PUT(function->needs_inner_block ? "}" : "");
     if (function->machine && may_name_itself(emitter))
         restore_function_names(emitter);
 }

@@ -6,15 +6,30 @@ static const char *slot(struct emitter *emitter, const struct field *field) {
     return FORMAT("%s->%s", emitter->plan->co, field->name);
 }
 
+/* Suspending is no unwinding, so the guards are off while the body is not running. */
+static const char *guarding(struct emitter *emitter, const struct suspension *state, bool arms) {
+    GString *text = g_string_new(NULL);
+    for (const struct cleanup *cleanup = state->pending; cleanup; cleanup = cleanup->outer) {
+        const struct guard *guard = cleanup->guard;
+        if (guard && arms)
+            g_string_append_printf(text, " CAW__ARM(%s, %s, &%s);", guard->name, guard->function,
+                                   names_of_variable(emitter, guard->variable));
+        else if (guard)
+            g_string_append_printf(text, "CAW__DISARM(%s); ", guard->name);
+    }
+    return arena_take(emitter->arena, text);
+}
+
 static void print_save(struct emitter *emitter, const struct suspension *state,
                        const char *status) {
     writer_line(emitter->out, state->begin);
     each (symbol, state->saved)
         if (!symbol->storage->is_stored_once)
             PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
-    PUTF("%s->caw_state = %u; return %s;", emitter->plan->co, state->id, status);
+    PUTF("%s->caw_state = %u; %sreturn %s;", emitter->plan->co, state->id,
+         guarding(emitter, state, false), status);
     writer_line(emitter->out, state->begin);
-    PUTF("caw_resume%u:", state->id);
+    PUTF("caw_resume%u:%s", state->id, guarding(emitter, state, true));
 }
 
 static const char *restoring(struct emitter *emitter, const struct suspension *state) {
@@ -94,8 +109,10 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     PUT(state->kind == SUSPEND_AWAIT ? "if (CAW__UNLIKELY(caw_status)) {" : "if (caw_status) {");
     emitter->out->indent += INDENT;
     print_save(emitter, state, "caw_status");
+    const char *disarming = guarding(emitter, state, false);
     if (!linkage_joins_chain(state->placement.linkage))
-        PUTF(" if ((caw_status = %s))) return caw_status;", embedded_call(emitter, state, "step"));
+        PUTF(" if ((caw_status = %s))) %s", embedded_call(emitter, state, "step"),
+             *disarming ? FORMAT("{ %sreturn caw_status; }", disarming) : "return caw_status;");
     else if (!state->saved.count)
         PUT(";");
     emitter->out->indent -= INDENT;
@@ -142,6 +159,8 @@ void states_print_dispatch(struct emitter *emitter) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (emitter->out->with_lines)
         describe_variables(emitter, text);
+    each (guard, machine->guards)
+        g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
     bool calls = false;
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;

@@ -7,6 +7,7 @@
 
 #include "base/token.h"
 #include "ir/rewrites.h"
+#include "ir/pragma.h"
 
 struct walk {
     struct unit *unit;
@@ -151,6 +152,9 @@ static bool follows_definition(const struct unit *unit, const struct function *f
     const struct source *source = unit->source;
     each_between (directive, source->directives, function->item->begin, offset)
         if (directive->kind == DIRECTIVE_DEFINE)
+            return true;
+    each_between (pragma, function->pragmas, function->body->begin, offset)
+        if (pragma->kind == PRAGMA_POSITIONAL)
             return true;
     return false;
 }

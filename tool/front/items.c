@@ -138,9 +138,13 @@ static void read_body(struct reader *reader, struct function *function, CXCursor
     reader->function = function;
     function->item->node = function->body = statements_read(reader, body);
     reader->function = NULL;
+    bool may_change = function->flavor || function->has_words;
+    if (may_change)
+        pragmas_read(reader, function);
     temporaries_find(reader->arena, function);
     scopes_find(reader->unit, function);
-    if (function->flavor || function->has_words)
+    pragmas_resolve(reader, function);
+    if (may_change)
         mentions_complete(reader, function);
     usage_find(reader->unit, function);
 }

@@ -33,10 +33,14 @@ static void read_tokens(struct reader *reader, struct macro *macro, CXCursor def
     CXToken *tokens = NULL;
     unsigned count = 0;
     clang_tokenize(reader->parse.unit, clang_getCursorExtent(definition), &tokens, &count);
-    for (unsigned i = 1; i < count; i++) {
+    for (unsigned i = 1, operand = 0; i < count; i++) {
         CXTokenKind kind = clang_getTokenKind(tokens[i]);
         const char *text =
             parse_text(reader->arena, clang_getTokenSpelling(reader->parse.unit, tokens[i]));
+        if (i == operand)
+            list_add(reader->arena, macro->pragmas, text);
+        if (g_str_equal(text, "_Pragma"))
+            operand = i + 2;
         if (kind == CXToken_Identifier || kind == CXToken_Keyword)
             list_add(reader->arena, macro->names, text);
         else if (kind == CXToken_Punctuation && (*text == '#' || g_str_has_prefix(text, "%:")))
@@ -151,16 +155,11 @@ static int compare_invocations(const void *a, const void *b) {
     return ORDER((*(struct invocation *const *)a)->begin, (*(struct invocation *const *)b)->begin);
 }
 
-static void add_invocation(struct reader *reader, CXCursor cursor) {
+static void add_named_invocation(struct reader *reader, const char *name, unsigned begin,
+                                 unsigned end) {
     struct unit *unit = reader->unit;
-    CXSourceRange extent = clang_getCursorExtent(cursor);
-    unsigned begin = place_offset(reader, clang_getRangeStart(extent));
-    unsigned end = place_offset(reader, clang_getRangeEnd(extent));
-    if (begin == UINT_MAX || end == UINT_MAX || token_at(unit->source, begin)->begin != begin)
-        return;
     struct invocation *invocation =
-        arena_make(reader->arena, struct invocation, .begin = begin, .end = end,
-                   .name = parse_text(reader->arena, clang_getCursorSpelling(cursor)));
+        arena_make(reader->arena, struct invocation, .begin = begin, .end = end, .name = name);
     const struct macro *macro = find(reader, invocation->name);
     if (macro && macro->is_itself)
         return;
@@ -170,6 +169,63 @@ static void add_invocation(struct reader *reader, CXCursor cursor) {
         list_add(reader->arena, unit->words, invocation);
     else
         list_add(reader->arena, unit->invocations, invocation);
+}
+
+static void add_invocation(struct reader *reader, CXCursor cursor) {
+    struct unit *unit = reader->unit;
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    unsigned begin = place_offset(reader, clang_getRangeStart(extent));
+    unsigned end = place_offset(reader, clang_getRangeEnd(extent));
+    if (begin == UINT_MAX || end == UINT_MAX || token_at(unit->source, begin)->begin != begin)
+        return;
+    add_named_invocation(reader, parse_text(reader->arena, clang_getCursorSpelling(cursor)), begin,
+                         end);
+}
+
+/* Bit 0 of `stack` says whether the macro is defined, and the others what push_macro has saved. */
+static guint64 after_directive(struct reader *reader, const struct directive *directive,
+                               const char *name, guint64 stack) {
+    if (unit_is_skipped(reader->unit, directive->begin))
+        return stack;
+    if (directive->kind == DIRECTIVE_DEFINE && g_str_equal(directive->operand, name)) {
+        const char *text = reader->unit->source->text + directive->begin;
+        return (stack & ~(guint64)1) | !g_str_has_prefix(text + strspn(text, "#%: \t"), "undef");
+    }
+    if (g_strcmp0(pragmas_macro_name(reader, directive), name) != 0)
+        return stack;
+    return g_str_equal(directive->operand, "pop_macro") ? stack >> 1 : stack << 1 | (stack & 1);
+}
+
+/* libclang forgets a macro at its #undef, and records no use of it once it has been restored. */
+static void add_restored_invocations(struct reader *reader, const struct macro *macro) {
+    const struct source *source = reader->unit->source;
+    guint64 stack = 0;
+    each (definition, macro->definitions)
+        stack |= !cursor_is_in(*definition, reader->parse.main_file);
+    unsigned next = 0;
+    bool is_restored = false;
+    each_token (token, source, 0, source->size) {
+        for (; next < source->directives.count && source->directives.at[next]->begin < token->begin;
+             next++) {
+            stack = after_directive(reader, source->directives.at[next], macro->name, stack);
+            is_restored |= g_str_equal(source->directives.at[next]->operand, "pop_macro");
+        }
+        if (is_restored && (stack & 1) && token_is(source, token, macro->name) &&
+            (!macro->is_function_like || token[1].sign == '(') &&
+            !g_hash_table_contains(reader->invocation_ends, OFFSET_KEY(token->begin)))
+            add_named_invocation(reader, macro->name, token->begin,
+                                 (macro->is_function_like ? token_closer(token + 1) : token)->end);
+    }
+}
+
+static void add_all_restored(struct reader *reader) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    each (directive, reader->unit->source->directives) {
+        const char *name = pragmas_macro_name(reader, directive);
+        struct macro *macro = name ? find(reader, name) : NULL;
+        if (macro && g_hash_table_add(seen, macro))
+            add_restored_invocations(reader, macro);
+    }
 }
 
 static void keep_outermost(struct reader *reader) {
@@ -268,6 +324,7 @@ void macros_read(struct reader *reader) {
     for (unsigned i = 0; i < reader->top_level->len; i++)
         if (CURSOR_AT(reader->top_level, i).kind == CXCursor_MacroExpansion)
             add_invocation(reader, CURSOR_AT(reader->top_level, i));
+    add_all_restored(reader);
     keep_outermost(reader);
     clang_getInclusions(reader->parse.unit, add_header, reader);
 }

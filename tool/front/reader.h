@@ -13,6 +13,7 @@ struct macro {
     bool is_read, is_function_like, quotes_or_pastes;
     bool is_itself; /* #define NAME NAME */
     LIST(const char) names;
+    LIST(const char) pragmas; /* the first token of each operand of _Pragma */
 };
 
 struct inclusion {
@@ -100,6 +101,19 @@ void markers_recognize(struct reader *reader, struct node *node);
 
 /* temporaries.c */
 void temporaries_find(struct arena *arena, const struct function *function);
+/* pragmas.c */
+/* The operand of a #pragma push_macro or pop_macro; NULL for any other directive. */
+const char *pragmas_macro_name(struct reader *reader, const struct directive *directive);
+void pragmas_read(struct reader *reader, struct function *function);
+/* Finds the variables that they name. Needs the function's scopes. */
+void pragmas_resolve(struct reader *reader, struct function *function);
+
+/* clauses.c */
+void clauses_read(struct reader *reader, struct pragma *pragma);
+/* `statement` is NULL for a pragma that stands alone. */
+void clauses_resolve(struct reader *reader, const struct function *function, struct pragma *pragma,
+                     const struct node *statement);
+void clauses_add_uses(struct reader *reader, const struct pragma *pragma, struct node *node);
 
 /* items.c */
 void items_read_signatures(struct reader *reader);

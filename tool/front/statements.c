@@ -174,10 +174,21 @@ void statements_read_declaration(struct reader *reader, struct node *parent, CXC
     }
 }
 
+/* Of the declarations that a block can hold, only __label__ has no cursor kind of its own. */
+static const char **local_labels(struct reader *reader, GArray *children) {
+    if (!children->len || CURSOR_AT(children, 0).kind != CXCursor_UnexposedDecl)
+        return NULL;
+    const char **names = arena_alloc(reader->arena, (children->len + 1) * sizeof *names);
+    for (unsigned i = 0; i < children->len; i++)
+        names[i] = parse_text(reader->arena, clang_getCursorSpelling(CURSOR_AT(children, i)));
+    return names;
+}
+
 static void read_declarations(struct reader *reader, struct node *node, GArray *children) {
     const struct source *source = reader->unit->source;
     for (unsigned i = 0; i < children->len; i++)
         statements_read_declaration(reader, node, CURSOR_AT(children, i));
+    node->local_labels = local_labels(reader, children);
     const struct token *token = token_at(source, node->begin);
     bool is_constexpr = false;
     for (; token->kind == TOKEN_NAME; token++)

@@ -48,12 +48,19 @@ struct placement placement_for_iteration(const struct function *caller,
 
 enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELEGATE };
 
+/* A C local that calls `function` if the stack is unwound. See lower/cleanups.c. */
+struct guard {
+    const char *name, *function;
+    const struct symbol *variable; /* the cleanup variable, if it is for one */
+};
+
 /* A state. State 0 is the coroutine before it has started. */
 struct suspension {
     unsigned id;
     enum suspension_kind kind;
     unsigned begin, end;
     struct scope *scope;
+    const struct cleanup *pending;
     struct placement placement;
     const char *callee_name;
     struct function *callee; /* NULL through a pointer */
@@ -105,6 +112,7 @@ struct point {
 struct machine {
     LIST(struct suspension) states;
     LIST(struct iteration) iterations;
+    LIST(const struct guard) guards; /* of its cleanup variables, in order */
     LIST(struct field) fields;
     struct group *layout;
     LIST(struct point) points;

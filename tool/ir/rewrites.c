@@ -1,6 +1,7 @@
 #include "ir/rewrites.h"
 
 #include "ir/operands.h"
+#include "ir/pragma.h"
 
 enum residence rewrites_residence(const struct symbol *variable) {
     const struct type *type = variable->type;
@@ -45,6 +46,13 @@ static bool jump_changes(const struct function *function, const struct node *jum
     }
 }
 
+static bool pragma_changes(const struct function *function, const struct pragma *pragma) {
+    each (reference, pragma->references)
+        if (rewrites_may_rename(function, reference->symbol))
+            return true;
+    return false;
+}
+
 /* Whether the node itself may be replaced, or have something put next to it. */
 static bool changes(const struct function *function, const struct node *node) {
     bool owns_exits = function && function_owns_exits(function);
@@ -59,9 +67,10 @@ static bool changes(const struct function *function, const struct node *node) {
     case N_LITERAL:
         return node->is_extended || (node->symbol && node->symbol->usage->escapes &&
                                      symbol_meets_suspension(node->symbol));
+    case N_ATTRIBUTED:
+        return node->pragma && pragma_changes(function, node->pragma);
     case N_DECLARATOR:
-        return symbol_meets_suspension(node->symbol) ||
-               (owns_exits && node->symbol->cleanup_function);
+        return symbol_meets_suspension(node->symbol);
     default:
         return false;
     }

@@ -1,5 +1,7 @@
 #include "ir/scopes.h"
 
+#include "ir/pragma.h"
+
 #include <limits.h>
 
 struct hiding {
@@ -46,7 +48,7 @@ static void declare(struct walk *walk, struct symbol *symbol) {
 static struct cleanup *push_cleanup(struct walk *walk, const struct node *node) {
     unsigned depth = walk->pending ? walk->pending->depth + 1 : 1;
     walk->pending = arena_make(walk->arena, struct cleanup, walk->pending, depth, walk->defer_level,
-                               node->begin, node->kind, NULL);
+                               node->begin, node->kind, NULL, NULL);
     return walk->pending;
 }
 
@@ -201,7 +203,9 @@ static void visit_inside(struct walk *walk, struct node *node) {
 }
 
 static void visit(struct walk *walk, struct node *node) {
-    bool is_block = node_is(node, IS_BLOCK), has_temporaries = node_is(node, HAS_TEMPORARIES);
+    bool is_construct = node->kind == N_ATTRIBUTED && node->pragma && node->pragma->is_construct;
+    bool is_block = is_construct || node_is(node, IS_BLOCK);
+    bool has_temporaries = node_is(node, HAS_TEMPORARIES);
     struct entry entry = {0};
     if (is_block || has_temporaries)
         entry = enter(walk, is_block);

@@ -23,3 +23,7 @@ bool symbol_meets_suspension(const struct symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && symbol->extent->scope &&
            symbol->extent->scope->suspends_until > symbol_birth(symbol);
 }
+
+bool symbol_has_deferred_cleanup(const struct symbol *symbol) {
+    return symbol->cleanup_function && symbol_meets_suspension(symbol);
+}

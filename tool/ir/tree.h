@@ -65,7 +65,7 @@ enum node_kind {
     N_VAGUE_FOR, /* from a macro, where its parts cannot be told apart; the body is last */
     N_CASE,      /* or default; the statement is last */
     N_LABEL,
-    N_ATTRIBUTED,
+    N_ATTRIBUTED, /* the statement is last; `pragma`, unless it is a mere hint */
     N_GOTO,
     N_COMPUTED_GOTO,
     N_BREAK,
@@ -152,6 +152,8 @@ struct node {
         struct label *label;
         struct loop *loop;
         struct cleanup *cleanup;
+        const struct pragma *pragma;
+        const char **local_labels; /* the names that a __label__ declares, then NULL */
         struct suspension *suspension;
         const char *text;
         long long index;

@@ -34,7 +34,8 @@ struct cleanup {
     unsigned level; /* how many defer bodies are around it */
     unsigned at;
     enum node_kind origin;
-    struct deferral *lowered; /* NULL if there turned out to be nothing to run */
+    const struct guard *guard; /* of a cleanup variable in the frame */
+    struct deferral *lowered;  /* NULL if there turned out to be nothing to run */
 };
 
 struct function {
@@ -58,6 +59,8 @@ struct function {
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
     LIST(struct mention) mentions;   /* in order */
     LIST(struct label) labels;
+    LIST(struct pragma) pragmas; /* in order */
+    bool needs_inner_block;      /* its body opens with something that has to open a block */
     node_list dummies; /* in order, for the types and bounds that are printed out of place */
     struct scope *scope;
     bool has_words, has_defers, names_itself, names_itself_by_builtin, has_label_addresses;
@@ -89,6 +92,9 @@ struct unit {
     struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
     const struct pose *pose; /* how the front end had clang stand in for another compiler */
     bool no_heap;
+    struct {
+        bool openmp, simd, openacc;
+    } obeys; /* the pragmas that the flags turn on */
     LIST(struct item) items;
     LIST(struct function) functions; /* those defined in the main file, in order */
     GHashTable *functions_by_name;

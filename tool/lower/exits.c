@@ -21,7 +21,7 @@ struct deferral {
     struct node *dispatch;
     LIST(struct ending) endings;
     struct deferral *next; /* set if some route goes on */
-    unsigned level;
+    struct route_variable *route;
 };
 
 static struct symbol *bookkeeping(struct lowering *lowering, struct symbol **slot,
@@ -49,6 +49,16 @@ static struct route_variable *route_variable(struct lowering *lowering, unsigned
     return lowering->routes.at[level];
 }
 
+void exits_begin_private(struct lowering *lowering, const struct node *at, node_list *out) {
+    if (!lowering->region.is_inside || lowering->region.route)
+        return;
+    struct symbol *symbol = build_temporary(lowering, at, "exit", lowering->unit->unsigned_type,
+                                            build_text(lowering, at, "0", NULL), out);
+    lowering->region.route = arena_make(lowering->arena, struct route_variable, .symbol = symbol);
+    ADD(*out, build_statement(lowering, build_text(lowering, at, "(void)$0",
+                                                   build_variable(lowering, at, symbol), NULL)));
+}
+
 static void add_shielded(struct lowering *lowering, struct node *body, node_list *out) {
     const struct type *type =
         type_basic(lowering->arena, TYPE_OTHER, "struct caw__shield", 3 * (int)sizeof(void *));
@@ -64,7 +74,9 @@ struct node *exits_defer(struct lowering *lowering, struct cleanup *cleanup, str
     struct node at = {.begin = cleanup->at, .end = cleanup->at, .scope = body->scope};
     struct deferral *deferral =
         arena_make(lowering->arena, struct deferral, .label = build_new_label(lowering, "defer"),
-                   .dispatch = build(lowering, N_SEQUENCE, &at, NULL), .level = cleanup->level);
+                   .dispatch = build(lowering, N_SEQUENCE, &at, NULL),
+                   .route = lowering->region.route ? lowering->region.route
+                                                   : route_variable(lowering, cleanup->level));
     ADD(lowering->deferrals, deferral);
     cleanup->lowered = deferral;
     lowering->newest = cleanup;
@@ -125,6 +137,12 @@ static void forget_unless(struct lowering *lowering, const struct node *at, cons
     list_last(*out)->symbol = *variable;
 }
 
+static void store_route(struct lowering *lowering, const struct node *at,
+                        const struct deferral *deferral, unsigned id, node_list *out) {
+    ADD(*out, build_store(lowering, deferral->route->symbol, number(lowering, at, id)));
+    ADD(deferral->route->stores, list_last(*out));
+}
+
 void exits_leave(struct lowering *lowering, const struct node *at, struct cleanup *from,
                  const struct cleanup *to, const void *route, struct node *action, node_list *out) {
     const struct cleanup *cleanup = first_pending(from, to);
@@ -141,12 +159,14 @@ void exits_leave(struct lowering *lowering, const struct node *at, struct cleanu
         forget_unless(lowering, at, route, returned(lowering), out);
         forget_unless(lowering, at, route, unwinding(lowering), out);
     }
-    struct route_variable *variable = route_variable(lowering, cleanup->level);
-    ADD(*out, build_store(lowering, variable->symbol, number(lowering, at, id)));
-    ADD(variable->stores, list_last(*out));
-    ADD(*out, build_goto(lowering, at, cleanup->lowered->label));
-    for (const struct cleanup *next; (next = first_pending(cleanup->outer, to)); cleanup = next)
+    struct label *innermost = cleanup->lowered->label;
+    store_route(lowering, at, cleanup->lowered, id, out);
+    for (const struct cleanup *next; (next = first_pending(cleanup->outer, to)); cleanup = next) {
+        if (next->lowered->route != cleanup->lowered->route)
+            store_route(lowering, at, next->lowered, id, out);
         cleanup->lowered->next = next->lowered;
+    }
+    ADD(*out, build_goto(lowering, at, innermost));
     add_ending(lowering, cleanup->lowered, id, action);
 }
 
@@ -224,12 +244,15 @@ bool exits_falls_through(const struct node *statement) {
     }
 }
 
-static bool declares_variable_length(const struct node *node) {
+/* No jump may enter the scope of a variable-length array, or of a cleanup that the compiler runs.
+ */
+static bool bars_jumps(const struct node *node) {
     if (node->kind == N_DECLARATOR)
-        return node->symbol->type->is_variably_modified;
+        return node->symbol->type->is_variably_modified ||
+               (node->symbol->cleanup_function && !symbol_has_deferred_cleanup(node->symbol));
     if (node->kind == N_DECLARATION || node->kind == N_SEQUENCE || node->kind == N_LABEL)
         each_kid (kid, node)
-            if (declares_variable_length(kid))
+            if (bars_jumps(kid))
                 return true;
     return false;
 }
@@ -249,10 +272,10 @@ void exits_end_block(struct lowering *lowering, struct node *block, struct clean
     struct label *end = build_new_label(lowering, "end");
     node_list steps = {0};
     exits_leave(lowering, &at, newest, outer, end, build_goto(lowering, &at, end), &steps);
-    /* The jump back from a `defer` may not enter the scope of a variable-length array. */
+    /* The jump to the end comes from the first `defer`, so it passes the later declarations. */
     bool ends_outside = false;
     each_kid (kid, block)
-        ends_outside |= declares_variable_length(kid);
+        ends_outside |= bars_jumps(kid);
     if (!ends_outside)
         ADD(steps, build_label(lowering, &at, end));
     ADD(block->kids, build_list(lowering, N_SEQUENCE, &at, steps));
@@ -267,7 +290,7 @@ void exits_finish(struct lowering *lowering) {
         each (ending, deferral->endings) {
             struct node *action = ending->action;
             if (deferral->next || ending != list_last(deferral->endings)) {
-                struct route_variable *route = route_variable(lowering, deferral->level);
+                struct route_variable *route = deferral->route;
                 route->is_read = true;
                 struct node *test = build_text(lowering, dispatch, "$0 == $1",
                                                build_variable(lowering, dispatch, route->symbol),

@@ -105,6 +105,21 @@ static struct node *closing(struct lowering *lowering, const struct node *loop,
     return body;
 }
 
+/* Gives the guard that closes the generator when the loop's body is unwound, or NULL. */
+static const struct guard *defer_closing(struct lowering *lowering, const struct node *loop,
+                                         struct driven driven, node_list *out) {
+    const char *closer =
+        driven.flat ? entry_name(lowering->arena, driven.flat, ENTRY_STOP) : "caw__gen_close";
+    exits_begin_private(lowering, loop, out);
+    const struct guard *guard = cleanups_guard_loop(lowering, loop, closer, out);
+    struct node *body = closing(lowering, loop, driven);
+    if (guard)
+        body =
+            build(lowering, N_SEQUENCE, loop, cleanups_disarm(lowering, guard, loop), body, NULL);
+    ADD(*out, exits_defer(lowering, loop->loop->pending, body));
+    return guard;
+}
+
 /* Unless the step suspends, `item` is written and read at once, so its address does not escape. */
 static struct node *advance(struct lowering *lowering, const struct node *loop,
                             struct driven driven, struct symbol *item, node_list *out) {
@@ -137,14 +152,21 @@ void foreach_lower(struct lowering *lowering, struct node *node) {
     const struct type *yields = yielded_type(KID(node, 0));
     node_list steps = {0}, lap = {0};
     struct driven driven = start(lowering, node, &steps);
-    if (driven.needs_closing)
-        ADD(steps, exits_defer(lowering, node->loop->pending, closing(lowering, node, driven)));
+    struct region_exits region = lowering->region;
+    const struct guard *guard =
+        driven.needs_closing ? defer_closing(lowering, node, driven, &steps) : NULL;
 
     struct cleanup *around_lap = lowering->newest;
     struct symbol *item = build_temporary(lowering, node, "item", yields, NULL, &lap);
     list_last(lap)->starts_as_zero = true;
+    if (guard)
+        ADD(lap, cleanups_disarm(lowering, guard, node));
     struct node *more = advance(lowering, node, driven, item, &lap);
     ADD(lap, build_test(lowering, more, node->loop));
+    if (guard)
+        ADD(lap, cleanups_arm(lowering, guard,
+                              (driven.flat ? build_address : build_variable)(lowering, node,
+                                                                             driven.object)));
     variable->begin = variable->end = node->begin;
     variable->has_value = true;
     ADD(variable->kids, build_variable(lowering, node, item));
@@ -156,4 +178,5 @@ void foreach_lower(struct lowering *lowering, struct node *node) {
     ADD(steps, loop);
     build_replace(node, build_list(lowering, N_BLOCK, node, steps));
     exits_end_block(lowering, node, outer);
+    lowering->region = region;
 }

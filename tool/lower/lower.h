@@ -8,5 +8,7 @@
 /* Needs the checks to have passed, and the coroutines defined earlier to have been laid out. Gives
  * a coroutine its machine, with the states filled in. */
 void lower_item(struct unit *unit, struct item *item);
+/* Lets pragmas reach the variables that are in the frame. Needs a coroutine's liveness. */
+void lower_regions(struct unit *unit, struct function *function);
 
 #endif

@@ -5,6 +5,12 @@
 #include "ir/machine.h"
 #include "ir/operands.h"
 
+/* Threads cannot share the function's variable that says which exit is under way. */
+struct region_exits {
+    bool is_inside;               /* an OpenMP construct */
+    struct route_variable *route; /* of the outermost `foreach` in it */
+};
+
 struct lowering {
     struct unit *unit;
     struct arena *arena;
@@ -19,6 +25,8 @@ struct lowering {
     LIST(struct route_variable) routes; /* by level: which exit is under way */
     GHashTable *route_numbers;
     struct symbol *returned, *unwinding;
+    struct region_exits region;
+    unsigned guards; /* made so far */
 };
 
 /* build.c. A new node takes its place in the source, and its scope, from `at`. */
@@ -73,7 +81,23 @@ void statements_lower_declarator(struct lowering *lowering, struct node *declara
 /* foreach.c */
 void foreach_lower(struct lowering *lowering, struct node *node);
 
+/* regions.c: for an N_ATTRIBUTED with a pragma. */
+void regions_lower(struct lowering *lowering, struct node *node);
+
+/* cleanups.c */
+/* Adds what follows the declaration of a cleanup variable that lives in the frame. */
+void cleanups_lower(struct lowering *lowering, const struct node *declarator, node_list *out);
+/* Declares a guard that calls `closer`. NULL if the loop cannot have one. */
+const struct guard *cleanups_guard_loop(struct lowering *lowering, const struct node *loop,
+                                        const char *closer, node_list *out);
+struct node *cleanups_arm(struct lowering *lowering, const struct guard *guard,
+                          struct node *argument);
+struct node *cleanups_disarm(struct lowering *lowering, const struct guard *guard,
+                             const struct node *at);
+
 /* exits.c */
+/* In an OpenMP construct, declares a route variable for the block that `out` starts. */
+void exits_begin_private(struct lowering *lowering, const struct node *at, node_list *out);
 /* `body` has been lowered. Gives the statement that holds it. */
 struct node *exits_defer(struct lowering *lowering, struct cleanup *cleanup, struct node *body);
 bool exits_are_pending(const struct cleanup *from, const struct cleanup *to);

@@ -33,11 +33,6 @@ void statements_lower_body(struct lowering *lowering, struct node *body) {
     exits_end_block(lowering, body, outer);
 }
 
-static bool has_cleanup(const struct lowering *lowering, const struct node *declarator) {
-    return declarator->kind == N_DECLARATOR && declarator->symbol->cleanup_function &&
-           function_owns_exits(lowering->function);
-}
-
 /* In `T *p = await get(sizeof *p)`, p has to exist before the steps that come out of its value. */
 void statements_lower_declarator(struct lowering *lowering, struct node *declarator,
                                  node_list *out) {
@@ -53,19 +48,15 @@ void statements_lower_declarator(struct lowering *lowering, struct node *declara
         order_value(lowering, declarator, out);
         ADD(*out, declarator);
     }
-    if (!has_cleanup(lowering, declarator))
-        return;
-    const char *call = arena_format(lowering->arena, "%s($0)", symbol->cleanup_function);
-    struct node *body =
-        build_statement(lowering, build_text(lowering, declarator, call,
-                                             build_address(lowering, declarator, symbol), NULL));
-    ADD(*out, exits_defer(lowering, declarator->pending, body));
+    if (symbol_has_deferred_cleanup(symbol))
+        cleanups_lower(lowering, declarator, out);
 }
 
 static void lower_declaration(struct lowering *lowering, struct node *node) {
     bool must_split = node->hoists && node->kids.count > 1;
     each_kid (kid, node)
-        must_split |= has_cleanup(lowering, kid) || declarator_is_named_early(kid);
+        must_split |= declarator_is_named_early(kid) ||
+                      (kid->kind == N_DECLARATOR && symbol_has_deferred_cleanup(kid->symbol));
     node_list steps = {0};
     each_kid (kid, node) {
         if (must_split && kid->kind == N_DECLARATOR)
@@ -308,8 +299,10 @@ void statements_lower(struct lowering *lowering, struct node *statement) {
         break;
     case N_CASE:
     case N_LABEL:
-    case N_ATTRIBUTED:
         lower_labelled(lowering, statement);
+        break;
+    case N_ATTRIBUTED:
+        (statement->pragma ? regions_lower : lower_labelled)(lowering, statement);
         break;
     case N_GOTO:
     case N_BREAK:

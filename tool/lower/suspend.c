@@ -7,7 +7,7 @@ static struct suspension *add_state(struct lowering *lowering, const struct node
                                     enum suspension_kind kind) {
     struct suspension *state =
         arena_make(lowering->arena, struct suspension, .id = lowering->machine->states.count,
-                   .kind = kind, .begin = word->begin, .end = word->end,
+                   .kind = kind, .begin = word->begin, .end = word->end, .pending = word->pending,
                    .scope = scope_new(lowering->arena, word->scope, false));
     ADD(lowering->machine->states, state);
     return state;

@@ -1,0 +1,50 @@
+/* What generated code needs under -fexceptions and -fopenmp. Part of <cawait/core.h>. */
+#ifndef CAWAIT_CORE_GENERATED_H
+#define CAWAIT_CORE_GENERATED_H
+
+/* A guard calls `function(argument)` if the stack is unwound while it is armed. */
+#if defined(__EXCEPTIONS) && defined(__GNUC__) && !defined(__cplusplus)
+struct caw__guard {
+    void (*function)(void);
+    void *argument;
+};
+
+/* The function takes a pointer of its own type, which is passed as a `void *` is. */
+#if defined(__clang__)
+__attribute__((no_sanitize("function", "cfi")))
+#endif
+CAW__INLINE void
+caw__guard_end(struct caw__guard *guard) {
+    if (guard->function)
+        ((void (*)(void *))guard->function)(guard->argument);
+}
+
+#define CAW__GUARD(guard) struct caw__guard guard __attribute__((cleanup(caw__guard_end))) = {0, 0}
+#define CAW__ARM(guard, with, pointer)                                                             \
+    ((guard).function = (void (*)(void))(with), (guard).argument = (void *)(uintptr_t)(pointer))
+#define CAW__DISARM(guard) ((guard).function = 0)
+#else
+#define CAW__GUARD(guard) ((void)0)
+#define CAW__ARM(guard, with, pointer) ((void)0)
+#define CAW__DISARM(guard) ((void)0)
+#endif
+
+/* For the copy of a variable of the frame that an OpenMP region gets. */
+#define CAW__LIKE(slot, name) __typeof__(slot) name CAW__ALIGNED(CAW__ALIGNOF(slot)) CAW__UNUSED
+#define CAW__ASSIGN(to, from) caw__copy(CAW__ADDRESS(to), sizeof(to), CAW__ADDRESS(from))
+
+/* In place of a pragma that cawait could only accept because it expected no compiler to obey it. */
+#ifdef _OPENMP
+#define CAW__NO_OPENMP                                                                             \
+    _Pragma("GCC error \"cawait has to know of -fopenmp: give it that flag too\"")
+#else
+#define CAW__NO_OPENMP
+#endif
+#ifdef _OPENACC
+#define CAW__NO_OPENACC                                                                            \
+    _Pragma("GCC error \"cawait has to know of -fopenacc: give it that flag too\"")
+#else
+#define CAW__NO_OPENACC
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+// RUN: %expect %s -fopenmp -fopenacc
+
+/* What a pragma or a local label cannot be kept right for. */
+#include <cawait.h>
+
+async void lend(void *);
+void work(void);
+
+async void suspends(void) {
+    // note: the region starts here
+#pragma omp parallel
+    {
+#pragma omp single
+        // error: an OpenMP region cannot suspend => before or after the region
+        await lend(0);
+    }
+}
+
+void defers(void) {
+    // note: the region starts here
+#pragma omp parallel
+    {
+        // error: an OpenMP region cannot hold a 'defer' => into a plain function
+        defer work();
+    }
+}
+
+async void reduces_inside(void) {
+    // note: it is declared here
+    int sum = 0;
+    await lend(&sum);
+    // error: needs 'sum' as a local variable => a block that does not suspend
+#pragma omp parallel
+    {
+#pragma omp for reduction(+ : sum)
+        for (int i = 0; i < 4; i++)
+            sum += i;
+    }
+}
+
+async void on_a_device(void) {
+    // note: it is declared here
+    // note: it is declared here
+    int a[4];
+    await lend(a);
+    // error: needs 'a' as a local variable => into a plain function
+#pragma omp target
+    a[0] = 1;
+    // error: needs 'a' as a local variable => into a plain function
+#pragma acc update self(a)
+}
+
+async void unknown(void) {
+    // note: it is declared here
+    int a[4];
+    await lend(a);
+    // error: needs 'a' as a local variable => into a plain function
+#pragma vendor prefetch a
+}
+
+async int number(void);
+async int inside_a_statement(void) {
+    return await number() +
+    // error: this pragma stands inside a statement => in front of the statement
+#pragma pop_macro("X")
+           await number();
+}
+
+void hidden_label(void) {
+    void *target = &&out;
+    {
+        __label__ out;
+        defer work();
+        goto out;
+    out:
+        // error: this may leave a 'defer' for 'out' => a name of its own
+        goto *target;
+    }
+out:;
+}

@@ -1,0 +1,53 @@
+/* Cleanup attributes, and what runs when the native stack is unwound under -fexceptions.
+ *
+ * A cleanup variable that meets no suspension is left to the compiler: our jumps leave its scope at
+ * the right moment, as any others do. One in the frame becomes a `defer`, and gets a guard: a C
+ * local with a cleanup of its own, which is armed while the body runs in the variable's scope. A
+ * `foreach` that does not suspend has a guard for its generator. Without -fexceptions a guard is
+ * nothing. */
+#include "lower/lowering.h"
+
+static struct guard *new_guard(struct lowering *lowering, const char *function) {
+    return arena_make(lowering->arena, struct guard, .function = function,
+                      .name = arena_format(lowering->arena, "caw_guard%u", ++lowering->guards));
+}
+
+struct node *cleanups_arm(struct lowering *lowering, const struct guard *guard,
+                          struct node *argument) {
+    const char *text =
+        arena_format(lowering->arena, "CAW__ARM(%s, %s, $0)", guard->name, guard->function);
+    return build_statement(lowering, build_text(lowering, argument, text, argument, NULL));
+}
+
+struct node *cleanups_disarm(struct lowering *lowering, const struct guard *guard,
+                             const struct node *at) {
+    const char *text = arena_format(lowering->arena, "CAW__DISARM(%s)", guard->name);
+    return build_statement(lowering, build_text(lowering, at, text, NULL));
+}
+
+/* Clang lets no computed goto leave the scope of a cleanup. */
+const struct guard *cleanups_guard_loop(struct lowering *lowering, const struct node *loop,
+                                        const char *closer, node_list *out) {
+    if (loop->suspends || lowering->function->has_label_addresses)
+        return NULL;
+    const struct guard *guard = new_guard(lowering, closer);
+    const char *text = arena_format(lowering->arena, "CAW__GUARD(%s)", guard->name);
+    ADD(*out, build_statement(lowering, build_text(lowering, loop, text, NULL)));
+    return guard;
+}
+
+void cleanups_lower(struct lowering *lowering, const struct node *declarator, node_list *out) {
+    struct symbol *symbol = declarator->symbol;
+    struct guard *guard = new_guard(lowering, symbol->cleanup_function);
+    guard->variable = symbol;
+    declarator->pending->guard = guard;
+    ADD(lowering->machine->guards, guard);
+    ADD(*out, cleanups_arm(lowering, guard, build_address(lowering, declarator, symbol)));
+    const char *text = arena_format(lowering->arena, "%s($0)", symbol->cleanup_function);
+    struct node *call =
+        build_text(lowering, declarator, text, build_address(lowering, declarator, symbol), NULL);
+    struct node *body =
+        build(lowering, N_SEQUENCE, declarator, cleanups_disarm(lowering, guard, declarator),
+              build_statement(lowering, call), NULL);
+    ADD(*out, exits_defer(lowering, declarator->pending, body));
+}
