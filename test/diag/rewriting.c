@@ -3,6 +3,12 @@
 /* What would mean something else once the function has become a state machine. */
 #include <cawait.h>
 
+#ifdef __x86_64__
+#define REGISTER "r10"
+#else
+#define REGISTER "x10"
+#endif
+
 async int id(int value);
 
 // error: a coroutine cannot have the attribute 'constructor' => put it on a plain function
@@ -11,6 +17,18 @@ __attribute__((constructor)) async void starts(void) {}
 __attribute__((destructor)) async void ends(void);
 // error: a coroutine cannot have the attribute 'destructor' => put it on a plain function
 async void ends(void) {}
+
+// error: a coroutine cannot have the attribute 'novel' => put it on a plain function
+__attribute__((novel(1))) async void numbers_its_parameters(int first) {}
+
+async long resident(void) {
+    // error: 'pinned' has to live in the frame, so it cannot stay in its register => no suspension
+    register volatile long pinned __asm__(REGISTER) = 1;
+    // error: 'text' has to live in the frame, where it cannot have the attribute 'novel' => remove
+    char text[4] __attribute__((novel)) = "abc";
+    await id(0);
+    return pinned + text[0];
+}
 
 // error: the length of the parameter 'values' has a side effect or a call => as a pointer
 async void bound(int count, int values[count++]) {}

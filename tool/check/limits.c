@@ -110,9 +110,10 @@ void check_signature(struct unit *unit, const struct function *function) {
             diag_fix(
                 unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
                 "define it in a declaration of its own, in front");
-    if (function->foreign_attribute)
+    const struct attribute *foreign = attributes_find(&function->attributes, ROLE_NOT_COROUTINE);
+    if (foreign)
         diag_fix(unit_error(unit, function->at, "a coroutine cannot have the attribute '%s'",
-                            function->foreign_attribute),
+                            foreign->name),
                  "put it on a plain function, which can start this one");
     each (parameter, function->parameters)
         if (parameter->bound_has_effect)
@@ -149,7 +150,25 @@ static void refuse_crossing(struct unit *unit, unsigned at, const char *what,
     diag_fix(error, "move the code that uses it into a plain function");
 }
 
+static void check_resident(struct unit *unit, const struct symbol *symbol) {
+    const struct attribute *attribute = attributes_find(&symbol->attributes, ROLE_NOT_FIELD);
+    if (attribute)
+        diag_fix(
+            unit_error(unit, symbol->at,
+                       "'%s' has to live in the frame, where it cannot have the attribute '%s'",
+                       symbol->name, attribute->name),
+            "remove the attribute, or end the variable's block before the suspension");
+    if (symbol->register_name)
+        diag_fix(unit_error(unit, symbol->at,
+                            "'%s' has to live in the frame, so it cannot stay in its register",
+                            symbol->name),
+                 "declare it in a block with no suspension, and copy the value into it");
+}
+
 void check_stack(struct unit *unit, const struct function *function) {
+    each (symbol, function->symbols)
+        if (symbol->storage->residence)
+            check_resident(unit, symbol);
     each (point, function->machine->points) {
         const struct suspension *suspension = point->call ? suspension_reached(point) : NULL;
         if (suspension)

@@ -2,6 +2,12 @@
  * result to the type of dest. */
 #include "emit/emitter.h"
 
+static void write_attributes(struct emitter *emitter, GString *text) {
+    if (emitter->function)
+        g_string_append(
+            text, attributes_text(emitter->arena, &emitter->function->attributes, ROLE_ADAPTER));
+}
+
 static void write_conversion(struct emitter *emitter, GString *text, const char *name,
                              const struct node *call) {
     g_string_append_printf(text,
@@ -32,6 +38,7 @@ bool adapter_takes_pointer(const struct node *call) {
 
 static void write_run(struct emitter *emitter, GString *text, const struct kind *kind,
                       const struct type *dest, const char *callee) {
+    write_attributes(emitter, text);
     g_string_append_printf(text,
                            "CAW__INLINE int %s_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
                            "    struct %s *caw_self = (struct %s *)(void *)caw_head;\n    %s%s",
@@ -53,6 +60,7 @@ static void write_run(struct emitter *emitter, GString *text, const struct kind 
 static void write_make(struct emitter *emitter, GString *text, const struct kind *kind,
                        const struct type *dest, const struct type *function) {
     const struct type *signature = kind->signature;
+    write_attributes(emitter, text);
     g_string_append_printf(text, "CAW__INLINE caw_coro *%s_make(unsigned caw_how, %s%s%s",
                            kind->name, dest ? SPELL(dest, "*caw_dest") : "", dest ? ", " : "",
                            SPELL(function, "*caw_function"));

@@ -7,10 +7,8 @@ void calls_write_prototypes(struct emitter *emitter, GString *text) {
         if (!use->needs_prototype)
             continue;
         bool is_static = use->entry != ENTRY_MAKE || !entries_are_exported(use->function);
-        if (!is_static)
-            each (attribute, use->function->symbol_attributes)
-                g_string_append_printf(text, "%s ", attribute);
-        g_string_append_printf(text, "%s %s;\n",
+        g_string_append_printf(text, "%s%s %s;\n",
+                               entry_points_attributes(emitter, use->function, !is_static),
                                is_static ? entry_points_linkage(use->entry) : "extern",
                                entry_signature(&emitter->spelling, use->function, use->entry, ""));
     }

@@ -1,6 +1,8 @@
 /* Declarations whose variables have moved to the frame, or must differ from what was written. */
 #include "emit/emitter.h"
 
+#include "base/token.h"
+
 void declaration_print(struct emitter *emitter, const struct node *declaration) {
     enum declaration_form form = plan_declaration_form(emitter->plan, declaration);
     if (form == DECLARATION_HOISTED) {
@@ -16,6 +18,14 @@ void declaration_print(struct emitter *emitter, const struct node *declaration) 
             if (kid->kind == N_DECLARATOR)
                 declarator_print(emitter, kid);
     }
+}
+
+static const char *alignment_text(struct emitter *emitter, const struct range *alignment) {
+    const struct source *source = emitter->unit->source;
+    const struct token *word = token_at(source, alignment->begin);
+    const char *operand = print_to_string(emitter, NULL, (struct range){word->end, alignment->end});
+    bool is_specifier = token_is(source, word, "_Alignas") || token_is(source, word, "alignas");
+    return FORMAT(is_specifier ? "_Alignas%s" : "__attribute__((aligned%s))", operand);
 }
 
 /* A bound is copied, not computed, since it may hold the size of a frame. */
@@ -34,12 +44,12 @@ const char *declaration_text(struct emitter *emitter, const struct node *declara
     struct type element = *type;
     element.qualifiers |= qualifiers;
     const char *text = SPELL(&element, name);
-    each (alignment, symbol->alignments) {
-        const char *written = print_to_string(emitter, NULL, *alignment);
-        text =
-            FORMAT(strstr(written, "lignas") ? "%s %s" : "__attribute__((%s)) %s", written, text);
-    }
-    return text;
+    each (alignment, symbol->alignments)
+        text = FORMAT("%s %s", alignment_text(emitter, alignment), text);
+    return FORMAT(
+        "%s%s",
+        attributes_text(emitter->arena, &symbol->attributes, declarator ? ROLE_LOCAL : ROLE_FIELD),
+        text);
 }
 
 /* Clang warns of a const member that is left without a value. */
@@ -131,7 +141,10 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
     const struct type *type =
         plan_redeclares(symbol) ? type_unqualified(emitter->arena, symbol->type) : symbol->type;
     writer_line(emitter->out, declarator->begin);
+    PUT(symbol->register_name ? "register " : "");
     PUT(declaration_text(emitter, declarator, symbol, type, symbol->name));
+    if (symbol->register_name)
+        PUTF(" __asm__(%s)", symbol->register_name);
     PUT(symbol->has_attributes ? " CAW__UNUSED" : "");
     if (symbol->cleanup_function)
         PUTF(" __attribute__((__cleanup__(%s)))", symbol->cleanup_function);

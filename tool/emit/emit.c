@@ -54,11 +54,9 @@ static bool may_seem_unused(const struct emitter *emitter, const struct symbol *
 static void print_body_signature(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
-    each (attribute, function->body_attributes)
-        PUTF("%s ", attribute);
-    PUT(function->has_label_addresses     ? "CAW__ONE_COPY"
-        : function->body_attributes.count ? "static"
-                                          : "CAW__INLINE");
+    const char *attributes = attributes_text(emitter->arena, &function->attributes, ROLE_BODY);
+    PUT(attributes);
+    PUT(function->has_label_addresses ? "CAW__ONE_COPY" : *attributes ? "static" : "CAW__INLINE");
     PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx, unsigned caw_state",
          function->name, function->name, emitter->plan->co);
     if (returns_value(function->type))

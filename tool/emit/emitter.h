@@ -102,6 +102,8 @@ const char *structs_text(struct emitter *emitter);
 const char *entry_points_text(struct emitter *emitter);
 /* What stands before one that is not exported. */
 const char *entry_points_linkage(enum entry entry);
+const char *entry_points_attributes(struct emitter *emitter, const struct function *function,
+                                    bool is_exported);
 /* Whether the body takes it as a C parameter; the others are in the frame. */
 bool entry_points_pass(const struct symbol *parameter);
 

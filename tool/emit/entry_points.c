@@ -18,6 +18,12 @@ const char *entry_points_linkage(enum entry entry) {
     return entry == ENTRY_CALL ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
 }
 
+const char *entry_points_attributes(struct emitter *emitter, const struct function *function,
+                                    bool is_exported) {
+    return attributes_text(emitter->arena, &function->attributes,
+                           is_exported ? ROLE_ENTRY | ROLE_SYMBOL : ROLE_ENTRY);
+}
+
 bool entry_points_pass(const struct symbol *parameter) {
     return !parameter->storage->residence;
 }
@@ -26,13 +32,13 @@ static void open_function(const struct entries *entries, enum entry entry, bool 
                           const char *tag) {
     const char *signature =
         entry_signature(&entries->emitter->spelling, entries->function, entry, tag);
-    if (!is_public || !entries_are_exported(entries->function)) {
-        WRITE("%s %s {\n", entry_points_linkage(entry), signature);
-        return;
-    }
-    each (attribute, entries->function->symbol_attributes)
-        WRITE("%s ", attribute);
-    WRITE("%s;\n%s {\n", signature, signature);
+    bool is_exported = is_public && entries_are_exported(entries->function);
+    const char *attributes =
+        entry_points_attributes(entries->emitter, entries->function, is_exported);
+    if (is_exported)
+        WRITE("%s%s;\n%s%s {\n", attributes, signature, attributes, signature);
+    else
+        WRITE("%s%s %s {\n", attributes, entry_points_linkage(entry), signature);
 }
 
 static const char *if_result(const struct entries *entries, const char *text) {
@@ -135,6 +141,7 @@ static bool has_own_next(const struct function *function) {
 
 /* With no chain to drive, the context need never be in memory. */
 static void write_advance(const struct entries *entries) {
+    WRITE("%s", entry_points_attributes(entries->emitter, entries->function, false));
     WRITE("CAW__INLINE int %s_co_advance(caw_coro *caw_head, void *caw_out) {\n"
           "    caw_context caw_cx = {NULL, NULL, NULL, 0, 0};\n"
           "    if (CAW__UNLIKELY(!caw_head->link))\n"
@@ -148,6 +155,7 @@ static void write_advance(const struct entries *entries) {
 
 static void write_run(const struct entries *entries) {
     const char *name = entries->name;
+    WRITE("%s", entry_points_attributes(entries->emitter, entries->function, false));
     WRITE("CAW__INLINE int %s_co_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
           "    struct %s_co *caw_self = (struct %s_co *)(void *)caw_head;\n",
           name, name, name);
@@ -284,6 +292,9 @@ static void write_all(const struct entries *entries) {
     const struct function *function = entries->function;
     const struct plan *plan = emitter->plan;
     const struct kind kind = kind_of(entries);
+    /* Clang warns of a `#pragma weak` whose name is never declared. */
+    if (attributes_find(&function->attributes, ROLE_REPLACEABLE) && entries_are_exported(function))
+        WRITE("extern %s;\n", SPELL(function->type, function->name));
     write_start_and_step(entries);
     WRITE("%s", states_trace(emitter));
     if (plan_has_entry(plan, ENTRY_PREPARE))

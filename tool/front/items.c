@@ -50,32 +50,6 @@ static struct item *add_item(struct reader *reader, CXCursor cursor, unsigned or
     return item;
 }
 
-static void read_attributes(struct reader *reader, struct function *function, CXCursor cursor) {
-    static const char *const of_code[] = {"target", "section",     "noinline", "cold",
-                                          "hot",    "no_sanitize", NULL};
-    static const char *const of_symbols[] = {"visibility", "weak", NULL};
-    static const char *const of_callers[] = {"constructor", "destructor", "interrupt", "naked",
-                                             NULL};
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
-    const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(cursor, policy));
-    clang_PrintingPolicy_dispose(policy);
-    const struct source *text = source_from_text(reader->arena, "", printed);
-    each_token (token, text, 0, text->size) {
-        if (!token_is(text, token, "__attribute__") || token_closer(token + 1)->kind == TOKEN_END)
-            continue;
-        const char *name = token_text(reader->arena, text, token + 3);
-        const char *attribute = arena_copy(reader->arena, printed + token->begin,
-                                           token_closer(token + 1)->end - token->begin);
-        if (g_strv_contains(of_callers, name))
-            function->foreign_attribute = name;
-        else if (g_strv_contains(of_code, name))
-            list_add(reader->arena, function->body_attributes, attribute);
-        else if (g_strv_contains(of_symbols, name))
-            list_add(reader->arena, function->symbol_attributes, attribute);
-    }
-}
-
 static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXClientData found) {
     (void)parent;
     enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
@@ -120,8 +94,6 @@ void items_read_signatures(struct reader *reader) {
         if (cursor.kind != CXCursor_FunctionDecl || (!item && !may_be_coroutine(reader, cursor)))
             continue;
         struct function *function = symbols_function(reader, cursor);
-        if (function->flavor && !function->item)
-            read_attributes(reader, function, cursor);
         if (!item)
             continue;
         item->function = function;

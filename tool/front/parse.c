@@ -33,7 +33,8 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
     enum CXErrorCode failure = clang_parseTranslationUnit2(
         parse->index, source->path, (const char *const *)arguments->pdata, (int)arguments->len,
         (struct CXUnsavedFile *)(void *)files->data, files->len,
-        CXTranslationUnit_DetailedPreprocessingRecord, &parse->unit);
+        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_VisitImplicitAttributes,
+        &parse->unit);
     if (failure)
         return false;
     parse->main_file = clang_getFile(parse->unit, source->path);

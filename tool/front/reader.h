@@ -33,7 +33,8 @@ struct reader {
     GHashTable *macros;          /* by name */
     GHashTable *invocation_ends; /* by beginning; words and nested invocations too */
     LIST(struct inclusion) inclusions;
-    GHashTable *headers; /* for each file, the operand of the #include that led to it */
+    GHashTable *headers;        /* for each file, the operand of the #include that led to it */
+    GHashTable *header_sources; /* by file, of those whose tokens have been needed */
 
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
 
@@ -73,6 +74,14 @@ const struct type *types_read(struct reader *reader, CXType type);
 const struct member *types_member(struct reader *reader, CXCursor field);
 /* Lets tags with no name be written as the type of part of `expression`. */
 void types_lend_name(struct reader *reader, const struct type *type, const char *expression);
+
+/* attributes.c */
+void attributes_of_function(struct reader *reader, struct function *function, CXCursor declaration);
+void attributes_of_variable(struct reader *reader, struct symbol *symbol, CXCursor declaration);
+void attributes_of_signature(struct reader *reader, struct type *type, CXType function);
+
+/* heads.c: the declaration up to its value or body, and perhaps what stands in front of it. */
+const char *heads_text(struct reader *reader, CXCursor declaration);
 
 /* symbols.c */
 bool symbols_is_local(CXCursor declaration);

@@ -47,23 +47,6 @@ static void add_range(struct reader *reader, void *list, unsigned begin, unsigne
     list_add(reader->arena, *ranges, arena_make(reader->arena, struct range, begin, end));
 }
 
-static void read_alignments(struct reader *reader, struct symbol *symbol, CXCursor variable) {
-    const struct source *source = reader->unit->source;
-    g_autoptr(GArray) children = cursor_children(variable);
-    for (unsigned i = 0; i < children->len; i++) {
-        if (CURSOR_AT(children, i).kind != CXCursor_AlignedAttr)
-            continue;
-        const struct token *name =
-            token_at(source, place_range(reader, CURSOR_AT(children, i)).begin);
-        if (name->kind == TOKEN_END)
-            continue;
-        if (name[1].sign == ':')
-            name += 3; /* gnu::aligned */
-        add_range(reader, &symbol->alignments, name->begin,
-                  name[1].sign == '(' ? token_closer(name + 1)->end : name->end);
-    }
-}
-
 static void read_bounds(struct reader *reader, struct symbol *symbol) {
     const struct source *source = reader->unit->source;
     const struct token *token = token_at(source, symbol->at);
@@ -123,8 +106,7 @@ static void read_variable(struct reader *reader, struct node *parent, CXCursor c
         list_add(reader->arena, node->kids, expressions_read(reader, value));
     if (!node->symbol->flavor)
         node->symbol->flavor = deduced_flavor(node, cursor);
-    if (node->symbol->has_attributes)
-        read_alignments(reader, node->symbol, cursor);
+    attributes_of_variable(reader, node->symbol, cursor);
     /* A statement expression cannot be copied to file scope, so the length will be written. */
     bool holds_statements = false;
     each_kid (part, node)

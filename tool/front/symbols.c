@@ -1,4 +1,4 @@
-/* Declarations as symbols and functions, with what their attributes say. */
+/* Declarations as symbols and functions, with the marks that our words leave on them. */
 #include "front/reader.h"
 
 #include "base/token.h"
@@ -73,21 +73,6 @@ const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration)
     return memcpy(arena_alloc(reader->arena, sizeof flavor), &flavor, sizeof flavor);
 }
 
-/* The name in `cleanup(name)`, which only the pretty printer shows. */
-static const char *cleanup_function(struct reader *reader, CXCursor variable) {
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(variable);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
-    const char *printed = parse_text(reader->arena, clang_getCursorPrettyPrinted(variable, policy));
-    clang_PrintingPolicy_dispose(policy);
-    const char *found = strstr(printed, "((cleanup(");
-    if (!found)
-        found = strstr(printed, "::cleanup(");
-    if (!found)
-        return NULL;
-    found += strlen("((cleanup(");
-    return arena_copy(reader->arena, found, strcspn(found, ")"));
-}
-
 static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor declaration) {
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
     bool is_automatic = symbol->is_parameter || !clang_Cursor_hasVarDeclGlobalStorage(declaration);
@@ -101,7 +86,6 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
     if (symbol->has_attributes) {
         symbol->flavor = symbols_flavor(reader, declaration);
         symbol->forbids_yield = symbols_has_mark(declaration, "caw_no_yield");
-        symbol->cleanup_function = is_automatic ? cleanup_function(reader, declaration) : NULL;
     }
 }
 
@@ -217,6 +201,7 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
         function->type = type;
     if (flavor)
         function->flavor = flavor;
+    attributes_of_function(reader, function, declaration);
     function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
     function->is_blocking |= symbols_has_mark(declaration, "caw_blocking");
     function->holds_call |= symbols_has_mark(declaration, "caw_holds_call");

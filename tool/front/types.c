@@ -122,28 +122,9 @@ static void derive(struct reader *reader, struct type *type, enum type_kind kind
         type->flavor = type->target->flavor;
 }
 
-/* Clang spells a function's attributes after its parameters. */
-static void read_function_attributes(struct reader *reader, struct type *type, CXType written) {
-    static const char attribute[] = " __attribute__((";
-    char *spelling =
-        (char *)parse_text(reader->arena, clang_getTypeSpelling(clang_getCanonicalType(written)));
-    for (char *last; g_str_has_suffix(spelling, "))") && !type_leads_to_function(type->target) &&
-                     (last = g_strrstr(spelling, attribute));
-         *last = '\0') {
-        const char *name = last + strlen(attribute);
-        if (strlen(strchr(name, ')')) != (strchr(name, '(') ? 3 : 2))
-            break; /* it is a parameter's */
-        if (g_str_has_prefix(name, "noreturn"))
-            type->is_noreturn = true;
-        else
-            type->convention = arena_format(reader->arena, "%s %s", last + 1,
-                                            type->convention ? type->convention : "");
-    }
-}
-
 static void read_function(struct reader *reader, struct type *type, CXType written) {
     derive(reader, type, TYPE_FUNCTION, clang_getResultType(written));
-    read_function_attributes(reader, type, written);
+    attributes_of_signature(reader, type, written);
     type->has_prototype = written.kind == CXType_FunctionProto;
     type->is_variadic = type->has_prototype && clang_isFunctionTypeVariadic(written);
     for (int i = 0; i < clang_getNumArgTypes(written); i++) {

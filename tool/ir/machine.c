@@ -44,10 +44,7 @@ const char *heap_advice(enum heap_cause cause) {
 }
 
 static bool may_be_replaced(const struct function *function) {
-    each (attribute, function->symbol_attributes)
-        if (strstr(attribute, "((weak"))
-            return true;
-    return false;
+    return attributes_find(&function->attributes, ROLE_REPLACEABLE);
 }
 
 struct placement placement_for_iteration(const struct function *caller,

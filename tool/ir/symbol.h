@@ -5,6 +5,7 @@
 #ifndef IR_SYMBOL_H
 #define IR_SYMBOL_H
 
+#include "ir/attributes.h"
 #include "ir/type.h"
 
 struct range {
@@ -71,7 +72,9 @@ struct symbol {
     bool is_parameter, is_temporary, is_literal, is_constexpr;
     bool has_attributes, forbids_yield;
     bool bound_has_effect; /* as in the parameter `int a[n++]` */
+    attribute_list attributes;
     const char *cleanup_function;
+    const char *register_name;     /* the string in `register long x asm("r10")` */
     LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
     LIST(struct range) bounds;     /* of the array declarators that follow its name */
 

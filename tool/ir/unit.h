@@ -46,9 +46,8 @@ struct function {
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
     unsigned wait_order, header_order;
-    /* From any of a coroutine's declarations. A foreign one has it called as a plain function. */
-    LIST(const char) body_attributes, symbol_attributes;
-    const char *foreign_attribute;
+    attribute_list attributes; /* from all of its declarations */
+    bool returns_twice;
     bool has_named_entries; /* the source itself names one of its entry points */
 
     /* Of a definition in the main file. */

@@ -40,7 +40,9 @@ static void escape(const struct symbol *symbol, unsigned at) {
 }
 
 static void take_address(const struct node *place, unsigned at) {
-    escape(place_symbol(place), at);
+    const struct symbol *symbol = place_symbol(place);
+    if (symbol && !symbol->register_name) /* `register` forbids it */
+        escape(symbol, at);
     if (place_outermost(place)->kind == N_SELECTION)
         each_kid (arm, place_outermost(place))
             take_address(arm, at);

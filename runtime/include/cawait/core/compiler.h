@@ -32,6 +32,18 @@ void *memset(void *, int, size_t);
 #define caw__memset memset
 #endif
 
+/* The user's attributes that only one of the compilers knows. */
+#if defined(__clang__)
+#define CAW__CLANG_ATTRIBUTE(list) __attribute__(list)
+#else
+#define CAW__CLANG_ATTRIBUTE(list)
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#define CAW__GCC_ATTRIBUTE(list) __attribute__(list)
+#else
+#define CAW__GCC_ATTRIBUTE(list)
+#endif
+
 /* For generated headers, which C++ reads too. */
 #ifdef __cplusplus
 #define CAW__BOOL bool
