@@ -58,6 +58,14 @@ async void unknown(void) {
 #pragma vendor prefetch a
 }
 
+async void names_moved_type(void) {
+    enum { THREADS = 2 } kept = THREADS;
+    await lend(&kept);
+    // error: names 'THREADS', which has to move out of the function => at file scope
+#pragma omp parallel num_threads(THREADS)
+    work();
+}
+
 async int number(void);
 async int inside_a_statement(void) {
     return await number() +

@@ -83,6 +83,14 @@ static bool has_feature(const struct options *options, const char *name) {
     return is_on;
 }
 
+/* libclang hides a region's statement under -fopenmp, so it only gets the macro. That usually leads
+ * to <omp.h>, which needs the flag itself from version 5 on. */
+static void announce_openmp(const char *resources, GPtrArray *flags) {
+    g_autofree char *header = g_build_filename(resources, "include", "omp.h", NULL);
+    if (g_file_test(header, G_FILE_TEST_EXISTS))
+        words_add(flags, "-D_OPENMP=201511");
+}
+
 int request_read(struct request *request, const char *const *argv, const enum role *refused) {
     *request = (struct request){.flags = words_new(), .warnings = words_new()};
     const struct options *options = &request->options;
@@ -94,8 +102,10 @@ int request_read(struct request *request, const char *const *argv, const enum ro
         (compiler && !target_add_flags(compiler, options, request->flags)))
         return STATUS_ERROR;
 
-    add_parser_flags(options, request->flags);
     const char *resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY);
+    if (has_feature(options, "openmp"))
+        announce_openmp(resources, request->flags);
+    add_parser_flags(options, request->flags);
     words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
                                                    "-resource-dir", resources, NULL});
     each_argument (argument, options)

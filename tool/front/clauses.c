@@ -162,7 +162,10 @@ static void refer_to_name(const struct search *search, const struct token *token
     if (token->kind != TOKEN_NAME || token[-1].sign == '.' || token[-1].is_arrow)
         return;
     const char *name = token_text(reader->arena, text, token);
-    refer(search, visible(search, name), demand, token);
+    struct symbol *named = visible(search, name);
+    if (named && symbol_is_type(named))
+        list_add(reader->arena, search->pragma->types, named);
+    refer(search, named, demand, token);
     struct macro *macro = g_hash_table_lookup(reader->macros, name);
     if (!macro)
         return;

@@ -62,6 +62,7 @@ struct pragma {
     const struct source *text; /* what follows `#pragma` */
     LIST(struct clause) clauses;
     LIST(struct reference) references; /* to automatic variables that are declared before it */
+    LIST(const struct symbol) types;   /* the local typedefs and enumerators that it names */
 
     unsigned until;       /* the end of its construct, or else of itself */
     struct pragma *outer; /* the construct that it is in */

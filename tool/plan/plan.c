@@ -3,6 +3,8 @@
  */
 #include "plan/planner.h"
 
+#include "ir/pragma.h"
+
 bool plan_redeclares(const struct symbol *variable) {
     return variable->storage->is_saved &&
            (variable->storage->needs_zero || variable->type->qualifiers);
@@ -132,6 +134,17 @@ static void note_hoisted_declaration(struct planner *planner, const struct node 
         directives_note_hoisted(planner, (struct range){node->begin, node->end});
 }
 
+static void check_pragma_types(const struct planner *planner) {
+    each (pragma, planner->function->pragmas)
+        each (type, pragma->types)
+            if (plan_hoisted_name(planner->plan, type->owner ? type->owner : type) &&
+                pragma_is_obeyed(planner->unit, planner->function, pragma))
+                diag_fix(unit_error(planner->unit, pragma->begin,
+                                    "this pragma names '%s', which has to move out of the function",
+                                    type->name),
+                         "define it at file scope");
+}
+
 void plan_item(struct unit *unit, struct item *item) {
     struct arena *arena = unit->arena;
     const struct function *function = item->function;
@@ -160,6 +173,8 @@ void plan_item(struct unit *unit, struct item *item) {
     if (function && function->machine)
         plan_frame(&planner);
     names_finish(&planner);
+    if (function)
+        check_pragma_types(&planner);
     if (plan->hoisted.count)
         mark_reprinted(&planner, item->node);
     directives_plan_guards(&planner);
