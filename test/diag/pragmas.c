@@ -74,6 +74,17 @@ async int inside_a_statement(void) {
            await number();
 }
 
+#define STEP 1
+#pragma push_macro("STEP")
+#undef STEP
+#define STEP 2
+async void step_moves(void) {
+    for (int i = 0; i < 4; i += STEP + await number()) {
+        // error: a macro is defined or undefined inside a statement => in front of the statement
+#pragma pop_macro("STEP")
+    }
+}
+
 void hidden_label(void) {
     void *target = &&out;
     {

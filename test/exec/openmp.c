@@ -39,7 +39,7 @@ static async void shares(int n) {
     int a[8], lent[8], total = 0;
     await lend(lent);
     await lend(&total);
-#pragma omp parallel for default(none), shared(a, n, lent) shared(total) /* all */ \
+#pragma omp parallel for default(none), shared(a, n, lent) shared(total) /* all */                 \
     num_threads(2)
     for (int i = 0; i < n; i++) {
         a[i] = lent[i] = i;
@@ -54,14 +54,16 @@ static async void shares(int n) {
 }
 
 static async void privatizes(void) {
-    struct { int x, y; } first = {1, 2};
+    struct {
+        int x, y;
+    } first = {1, 2};
     int sum = 0, last = 0, i, counts[2] = {0, 0}, out[4];
     char scratch[8];
     await lend(&sum);
     await lend(&i);
     await lend(scratch);
     if (await id(1))
-#pragma omp parallel for firstprivate(first) private(scratch) reduction(+ : sum, counts[:2]) \
+#pragma omp parallel for firstprivate(first) private(scratch) reduction(+ : sum, counts[ : 2])     \
     lastprivate(last) num_threads(2)
         for (i = 0; i < 4; i++) {
             scratch[0] = (char)i;
@@ -115,7 +117,7 @@ static async void tasks(void) {
 
 #ifndef ERASED
 static generator(int) void up_to(int n, int *closed) {
-    defer ++*closed;
+    defer++ *closed;
     for (int i = 0; i < n; i++)
         yield(i);
 }

@@ -21,7 +21,9 @@ static async void loop_hints(void) {
     IVDEP while (await id(n) < 6) n++;
     PRAGMA(GCC unroll 2) for (int i = 0; i < 2; i++) n += await id(1);
     if (await id(1))
-        _Pragma("GCC ivdep") do n++; while (await id(n) < 10);
+        _Pragma("GCC ivdep") do n++;
+    while (await id(n) < 10)
+        ;
 #pragma clang loop unroll(enable)
     for (int i = 0; i < 2; i += await id(1))
         n++;
@@ -87,7 +89,15 @@ static async int restored_macro(int x) {
 }
 
 #ifndef ERASED
-#define LEAVE_ONCE(count) ({ __label__ out; { defer ++count; goto out; } out:; })
+#define LEAVE_ONCE(count)                                                                          \
+    ({                                                                                             \
+        __label__ out;                                                                             \
+        {                                                                                          \
+            defer++ count;                                                                         \
+            goto out;                                                                              \
+        }                                                                                          \
+    out:;                                                                                          \
+    })
 
 static int plain_with_label(void) {
     __label__ out;

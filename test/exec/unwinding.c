@@ -85,7 +85,10 @@ static void expect(void *(*start)(void *), int place, const char *letters) {
 
 static async void split_declaration(void) {
     int lent[1] = {await id(0)};
-    char a __attribute__((cleanup(note_at))) = 'a', b = ({ NOTED(s); (char)(s + lent[0]); });
+    char a __attribute__((cleanup(note_at))) = 'a', b = ({
+                                                        NOTED(s);
+                                                        (char)(s + lent[0]);
+                                                    });
     defer note(b);
 }
 

@@ -59,10 +59,14 @@ static void plan_guards(struct planner *planner) {
         close_group(unit, group, NULL);
 }
 
+static bool changes_macro(const struct directive *directive) {
+    return directive->kind == DIRECTIVE_DEFINE || g_str_equal(directive->operand, "pop_macro");
+}
+
 void directives_plan_guards(struct planner *planner) {
     const struct item *item = planner->item;
     each_between (directive, planner->unit->source->directives, item->begin, item->end) {
-        planner->has_definitions |= directive->kind == DIRECTIVE_DEFINE;
+        planner->has_definitions |= changes_macro(directive);
         list_add(planner->arena, planner->plan->directives,
                  arena_make(planner->arena, struct directive_step, .directive = directive));
     }
@@ -75,8 +79,7 @@ static void pass_over(struct planner *planner, unsigned index, bool is_directive
     unsigned due = planner->next_directive;
     for (unsigned i = MIN(index, due); i < MAX(index, due); i++) {
         const struct directive *directive = planner->plan->directives.at[i]->directive;
-        if (directive->kind == DIRECTIVE_DEFINE &&
-            !unit_is_skipped(planner->unit, directive->begin))
+        if (changes_macro(directive) && !unit_is_skipped(planner->unit, directive->begin))
             planner->misplaced = directive;
         planner->plan->lifts_conditionals |= is_directive && directive_is_conditional(directive);
     }
