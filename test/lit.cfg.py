@@ -43,7 +43,7 @@ def tool_rooms() -> str:
     sanitizers = ["-fsanitize=address,undefined"] if config.sanitized_tool else []
     return (words("-D_GNU_SOURCE=", "-I", root / "tool", *sanitizers,
                   "-Wl,--start-group", *archives, "-Wl,--end-group")
-            + " $(pkg-config --cflags --libs glib-2.0)")
+            + " $(pkg-config --cflags --libs glib-2.0 jansson)")
 
 
 config.name = "cawait"
@@ -73,6 +73,7 @@ config.substitutions += [
     ("%install", words("source", tests / "support/install.sh", build)),
     ("%recipes", words(sys.executable, tests / "support/run_recipes.py")),
     ("%rooms", tool_rooms()),
+    ("%libclang", words(config.libclang)),
 ]
 
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:

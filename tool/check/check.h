@@ -9,6 +9,7 @@ void check_words(struct unit *unit, const struct item *item);
 void check_conversions(struct unit *unit, const struct item *item);
 /* Before lowering, for each function with a body. */
 void check_signature(struct unit *unit, const struct function *function);
+void check_constructs(struct unit *unit, const struct function *function);
 void check_jumps(struct unit *unit, const struct function *function);
 void check_skips(struct unit *unit, const struct function *function);
 void check_blocking(struct unit *unit, const struct function *function);

@@ -122,11 +122,6 @@ static void check_jump(const struct walk *walk, const struct node *node) {
             diag_fix(unit_error(walk->unit, node->begin, "'asm goto' in the scope of a 'defer'"),
                      "move it into a function of its own");
         break;
-    case N_UNKNOWN:
-        diag_fix(
-            unit_error(walk->unit, node->begin, "this kind of statement is not supported here"),
-            "move it into a plain function");
-        break;
     default:
         break;
     }

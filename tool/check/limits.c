@@ -2,6 +2,7 @@
 #include "base/token.h"
 #include "check/check.h"
 
+#include "ir/builtins.h"
 #include "ir/entries.h"
 #include "ir/usage.h"
 #include "ir/machine.h"
@@ -173,8 +174,8 @@ void check_stack(struct unit *unit, const struct function *function) {
         const struct suspension *suspension = point->call ? suspension_reached(point) : NULL;
         if (suspension)
             refuse_crossing(unit, point->call->begin,
-                            strstr(call_name(point->call), "alloca") ? "memory from 'alloca'"
-                                                                     : "what 'setjmp' saves",
+                            builtin_traits(point->call) & GIVES_STACK ? "memory from 'alloca'"
+                                                                      : "what 'setjmp' saves",
                             suspension);
     }
     each (symbol, function->symbols)

@@ -26,6 +26,7 @@ static const char help[] =
     "  --header FILE      also write a header for callers in plain C and C++\n"
     "  --no-heap          refuse any call that would allocate a frame\n"
     "  --no-line          leave out the #line directives\n"
+    "  --dump-after PASS  print what a pass of cawait has found, to standard error\n"
     "  --compiler CC      read the source for the target and system headers of CC\n"
     "  --shared-runtime   with cc and run: link the shared runtime\n"
     "  --format FORMAT    with inspect: text (the default), json, dot or html\n"

@@ -27,6 +27,7 @@ static const struct row {
         }                                                                                          \
     }
     ROW(ROLE_TRANSFORM, EXACT, "--no-heap", "--no-line"),
+    ROW(ROLE_TRANSFORM, LONG, "--dump-after"),
     ROW(ROLE_HEADER, LONG, "--header"),
     ROW(ROLE_TARGET_COMPILER, LONG, "--compiler"),
     ROW(ROLE_SHARED_RUNTIME, EXACT, "--shared-runtime"),

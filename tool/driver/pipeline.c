@@ -2,11 +2,13 @@
 
 #include "check/check.h"
 #include "driver/watchdog.h"
+#include "dump/dump.h"
 #include "emit/emit.h"
 #include "frame/frame.h"
 #include "front/front.h"
 #include "lower/lower.h"
 #include "plan/plan.h"
+#include "verify/verify.h"
 
 #include <stdio.h>
 
@@ -22,6 +24,7 @@ static void check_item(struct unit *unit, const struct item *item) {
     if (!item->function)
         return;
     check_signature(unit, item->function);
+    check_constructs(unit, item->function);
     check_jumps(unit, item->function);
     check_skips(unit, item->function);
     check_pragmas(unit, item->function);
@@ -30,20 +33,66 @@ static void check_item(struct unit *unit, const struct item *item) {
     check_borrows(unit, item->function);
 }
 
-static void translate_item(struct unit *unit, struct item *item) {
-    lower_item(unit, item);
-    struct function *function = item->function;
-    if (function && function->machine) {
-        cfg_build(unit, function);
-        liveness_find(unit, function);
-        check_stack(unit, function);
-        check_pragma_variables(unit, function);
-        layout_plan(unit, function);
-        layout_verify(unit, function);
-    }
-    if (function)
-        lower_regions(unit, function);
+static void run_flow(struct unit *unit, struct item *item) {
+    cfg_build(unit, item->function);
+}
+
+static void run_liveness(struct unit *unit, struct item *item) {
+    liveness_find(unit, item->function);
+    check_stack(unit, item->function);
+    check_pragma_variables(unit, item->function);
+}
+
+static void run_layout(struct unit *unit, struct item *item) {
+    layout_plan(unit, item->function);
+}
+
+static void run_plan(struct unit *unit, struct item *item) {
+    if (item->function)
+        lower_regions(unit, item->function);
     plan_item(unit, item);
+}
+
+/* Each item goes through all of these before the next begins, since a caller embeds the frames of
+ * the coroutines that are defined above it. The front end has done the first. */
+static const struct pass {
+    const char *name;
+    bool is_for_coroutines;
+    void (*run)(struct unit *, struct item *);
+    void (*dump)(GString *, const struct unit *, const struct item *);
+} PASSES[] = {
+    {"parse", false, NULL, dump_tree},         {"lower", false, lower_item, dump_tree},
+    {"flow", true, run_flow, dump_flow},       {"liveness", true, run_liveness, dump_liveness},
+    {"layout", true, run_layout, dump_layout}, {"plan", false, run_plan, dump_plan},
+};
+
+const char *pipeline_pass_name(size_t index) {
+    return index < G_N_ELEMENTS(PASSES) ? PASSES[index].name : NULL;
+}
+
+static void dump(const struct pass *pass, const struct unit *unit, const struct item *item) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    pass->dump(text, unit, item);
+    (void)fprintf(stderr, "%s after %s:\n%s", item->function ? item->function->name : "(variable)",
+                  pass->name, text->str);
+}
+
+static void translate_item(struct unit *unit, struct item *item, const char *dump_after) {
+    bool is_coroutine = item->function && item->function->flavor;
+    unsigned errors = unit->diagnostics->errors;
+    for (const struct pass *pass = PASSES; pass < PASSES + G_N_ELEMENTS(PASSES); pass++) {
+        if (pass->is_for_coroutines && !is_coroutine)
+            continue;
+        if (pass->run)
+            pass->run(unit, item);
+        if (g_strcmp0(pass->name, dump_after) == 0)
+            dump(pass, unit, item);
+    }
+    if (unit->diagnostics->errors != errors)
+        return;
+    verify_names(unit, item);
+    if (is_coroutine)
+        verify_storage(unit, item->function);
 }
 
 /* -1 if there is none. */
@@ -65,7 +114,7 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
         if (item->node)
             check_item(unit, item);
         if (item->node && item->is_rewritten && diagnostics->errors == errors)
-            translate_item(unit, item);
+            translate_item(unit, item, options->dump_after);
     }
     if (diagnostics->errors)
         return;

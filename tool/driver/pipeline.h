@@ -18,6 +18,7 @@ struct pipeline_options {
     /* Each -W flag that was given, in order and NULL-terminated; unknown ones are ignored. */
     const char *const *warnings;
     bool openmp, openmp_simd, openacc; /* whether the compiler will obey those pragmas */
+    const char *dump_after;            /* the name of a pass whose result goes to stderr, or NULL */
     bool no_heap;
     bool no_line;
     bool wants_header;
@@ -32,6 +33,9 @@ struct pipeline_result {
     struct unit *unit;   /* what the passes found out, for inspection */
     struct arena *arena; /* holds the unit */
 };
+
+/* In order, and then NULL. */
+const char *pipeline_pass_name(size_t index);
 
 /* Reports on stderr, and returns false after any error. Free the result in either case. */
 bool pipeline_run(const struct pipeline_options *options, struct pipeline_result *result);

@@ -50,6 +50,18 @@ static bool check_source(const char *path) {
            report_error("cannot read '%s': it is not a regular file", path);
 }
 
+static bool find_dumped_pass(struct request *request) {
+    const struct argument *wanted = options_named(&request->options, "--dump-after");
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; wanted && pipeline_pass_name(i); i++) {
+        if (g_str_equal(wanted->value, pipeline_pass_name(i)))
+            request->pipeline.dump_after = wanted->value;
+        g_string_append_printf(names, "%s%s", i ? ", " : "", pipeline_pass_name(i));
+    }
+    return !wanted || request->pipeline.dump_after ||
+           report_usage("there is no pass '%s'; the passes are %s", wanted->value, names->str);
+}
+
 static void add_parser_flags(const struct options *options, GPtrArray *flags) {
     g_autoptr(GPtrArray) wrapped = words_new();
     each_argument (argument, options) {
@@ -95,7 +107,8 @@ int request_read(struct request *request, const char *const *argv, const enum ro
     *request = (struct request){.flags = words_new(), .warnings = words_new()};
     const struct options *options = &request->options;
     g_autofree char *mistake = options_parse(argv, &request->options);
-    if (mistake ? !report_usage("%s", mistake) : !find_source(request, refused))
+    if (mistake ? !report_usage("%s", mistake)
+                : !find_source(request, refused) || !find_dumped_pass(request))
         return STATUS_USAGE;
     const char *compiler = options_value(options, ROLE_TARGET_COMPILER);
     if (!check_source(request->pipeline.path) ||

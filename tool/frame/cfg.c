@@ -2,6 +2,7 @@
  * expression is one step, and a write that might not happen is left out. */
 #include "frame/frame.h"
 
+#include "ir/builtins.h"
 #include "ir/scopes.h"
 
 struct builder {
@@ -61,16 +62,6 @@ static struct point *label_point(struct builder *builder, struct label *label) {
     return label->point;
 }
 
-static bool is_tied_to_stack(const struct node *call) {
-    static const char *const names[] = {"alloca", "alloca_with_align", "alloca_uninitialized",
-                                        "setjmp", "sigsetjmp",         "getcontext",
-                                        NULL};
-    const char *name = call_name(call);
-    if (g_str_has_prefix(name, "__builtin_"))
-        name += strlen("__builtin_");
-    return call_function(call) && g_strv_contains(names, name + strspn(name, "_"));
-}
-
 static void add_expression(struct builder *builder, const struct node *node, bool is_certain);
 
 static void add_assignment(struct builder *builder, const struct node *node, bool is_certain) {
@@ -102,8 +93,10 @@ static void add_expression(struct builder *builder, const struct node *node, boo
             node->kind != N_BUILTIN && node->kind != N_INITIALIZERS && node->kind != N_TYPE_PART;
         for (unsigned i = 0; i < node->kids.count; i++)
             add_expression(builder, KID(node, i), is_certain && !(may_skip && i > 0));
-        if (node->kind == N_CALL && is_tied_to_stack(node))
+        if (node->kind == N_CALL && (builtin_traits(node) & (GIVES_STACK | RETURNS_TWICE)))
             step(builder)->call = node;
+        if (node->kind == N_LITERAL && node->symbol)
+            accesses_of(node->symbol)->declared = step(builder);
     }
 }
 

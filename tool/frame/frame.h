@@ -13,7 +13,4 @@ void liveness_find(struct unit *unit, struct function *function);
 /* Gives the machine its fields, grouped so that those of disjoint scopes share storage. */
 void layout_plan(struct unit *unit, struct function *function);
 
-/* Reports an error if two fields that some state needs would share storage. */
-void layout_verify(struct unit *unit, const struct function *function);
-
 #endif

@@ -1,6 +1,9 @@
 /* libclang's expressions as nodes. */
 #include "front/reader.h"
 
+#include "base/token.h"
+#include "ir/builtins.h"
+
 static const struct {
     enum CXCursorKind cursor;
     enum node_kind node;
@@ -27,6 +30,8 @@ static const struct {
     {CXCursor_StmtExpr, N_STATEMENT_EXPRESSION},
     {CXCursor_AddrLabelExpr, N_LABEL_ADDRESS},
     {CXCursor_DeclRefExpr, N_STATIC},
+    {CXCursor_BuiltinBitCastExpr, N_BUILTIN},
+    {CXCursor_UnexposedExpr, N_BUILTIN},
 };
 
 static struct node *wrap(struct reader *reader, struct node *kid, enum evaluation evaluation) {
@@ -45,14 +50,25 @@ static void note_name(struct reader *reader, CXCursor reference) {
         mentions_exclude(reader, place_offset(reader, location));
 }
 
+/* The operand of typeof runs only if its type has a variable length (C23 6.7.3.6). */
+static bool gives_only_its_type(const struct reader *reader, const struct node *operand) {
+    static const char *const words[] = {"typeof",        "__typeof",          "__typeof__",
+                                        "typeof_unqual", "__typeof_unqual__", NULL};
+    const struct source *source = reader->unit->source;
+    const struct token *before = token_before(source, operand->begin);
+    return before && before->kind == TOKEN_NAME && !operand->type->is_variably_modified &&
+           g_strv_contains(words, token_text(reader->arena, source, before));
+}
+
 void expressions_read_type_part(struct reader *reader, struct node *parent, CXCursor child,
                                 bool is_evaluated) {
     if (clang_isReference(child.kind)) {
         note_name(reader, child);
     } else if (clang_isDeclaration(child.kind)) {
         statements_read_declaration(reader, parent, child);
-    } else if (clang_isExpression(child.kind)) {
+    } else if (cursor_is_expression(child)) {
         struct node *kid = expressions_read(reader, child);
+        is_evaluated = is_evaluated && !gives_only_its_type(reader, kid);
         list_add(reader->arena, parent->kids,
                  wrap(reader, kid, is_evaluated ? EVALUATED : UNEVALUATED));
     }
@@ -61,11 +77,48 @@ void expressions_read_type_part(struct reader *reader, struct node *parent, CXCu
 static void read_operands(struct reader *reader, struct node *node, GArray *children) {
     for (unsigned i = 0; i < children->len; i++) {
         CXCursor child = CURSOR_AT(children, i);
-        if (clang_isExpression(child.kind))
+        if (cursor_is_expression(child))
             list_add(reader->arena, node->kids, expressions_read(reader, child));
         else
             expressions_read_type_part(reader, node, child, false);
     }
+}
+
+/* libclang does not tell an operand from an expression inside a type that is one. */
+static void read_builtin(struct reader *reader, struct node *node, GArray *children) {
+    read_operands(reader, node, children);
+    for (unsigned i = 0; i < node->kids.count; i++)
+        if (KID(node, i)->type && gives_only_its_type(reader, KID(node, i)))
+            KID(node, i) = wrap(reader, KID(node, i), UNEVALUATED);
+    if (!unit_invocation_at(reader->unit, node->begin))
+        list_sort(node->kids, node_compare); /* atomics' operands come out of order */
+}
+
+struct capture {
+    struct reader *reader;
+    struct node *node;
+};
+
+static enum CXChildVisitResult capture(CXCursor child, CXCursor parent, CXClientData data) {
+    (void)parent;
+    struct reader *reader = ((struct capture *)data)->reader;
+    struct node *node = ((struct capture *)data)->node;
+    CXCursor declaration = clang_getCursorReferenced(child);
+    bool names = child.kind == CXCursor_DeclRefExpr || child.kind == CXCursor_TypeRef;
+    unsigned declared = place_offset(reader, clang_getCursorLocation(declaration));
+    if (!names || (node->begin <= declared && declared < node->end)) {
+        mentions_exclude(reader, place_offset(reader, clang_getCursorLocation(child)));
+        return CXChildVisit_Recurse;
+    }
+    unsigned known = node->kids.count;
+    expressions_read_type_part(reader, node, child, false);
+    if (node->kids.count == known || KID(LAST_KID(node), 0)->kind != N_VARIABLE) {
+        node->kids.count = known;
+        return CXChildVisit_Continue;
+    }
+    LAST_KID(node)->evaluation = INSPECTED;
+    mentions_capture_last(reader);
+    return CXChildVisit_Continue;
 }
 
 /* (type) operand */
@@ -108,7 +161,7 @@ static void read_sizeof(struct reader *reader, struct node *node, CXCursor curso
         CXCursor child = CURSOR_AT(children, i);
         bool is_repeat = false;
         for (unsigned j = 0; j < i; j++)
-            is_repeat |= clang_isExpression(child.kind) &&
+            is_repeat |= cursor_is_expression(child) &&
                          clang_equalRanges(clang_getCursorExtent(child),
                                            clang_getCursorExtent(CURSOR_AT(children, j)));
         if (!is_repeat)
@@ -116,22 +169,30 @@ static void read_sizeof(struct reader *reader, struct node *node, CXCursor curso
     }
 }
 
-/* libclang does not say which arm is chosen, but one of another type cannot be. */
+/* libclang does not say which arm is chosen, but one of another type cannot be. In C2y a type may
+ * take the place of the first operand, and inside a macro we cannot see whether one does. */
 static void read_generic(struct reader *reader, struct node *node, GArray *children) {
     read_operands(reader, node, children);
+    const struct token *before = token_before(reader->unit->source, KID(node, 0)->begin);
+    bool is_hidden = unit_invocation_at(reader->unit, node->begin);
+    bool has_operand = is_hidden || before->sign != ':';
     for (unsigned i = 0; i < node->kids.count; i++) {
         struct node *arm = KID(node, i);
-        if (i == 0 || !arm->type ||
-            !type_same(type_decayed(reader->arena, arm->type),
-                       type_decayed(reader->arena, node->type)))
+        bool may_be_chosen = arm->type && type_same(type_decayed(reader->arena, arm->type),
+                                                    type_decayed(reader->arena, node->type));
+        if (i == 0 && has_operand)
+            KID(node, i) = wrap(reader, arm, is_hidden && may_be_chosen ? INSPECTED : UNEVALUATED);
+        else if (!may_be_chosen)
             KID(node, i) = wrap(reader, arm, UNEVALUATED);
     }
+    node->has_value = has_operand;
 }
 
 static void read_choice(struct reader *reader, struct node *node, GArray *children) {
     long long condition = 0;
     evaluate(CURSOR_AT(children, 0), &condition);
     node->kind = N_SELECTION;
+    node->has_value = true;
     read_operands(reader, node, children);
     KID(node, 0) = wrap(reader, KID(node, 0), UNEVALUATED);
     KID(node, condition ? 2 : 1) = wrap(reader, KID(node, condition ? 2 : 1), UNEVALUATED);
@@ -161,7 +222,7 @@ static bool same_extent(CXCursor a, CXCursor b) {
 static void read_unexposed(struct reader *reader, struct node *node, CXCursor cursor,
                            GArray *children, bool is_initializer) {
     CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(cursor));
-    if (children->len == 1 && clang_isExpression(CURSOR_AT(children, 0).kind) &&
+    if (children->len == 1 && cursor_is_expression(CURSOR_AT(children, 0)) &&
         same_extent(cursor, CURSOR_AT(children, 0))) {
         bool is_function_name = CURSOR_AT(children, 0).kind == CXCursor_StringLiteral &&
                                 place_spells(reader, start, "__");
@@ -185,9 +246,7 @@ static void read_unexposed(struct reader *reader, struct node *node, CXCursor cu
     } else if (reader->function && place_spells(reader, start, "__builtin_FUNCTION")) {
         reader->function->names_itself = reader->function->names_itself_by_builtin = true;
     } else {
-        read_operands(reader, node, children);
-        if (!unit_invocation_at(reader->unit, node->begin))
-            list_sort(node->kids, node_compare); /* atomics' operands come out of order */
+        read_builtin(reader, node, children);
     }
 }
 
@@ -269,11 +328,8 @@ static void finish_member(struct reader *reader, struct node *node, CXCursor cur
 }
 
 static void finish_call(struct reader *reader, struct node *node) {
-    static const char *const unevaluating[] = {
-        "__builtin_constant_p",    "__builtin_object_size", "__builtin_dynamic_object_size",
-        "__builtin_classify_type", "__builtin_assume",      NULL};
     node->flavor = node_flavor(KID(node, 0));
-    if (call_function(node) && g_strv_contains(unevaluating, call_name(node)))
+    if ((builtin_traits(node) & INSPECTS_OPERAND) && node->kids.count > 1)
         KID(node, 1) = wrap(reader, KID(node, 1), INSPECTED);
 }
 
@@ -321,6 +377,12 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
     case N_LITERAL:
         read_typed(reader, node, children);
         break;
+    case N_BUILTIN:
+        read_builtin(reader, node, children);
+        break;
+    case N_OPAQUE:
+        clang_visitChildren(cursor, capture, &(struct capture){reader, node});
+        break;
     case N_SIZEOF:
         read_sizeof(reader, node, cursor, children);
         break;
@@ -346,7 +408,7 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
 
 static struct node *read_expression(struct reader *reader, CXCursor cursor, bool is_initializer) {
     g_autoptr(GArray) children = cursor_children(cursor);
-    struct node *node = node_new(reader->arena, N_BUILTIN, 0, 0);
+    struct node *node = node_new(reader->arena, N_OPAQUE, 0, 0);
     node->type = types_read(reader, clang_getCursorType(cursor));
     /* Asking clang for the extent of each link of a long chain would take quadratic time. */
     struct range range = {0};

@@ -29,6 +29,13 @@ void mentions_add(struct reader *reader, struct symbol *symbol, CXSourceLocation
         add(reader, reader->function, symbol, begin);
 }
 
+void mentions_capture_last(struct reader *reader) {
+    if (reader->function && reader->function->mentions.count) {
+        struct mention *last = list_last(reader->function->mentions);
+        last->is_captured = last->is_fixed = true;
+    }
+}
+
 void mentions_add_definition(struct reader *reader, struct symbol *tag) {
     struct mention *mention = add(reader, reader->function, tag, tag->definition.begin);
     mention->end = tag->definition.end;
@@ -66,9 +73,18 @@ static GHashTable *index_by_name(struct reader *reader, struct function *functio
     return index;
 }
 
-static bool names_attribute(const struct source *source, const struct token *token) {
-    return token[1].sign == '(' && token[-1].sign == '(' && token[-2].sign == '(' &&
-           token_is(source, &token[-3], "__attribute__");
+/* In `__attribute__((a, b(x)))` and `[[a, gnu::b(x)]]`, only x can be a mention. */
+static void exclude_attribute_names(struct reader *reader, const struct token *token) {
+    const struct source *source = reader->unit->source;
+    if (token_is(source, token, "__attribute__") || token_is(source, token, "__attribute"))
+        token++;
+    else if (token->sign != '[')
+        return;
+    if (token->kind == TOKEN_END || token[1].sign != token->sign)
+        return;
+    const struct token *end = token_closer(token + 1);
+    for (token += 2; token < end; token = token_closer(token) + 1)
+        mentions_exclude(reader, token->begin);
 }
 
 /* libclang does not visit the names in _Alignas, attributes or the types of a _Generic, and a macro
@@ -80,11 +96,11 @@ static void add_hidden(struct reader *reader, struct function *function) {
     each (mention, function->mentions)
         g_hash_table_add(known, OFFSET_KEY(mention->begin));
     each_token (token, source, function->body->begin + 1, function->body->end) {
+        exclude_attribute_names(reader, token);
         if (token->kind != TOKEN_NAME || token[-1].sign == '.' || token[-1].is_arrow ||
             g_hash_table_contains(known, OFFSET_KEY(token->begin)) ||
             g_hash_table_contains(reader->other_names, OFFSET_KEY(token->begin)) ||
-            g_hash_table_contains(reader->invocation_ends, OFFSET_KEY(token->begin)) ||
-            names_attribute(source, token))
+            g_hash_table_contains(reader->invocation_ends, OFFSET_KEY(token->begin)))
             continue;
         const symbol_list *candidates =
             g_hash_table_lookup(by_name, token_text(reader->arena, source, token));

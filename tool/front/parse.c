@@ -105,6 +105,11 @@ const void *cursor_key(CXCursor declaration) {
     return clang_getCanonicalCursor(declaration).data[0];
 }
 
+/* libclang numbers __builtin_bit_cast among the statements. */
+bool cursor_is_expression(CXCursor cursor) {
+    return clang_isExpression(cursor.kind) || cursor.kind == CXCursor_BuiltinBitCastExpr;
+}
+
 bool cursor_is_in(CXCursor cursor, CXFile file) {
     CXFile found = NULL;
     clang_getExpansionLocation(clang_getCursorLocation(cursor), &found, NULL, NULL, NULL);

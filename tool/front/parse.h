@@ -35,6 +35,7 @@ GArray *cursor_children(CXCursor parent);
 #define CURSOR_AT(array, i) g_array_index(array, CXCursor, i)
 /* The same for every declaration of one entity. */
 const void *cursor_key(CXCursor declaration);
+bool cursor_is_expression(CXCursor cursor);
 bool cursor_is_in(CXCursor cursor, CXFile file);
 
 #endif

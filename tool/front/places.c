@@ -63,6 +63,19 @@ bool place_spells(const struct reader *reader, CXSourceLocation location, const 
     return contents && offset + length <= size && memcmp(contents + offset, text, length) == 0;
 }
 
+bool place_is_followed_by_name(const struct reader *reader, CXSourceLocation keyword) {
+    CXFile file = NULL;
+    unsigned at = 0;
+    size_t size = 0;
+    clang_getSpellingLocation(keyword, &file, NULL, NULL, &at);
+    const char *text = file ? clang_getFileContents(reader->parse.unit, file, &size) : NULL;
+    while (at < size && g_ascii_isalpha(text[at]))
+        at++;
+    while (at < size && (text[at] == ' ' || text[at] == '\t'))
+        at++;
+    return at < size && (g_ascii_isalpha(text[at]) || text[at] == '_');
+}
+
 bool place_is_in_words(const struct reader *reader, CXSourceLocation location) {
     CXFile file = NULL;
     clang_getSpellingLocation(location, &file, NULL, NULL, NULL);

@@ -67,6 +67,7 @@ struct range place_snap(const struct reader *reader, struct range range);
 bool place_is_whole_macro(const struct reader *reader, struct range range);
 /* Whether the token there is written as `text`, in whatever file or macro. */
 bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text);
+bool place_is_followed_by_name(const struct reader *reader, CXSourceLocation keyword);
 bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
 
 /* types.c */
@@ -93,6 +94,8 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration);
 /* mentions.c */
 void mentions_add(struct reader *reader, struct symbol *symbol, CXSourceLocation location);
 void mentions_add_definition(struct reader *reader, struct symbol *tag);
+/* The mention that was just added is inside an N_OPAQUE. */
+void mentions_capture_last(struct reader *reader);
 void mentions_exclude(struct reader *reader, unsigned offset);
 /* Needs the function's scopes. */
 void mentions_complete(struct reader *reader, struct function *function);

@@ -183,8 +183,8 @@ static void read_declarations(struct reader *reader, struct node *node, GArray *
 }
 
 static struct node *read_part(struct reader *reader, CXCursor cursor) {
-    return clang_isExpression(cursor.kind) ? expressions_read(reader, cursor)
-                                           : statements_read(reader, cursor);
+    return cursor_is_expression(cursor) ? expressions_read(reader, cursor)
+                                        : statements_read(reader, cursor);
 }
 
 static struct node *nothing_at(struct reader *reader, unsigned offset) {
@@ -329,8 +329,26 @@ static struct node *read_expression_statement(struct reader *reader, CXCursor cu
     return node;
 }
 
+/* Newer dialects have statements that libclang shows as ones that we know. */
+static bool only_seems_known(const struct reader *reader, const struct node *node, CXCursor cursor,
+                             GArray *children) {
+    CXSourceLocation start = clang_getCursorLocation(cursor);
+    switch (node->kind) {
+    case N_ATTRIBUTED:
+        return children->len != 1 || place_spells(reader, start, "_Defer");
+    case N_IF:
+    case N_SWITCH: /* with a declaration */
+        return !cursor_is_expression(CURSOR_AT(children, 0));
+    case N_BREAK:
+    case N_CONTINUE: /* with the name of a loop */
+        return place_is_followed_by_name(reader, start);
+    default:
+        return false;
+    }
+}
+
 struct node *statements_read(struct reader *reader, CXCursor cursor) {
-    if (clang_isExpression(cursor.kind))
+    if (cursor_is_expression(cursor))
         return read_expression_statement(reader, cursor);
     /* Asking clang for the extent of each link of a long chain would take quadratic time. */
     unsigned start = place_offset(reader, clang_getCursorLocation(cursor));
@@ -344,7 +362,7 @@ struct node *statements_read(struct reader *reader, CXCursor cursor) {
         if (KINDS[i].cursor == cursor.kind)
             node->kind = KINDS[i].node;
     g_autoptr(GArray) children = cursor_children(cursor);
-    if (node->kind == N_ATTRIBUTED && children->len != 1)
+    if (only_seems_known(reader, node, cursor, children))
         node->kind = N_UNKNOWN;
     if (node->kind != N_UNKNOWN)
         read_inside(reader, node, cursor, children);

@@ -43,6 +43,7 @@ static const struct {
     [N_DESIGNATOR] = {"designator", 0},
     [N_STATEMENT_EXPRESSION] = {"statement-expression", IS_VALUE},
     [N_BUILTIN] = {"builtin", 0},
+    [N_OPAQUE] = {"opaque", 0},
     [N_AWAIT] = {"await", IS_WORD | IS_VALUE | ENDS_WITH_KID},
     [N_YIELD] = {"yield", IS_WORD | IS_VALUE},
     [N_YIELD_FROM] = {"yield-from", IS_WORD | IS_VALUE},

@@ -75,7 +75,9 @@ static bool is_stable_place(const struct search *search, const struct node *plac
 
 /* Whether it has no effect, and the same value after a suspension as before. */
 static bool is_stable(const struct search *search, const struct node *node) {
-    if (node_is_unevaluated(node) || node->kind == N_DECLARATOR)
+    if (node->kind == N_TYPE_PART)
+        return node->evaluation == UNEVALUATED || is_stable(search, KID(node, 0));
+    if (node->kind == N_DECLARATOR)
         return true;
     if (node_is_decay(node) || node->kind == N_ADDRESS)
         return is_stable_place(search, KID(node, 0));
@@ -137,7 +139,7 @@ static void find_in_place(struct search *search, struct node *place, struct node
 }
 
 static void find_in_value(struct search *search, struct node *value, struct node *parent) {
-    if (is_stable(search, value))
+    if (node_is_unevaluated(value) || is_stable(search, value))
         return;
     bool is_list = value->kind == N_INITIALIZERS || value->kind == N_DESIGNATED ||
                    value->kind == N_LATER || value->kind == N_TYPE_PART;

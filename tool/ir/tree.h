@@ -32,7 +32,8 @@ enum node_kind {
     N_COMMA,
     N_CONDITIONAL,
     N_ELVIS,     /* a ?: b */
-    N_SELECTION, /* _Generic, __builtin_choose_expr; arms that cannot be chosen are type parts */
+    N_SELECTION, /* _Generic, __builtin_choose_expr: what chooses if `has_value`, then the arms.
+                  * All but the arms that can be chosen are type parts */
     N_CALL,
     N_LITERAL, /* compound, or a temporary; `symbol` is its object if that may have to move */
     N_INITIALIZERS,
@@ -40,6 +41,7 @@ enum node_kind {
     N_DESIGNATOR, /* `member`, or an index */
     N_STATEMENT_EXPRESSION,
     N_BUILTIN, /* evaluates every operand, and may take the address of any */
+    N_OPAQUE,  /* of a kind that we do not know; its kids are the variables that it names */
 
     /* Words. */
     N_AWAIT,      /* operand */

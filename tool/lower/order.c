@@ -150,7 +150,7 @@ static void order_conditional(struct lowering *lowering, struct node *node, node
 /* A copy of the selection that gives 1 for arm `index`, and 0 for the others. */
 static struct node *selector(struct lowering *lowering, const struct node *node, unsigned index) {
     struct node *copy = node_clone(lowering->arena, node);
-    for (unsigned i = 1; i < copy->kids.count; i++)
+    for (unsigned i = node->has_value; i < copy->kids.count; i++)
         KID(copy, i) = build_text(lowering, KID(node, i), i == index ? "1" : "0", NULL);
     return copy;
 }

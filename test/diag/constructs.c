@@ -1,0 +1,34 @@
+// RUN: %expect %s -fblocks
+
+/* What the passes do not understand is refused. */
+#include <cawait.h>
+#include <tgmath.h>
+
+async int id(int value);
+void call(void (^)(void));
+void use(const void *);
+
+async void passed_at_once(int value) {
+    await id(0);
+    call(^{ use(&value); });
+}
+
+async void kept(int value) {
+    // error: this kind of expression is not supported before a suspension => a plain function
+    void (^later)(void) = ^{ use(&value); };
+    await id(0);
+    later();
+}
+
+async void in_the_frame(void) {
+    int value = 1;
+    use(&value);
+    await id(0);
+    // error: 'value' has to be rewritten here, in an expression that cawait does not understand => copy it
+    call(^{ use(&value); });
+}
+
+async void forwards(void) {
+    // error: a coroutine cannot use '__builtin_eh_return' => a plain function
+    __builtin_eh_return(0L, (void *)0);
+}

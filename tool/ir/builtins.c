@@ -1,0 +1,48 @@
+#include "ir/builtins.h"
+
+#include "ir/unit.h"
+
+/* Each may have underscores in front. One that C libraries have too may lack "builtin_". */
+static const struct {
+    const char *name;
+    enum builtin_trait trait;
+    bool is_in_libraries;
+} BUILTINS[] = {
+    {"constant_p", INSPECTS_OPERAND, false},
+    {"object_size", INSPECTS_OPERAND, false},
+    {"dynamic_object_size", INSPECTS_OPERAND, false},
+    {"classify_type", INSPECTS_OPERAND, false},
+    {"assume", INSPECTS_OPERAND, false},
+    {"nondeterministic_value", INSPECTS_OPERAND, false},
+    {"alloca", GIVES_STACK, true},
+    {"alloca_uninitialized", GIVES_STACK, false},
+    {"alloca_with_align", GIVES_STACK, false},
+    {"alloca_with_align_and_max", GIVES_STACK, false},
+    {"alloca_with_align_uninitialized", GIVES_STACK, false},
+    {"stack_save", GIVES_STACK, false},
+    {"setjmp", RETURNS_TWICE, true},
+    {"setjmpex", RETURNS_TWICE, true},
+    {"sigsetjmp", RETURNS_TWICE, true},
+    {"sigsetjmp_cancel", RETURNS_TWICE, true},
+    {"getcontext", RETURNS_TWICE, true},
+    {"savectx", RETURNS_TWICE, true},
+    {"apply_args", NEEDS_OWN_CALLER, false},
+    {"eh_return", NEEDS_OWN_CALLER, false},
+    {"return", NEEDS_OWN_CALLER, false},
+    {"va_arg_pack", NEEDS_OWN_CALLER, false},
+    {"va_arg_pack_len", NEEDS_OWN_CALLER, false},
+};
+
+unsigned builtin_traits(const struct node *call) {
+    const struct function *function = call_function(call);
+    if (!function)
+        return 0;
+    const char *name = function->name + strspn(function->name, "_");
+    bool is_builtin = g_str_has_prefix(function->name, "__builtin_");
+    if (is_builtin)
+        name += strlen("builtin_");
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILTINS); i++)
+        if ((is_builtin || BUILTINS[i].is_in_libraries) && g_str_equal(name, BUILTINS[i].name))
+            return BUILTINS[i].trait;
+    return 0;
+}

@@ -1,0 +1,19 @@
+/* The functions whose calls are more than the evaluation of their arguments. Every other builtin
+ * is treated as a call is: it reads each operand, and may keep the address of one that is a place.
+ */
+#ifndef IR_BUILTINS_H
+#define IR_BUILTINS_H
+
+#include "ir/tree.h"
+
+enum builtin_trait {
+    INSPECTS_OPERAND = 1, /* its first operand does not run */
+    GIVES_STACK = 2,      /* memory of the native stack */
+    RETURNS_TWICE = 4,    /* so the native frame must still be there */
+    NEEDS_OWN_CALLER = 8 /* it works on the arguments or the return of the function that it is in */
+};
+
+/* Of an N_CALL; 0 for an ordinary one. */
+unsigned builtin_traits(const struct node *call);
+
+#endif
