@@ -118,6 +118,10 @@ static void print_preamble(struct emitter *emitter) {
     g_autoptr(GString) text = g_string_new(is_coroutine ? structs_text(emitter) : "");
     calls_write_prototypes(emitter, text);
     adapters_write(emitter, text);
+    if (function)
+        each (guard, function->guards)
+            g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder,
+                                   guard->function);
     writer_generated(emitter->out, function ? function->at : emitter->item->begin, text->str);
 }
 

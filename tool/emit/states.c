@@ -12,7 +12,7 @@ static const char *guarding(struct emitter *emitter, const struct suspension *st
     for (const struct cleanup *cleanup = state->pending; cleanup; cleanup = cleanup->outer) {
         const struct guard *guard = cleanup->guard;
         if (guard && arms)
-            g_string_append_printf(text, " CAW__ARM(%s, %s, &%s);", guard->name, guard->function,
+            g_string_append_printf(text, " CAW__ARM(%s, %s, &%s);", guard->name, guard->unwinder,
                                    names_of_variable(emitter, guard->variable));
         else if (guard)
             g_string_append_printf(text, "CAW__DISARM(%s); ", guard->name);
@@ -159,8 +159,9 @@ void states_print_dispatch(struct emitter *emitter) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (emitter->out->with_lines)
         describe_variables(emitter, text);
-    each (guard, machine->guards)
-        g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
+    each (guard, emitter->function->guards)
+        if (guard->variable)
+            g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
     bool calls = false;
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;

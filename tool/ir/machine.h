@@ -51,6 +51,7 @@ enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELE
 /* A C local that calls `function` if the stack is unwound. See lower/cleanups.c. */
 struct guard {
     const char *name, *function;
+    const char *unwinder;          /* the helper through which it calls */
     const struct symbol *variable; /* the cleanup variable, if it is for one */
 };
 
@@ -112,7 +113,6 @@ struct point {
 struct machine {
     LIST(struct suspension) states;
     LIST(struct iteration) iterations;
-    LIST(const struct guard) guards; /* of its cleanup variables, in order */
     LIST(struct field) fields;
     struct group *layout;
     LIST(struct point) points;

@@ -56,7 +56,8 @@ struct function {
     unsigned at;
     LIST(struct symbol) parameters, symbols;
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
-    LIST(struct mention) mentions;   /* in order */
+    LIST(struct guard) guards;
+    LIST(struct mention) mentions; /* in order */
     LIST(struct label) labels;
     LIST(struct pragma) pragmas; /* in order */
     bool needs_inner_block;      /* its body opens with something that has to open a block */

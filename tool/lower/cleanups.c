@@ -8,14 +8,19 @@
 #include "lower/lowering.h"
 
 static struct guard *new_guard(struct lowering *lowering, const char *function) {
-    return arena_make(lowering->arena, struct guard, .function = function,
-                      .name = arena_format(lowering->arena, "caw_guard%u", ++lowering->guards));
+    struct function *owner = lowering->function;
+    unsigned number = owner->guards.count + 1;
+    ADD(owner->guards, arena_make(lowering->arena, struct guard, .function = function,
+                                  .name = arena_format(lowering->arena, "caw_guard%u", number),
+                                  .unwinder = arena_format(lowering->arena, "%s_co_unwind%u",
+                                                           owner->name, number)));
+    return list_last(owner->guards);
 }
 
 struct node *cleanups_arm(struct lowering *lowering, const struct guard *guard,
                           struct node *argument) {
     const char *text =
-        arena_format(lowering->arena, "CAW__ARM(%s, %s, $0)", guard->name, guard->function);
+        arena_format(lowering->arena, "CAW__ARM(%s, %s, $0)", guard->name, guard->unwinder);
     return build_statement(lowering, build_text(lowering, argument, text, argument, NULL));
 }
 
@@ -41,7 +46,6 @@ void cleanups_lower(struct lowering *lowering, const struct node *declarator, no
     struct guard *guard = new_guard(lowering, symbol->cleanup_function);
     guard->variable = symbol;
     declarator->pending->guard = guard;
-    ADD(lowering->machine->guards, guard);
     ADD(*out, cleanups_arm(lowering, guard, build_address(lowering, declarator, symbol)));
     const char *text = arena_format(lowering->arena, "%s($0)", symbol->cleanup_function);
     struct node *call =

@@ -26,7 +26,6 @@ struct lowering {
     GHashTable *route_numbers;
     struct symbol *returned, *unwinding;
     struct region_exits region;
-    unsigned guards; /* made so far */
 };
 
 /* build.c. A new node takes its place in the source, and its scope, from `at`. */

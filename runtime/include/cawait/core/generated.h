@@ -5,25 +5,26 @@
 /* A guard calls `function(argument)` if the stack is unwound while it is armed. */
 #if defined(__EXCEPTIONS) && defined(__GNUC__) && !defined(__cplusplus)
 struct caw__guard {
-    void (*function)(void);
+    void (*function)(void *);
     void *argument;
 };
 
-/* The function takes a pointer of its own type, which is passed as a `void *` is. */
-#if defined(__clang__)
-__attribute__((no_sanitize("function", "cfi")))
-#endif
-CAW__INLINE void
-caw__guard_end(struct caw__guard *guard) {
+CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
     if (guard->function)
-        ((void (*)(void *))guard->function)(guard->argument);
+        guard->function(guard->argument);
 }
 
+/* Gives a cleanup of any type the one that a guard calls, under a name that no local hides. */
+#define CAW__UNWINDER(name, function)                                                              \
+    CAW__INLINE void name(void *caw_argument) {                                                    \
+        (void)function(caw_argument);                                                              \
+    }
 #define CAW__GUARD(guard) struct caw__guard guard __attribute__((cleanup(caw__guard_end))) = {0, 0}
 #define CAW__ARM(guard, with, pointer)                                                             \
-    ((guard).function = (void (*)(void))(with), (guard).argument = (void *)(uintptr_t)(pointer))
+    ((guard).function = (with), (guard).argument = (void *)(uintptr_t)(pointer))
 #define CAW__DISARM(guard) ((guard).function = 0)
 #else
+#define CAW__UNWINDER(name, function)
 #define CAW__GUARD(guard) ((void)0)
 #define CAW__ARM(guard, with, pointer) ((void)0)
 #define CAW__DISARM(guard) ((void)0)
