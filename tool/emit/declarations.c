@@ -2,6 +2,7 @@
 #include "emit/emitter.h"
 
 #include "base/token.h"
+#include "ir/initializers.h"
 
 void declaration_print(struct emitter *emitter, const struct node *declaration) {
     enum declaration_form form = plan_declaration_form(emitter->plan, declaration);
@@ -67,14 +68,28 @@ static void print_copy(struct emitter *emitter, const char *target) {
     PUTF("caw__copy(CAW__ADDRESS(%s), sizeof(%s), &", target, target);
 }
 
+static bool is_object(const struct node *value) {
+    while (value->kind == N_MEMBER && !value->is_arrow)
+        value = node_bare(KID(value, 0));
+    return value->kind == N_VARIABLE || value->kind == N_STATIC || value->kind == N_MEMBER ||
+           value->kind == N_DEREFERENCE || value->kind == N_SUBSCRIPT;
+}
+
 void initialization_print(struct emitter *emitter, const char *target, const struct type *type,
                           const struct node *value) {
     bool is_single = type_is_scalar(type) || type->kind == TYPE_ATOMIC;
-    while (is_single && value->kind == N_INITIALIZERS && value->kids.count)
+    while (is_single && value->kind == N_INITIALIZERS && value->kids.count == 1)
         value = KID(value, 0);
     bool is_list = value->kind == N_INITIALIZERS, assigns = type_is_assignable(type);
     if (is_list && is_all_zero(value)) {
         PUTF("CAW__ZERO(%s);", target);
+        return;
+    }
+    if (!assigns && initializer_is_large(type) && is_object(node_bare(value))) {
+        print_copy(emitter, target);
+        PUT("(");
+        print_node(emitter, value);
+        PUT("));");
         return;
     }
     if (assigns)
@@ -118,6 +133,21 @@ void literal_print(struct emitter *emitter, const struct node *literal) {
     PUT(literal->symbol->is_temporary ? ")}))" : "))");
 }
 
+static void print_store(struct emitter *emitter, const char *object, const struct store *store) {
+    const char *target = FORMAT("%s%s", object, store->path);
+    if (!store->value) {
+        PUTF("CAW__ZERO(%s);", target);
+    } else if (store->type->kind == TYPE_ARRAY && initializer_is_large(store->type)) {
+        PUTF("CAW__COPY_STRING(%s, ", target);
+        print_node(emitter, store->value);
+        PUT(");");
+    } else {
+        initialization_print(emitter, target, store->type, store->value);
+    }
+    if (store->copies)
+        PUTF(" caw__repeat(CAW__ADDRESS(%s), sizeof(%s), %lld);", target, target, store->copies);
+}
+
 static void print_resident(struct emitter *emitter, const struct node *declarator) {
     const struct symbol *symbol = declarator->symbol;
     const char *name = names_of_variable(emitter, symbol);
@@ -126,14 +156,35 @@ static void print_resident(struct emitter *emitter, const struct node *declarato
     writer_line(emitter->out, declarator->begin);
     if (shares_storage(symbol))
         PUTF("CAW__REUSE(%s);%s", name, declarator->has_value ? " " : "");
-    if (declarator->has_value)
+    store_list stores = initializer_stores(emitter->unit, declarator);
+    each (store, stores) {
+        PUT(store == stores.at[0] ? "" : " ");
+        print_store(emitter, name, store);
+    }
+    if (declarator->has_value && !stores.count)
         initialization_print(emitter, name, symbol->field->type, LAST_KID(declarator));
+}
+
+/* A variable that is named only in a type that we write another way would seem unused. */
+static void print_uses(struct emitter *emitter, const struct node *declarator) {
+    if (declarator->symbol->is_temporary)
+        return;
+    unsigned end = declarator->has_value ? LAST_KID(declarator)->begin : declarator->end;
+    each_between (mention, emitter->function->mentions, declarator->begin, end) {
+        const struct symbol *named = mention->symbol;
+        if (symbol_is_type(named) || named->storage->residence || named->at >= declarator->begin ||
+            named->type->is_variably_modified)
+            continue;
+        writer_line(emitter->out, declarator->begin);
+        PUTF("(void)sizeof(__typeof__(%s) *);", named->name);
+    }
 }
 
 void declarator_print(struct emitter *emitter, const struct node *declarator) {
     const struct symbol *symbol = declarator->symbol;
     if (symbol->kind == SYMBOL_TAG)
         return;
+    print_uses(emitter, declarator);
     if (symbol->storage->residence) {
         print_resident(emitter, declarator);
         return;

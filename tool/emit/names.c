@@ -34,10 +34,13 @@ const char *names_of_variable(struct emitter *emitter, const struct symbol *symb
 }
 
 /* At file scope a variable stands for a value of its type, or for its constant. */
-static const char *stand_in(struct emitter *emitter, const struct symbol *variable) {
+static const char *stand_in(struct emitter *emitter, const struct symbol *variable, unsigned at) {
     if (variable->is_constexpr && type_is_scalar(variable->type))
         return FORMAT("((%s)(%s))", SPELL(variable->type, ""),
                       print_to_string(emitter, NULL, variable->definition));
+    if (symbol_is_aligned_at(variable, at))
+        return FORMAT("((struct { %s; } *)0)->v",
+                      declaration_text(emitter, NULL, variable, variable->type, "v"));
     return FORMAT("(*(%s)0)", SPELL(type_pointer(emitter->arena, variable->type), ""));
 }
 
@@ -45,7 +48,7 @@ static const char *stand_in(struct emitter *emitter, const struct symbol *variab
 static const char *new_text(struct emitter *emitter, const struct mention *mention) {
     const struct symbol *symbol = mention->symbol;
     if (emitter->is_at_file_scope && !symbol_is_type(symbol))
-        return stand_in(emitter, symbol);
+        return stand_in(emitter, symbol, mention->begin);
     if (!plan_renames(emitter->plan, mention) || (mention->defines && symbol == emitter->defining))
         return NULL;
     if (!symbol_is_type(symbol))

@@ -6,6 +6,7 @@
 #include "front/reader.h"
 
 #include "base/token.h"
+#include "ir/initializers.h"
 #include "ir/rewrites.h"
 #include "ir/pragma.h"
 
@@ -78,6 +79,18 @@ static void separate_operands(const struct walk *walk, const struct node *node) 
         expand_at(unit, node->begin);
 }
 
+/* Each value is stored on its own. */
+static void expose_list(const struct walk *walk, const struct node *node) {
+    if (node->kind != N_INITIALIZERS && node->kind != N_DESIGNATED)
+        return;
+    if (node->kids.count)
+        separate_operands(walk, node);
+    if (node->kind == N_DESIGNATED)
+        expand_between(walk->unit, node->begin, LAST_KID(node)->begin);
+    each_kid (kid, node)
+        expose_list(walk, kid);
+}
+
 /* It may be written again from its type, so only its name and its value must stand clear. */
 static void expose_declarator(const struct walk *walk, const struct node *node,
                               const struct node *declaration) {
@@ -92,6 +105,8 @@ static void expose_declarator(const struct walk *walk, const struct node *node,
         if (equals)
             expand_at(unit, equals->begin);
     }
+    if (initializer_of_large(node) && walk->function && rewrites_may_rename(walk->function, symbol))
+        expose_list(walk, initializer_of_large(node));
     each (alignment, symbol->alignments)
         expand_at(unit, alignment->begin);
     if (declaration && walk->function)

@@ -259,7 +259,7 @@ static void read_reference(struct reader *reader, struct node *node, CXCursor cu
         node->function = symbols_function(reader, declaration);
         node->function->is_named = true;
         node->flavor = node->function->flavor;
-        is_local = false;
+        is_local &= !node->flavor;
     } else if (declaration.kind == CXCursor_EnumConstantDecl) {
         node->kind = N_CONSTANT;
     } else {
@@ -409,7 +409,7 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
 static struct node *read_expression(struct reader *reader, CXCursor cursor, bool is_initializer) {
     g_autoptr(GArray) children = cursor_children(cursor);
     struct node *node = node_new(reader->arena, N_OPAQUE, 0, 0);
-    node->type = types_read(reader, clang_getCursorType(cursor));
+    node->type = types_of(reader, cursor);
     /* Asking clang for the extent of each link of a long chain would take quadratic time. */
     struct range range = {0};
     if (cursor.kind != CXCursor_BinaryOperator)
@@ -446,6 +446,7 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
     if (is_mere_wrapper(node))
         return KID(node, 0);
     correct_type(reader, node);
+    types_note_width(reader, node, cursor);
     markers_recognize(reader, node);
     return node;
 }

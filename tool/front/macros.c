@@ -132,6 +132,13 @@ static bool reaches_name(const struct reader *reader, const struct invocation *i
     return false;
 }
 
+bool macros_use_line(struct reader *reader, struct range text) {
+    const struct invocation whole = {.begin = text.begin, .end = text.end};
+    macro_list reached = macros_reached(reader, &whole);
+    return reaches_name(reader, &whole, &reached, "__LINE__") ||
+           reaches_name(reader, &whole, &reached, "__builtin_LINE");
+}
+
 /* An expansion that ends in a macro's name takes the parentheses after it as well. */
 static void study(struct reader *reader, struct invocation *invocation) {
     macro_list reached = macros_reached(reader, invocation);

@@ -37,6 +37,7 @@ struct reader {
     GHashTable *header_sources; /* by file, of those whose tokens have been needed */
 
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
+    GHashTable *operands; /* by a __typeof__ or __auto_type: the type that it takes names from */
 
     /* The top-level declaration being read. */
     struct item *item;
@@ -53,6 +54,7 @@ const char *macros_header_of(const struct reader *reader, CXCursor declaration);
 typedef LIST(struct macro) macro_list;
 /* Every macro that the text of an invocation may come to invoke, pasted names aside. */
 macro_list macros_reached(struct reader *reader, const struct invocation *invocation);
+bool macros_use_line(struct reader *reader, struct range text);
 bool macro_reaches(struct reader *reader, struct macro *macro, const char *name);
 bool macro_holds_word(struct reader *reader, struct macro *macro);
 
@@ -72,6 +74,10 @@ bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
 
 /* types.c */
 const struct type *types_read(struct reader *reader, CXType type);
+/* Of a declaration or an expression. */
+const struct type *types_of(struct reader *reader, CXCursor cursor);
+/* Gives the type of an expression its `example`, if it needs one. */
+void types_note_width(struct reader *reader, struct node *node, CXCursor cursor);
 const struct member *types_member(struct reader *reader, CXCursor field);
 /* Lets tags with no name be written as the type of part of `expression`. */
 void types_lend_name(struct reader *reader, const struct type *type, const char *expression);

@@ -42,11 +42,6 @@ struct label *statements_label(struct reader *reader, CXCursor cursor) {
     return label;
 }
 
-static void add_range(struct reader *reader, void *list, unsigned begin, unsigned end) {
-    LIST(struct range) *ranges = list;
-    list_add(reader->arena, *ranges, arena_make(reader->arena, struct range, begin, end));
-}
-
 static void read_bounds(struct reader *reader, struct symbol *symbol) {
     const struct source *source = reader->unit->source;
     const struct token *token = token_at(source, symbol->at);
@@ -55,7 +50,12 @@ static void read_bounds(struct reader *reader, struct symbol *symbol) {
     for (token++; token->sign == '[' && token[1].sign != '['; token = token_closer(token) + 1) {
         if (token_closer(token)->kind == TOKEN_END)
             return;
-        add_range(reader, &symbol->bounds, token[1].begin, token_closer(token)->begin);
+        unsigned begin = token[1].begin, end = token_closer(token)->begin;
+        /* An empty one has its length written. */
+        bool is_fixed = !symbol->type->is_variably_modified &&
+                        macros_use_line(reader, (struct range){begin, end});
+        list_add(reader->arena, symbol->bounds,
+                 arena_make(reader->arena, struct range, is_fixed ? end : begin, end));
     }
 }
 

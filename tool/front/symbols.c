@@ -77,7 +77,7 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
     bool is_automatic = symbol->is_parameter || !clang_Cursor_hasVarDeclGlobalStorage(declaration);
     symbol->kind = is_automatic ? SYMBOL_VARIABLE : SYMBOL_STATIC;
-    symbol->type = types_read(reader, clang_getCursorType(declaration));
+    symbol->type = types_of(reader, declaration);
     if (symbol->is_parameter)
         symbol->type = type_decayed(reader->arena, symbol->type);
     if (!is_automatic && !symbols_is_local(declaration))
@@ -137,7 +137,7 @@ struct symbol *symbols_get(struct reader *reader, CXCursor declaration) {
     default:
         read_local_tag(reader, symbol, declaration);
     }
-    symbol->type = types_read(reader, clang_getCursorType(declaration));
+    symbol->type = types_of(reader, declaration);
     return symbol;
 }
 
@@ -159,7 +159,9 @@ static void report_disagreement(struct reader *reader, const struct function *fu
 /* `async` on a parameter is no part of the function's type, as clang has it. */
 static const struct type *read_signature(struct reader *reader, CXCursor function) {
     struct type *type = arena_alloc(reader->arena, sizeof *type);
-    *type = *types_read(reader, clang_getCursorType(function));
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
+        types_of(reader, clang_Cursor_getArgument(function, (unsigned)i));
+    *type = *types_of(reader, function);
     bool is_definition = clang_isCursorDefinition(function);
     if (!is_definition && !type->has_prototype)
         return type;
@@ -167,7 +169,7 @@ static const struct type *read_signature(struct reader *reader, CXCursor functio
     type->parameters.count = type->parameters.room = 0;
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
-        const struct type *written = types_read(reader, clang_getCursorType(declaration));
+        const struct type *written = types_of(reader, declaration);
         const struct flavor *flavor = symbols_flavor(reader, declaration);
         struct type *parameter = arena_alloc(reader->arena, sizeof *parameter);
         *parameter = *type_unqualified(reader->arena, type_decayed(reader->arena, written));

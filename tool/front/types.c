@@ -1,6 +1,13 @@
 /* libclang's types as ours. Typedef names are kept, since what they stand for is not always
- * something that another compiler can spell. */
+ * something that another compiler can spell.
+ *
+ * libclang shows what __typeof__ and __auto_type stand for only with every typedef resolved, which
+ * loses an `aligned` or a `may_alias`. So their operands are looked up, to put those names back. */
 #include "front/reader.h"
+
+#include "ir/spelling.h"
+
+#include <limits.h>
 
 static struct type *copy_of(struct reader *reader, const struct type *type) {
     return memcpy(arena_alloc(reader->arena, sizeof *type), type, sizeof *type);
@@ -45,14 +52,14 @@ struct field_visit {
 static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
     struct field_visit *visit = data;
     struct reader *reader = visit->reader;
-    struct member *member =
-        arena_make(reader->arena, struct member,
-                   .name = parse_text(reader->arena, clang_getCursorSpelling(field)),
-                   .is_bit_field = clang_Cursor_isBitField(field));
+    struct member *member = arena_make(
+        reader->arena, struct member,
+        .name = parse_text(reader->arena, clang_getCursorSpelling(field)),
+        .is_bit_field = clang_Cursor_isBitField(field), .width = clang_getFieldDeclBitWidth(field));
     if (strchr(member->name, '('))
         member->name = "";
     g_hash_table_insert(reader->members, (void *)cursor_key(field), member);
-    member->type = types_read(reader, clang_getCursorType(field));
+    member->type = types_of(reader, field);
     member->flavor = symbols_flavor(reader, field);
     list_add(reader->arena, visit->tag->members, member);
     return CXVisit_Continue;
@@ -96,12 +103,111 @@ static void read_tag(struct reader *reader, struct type *type, CXType written) {
         lend_to_members(reader, tag, object_of(reader, tag->spelling));
 }
 
+static unsigned qualifiers_of(CXType canonical) {
+    unsigned space = canonical.kind == CXType_Invalid ? 0 : clang_getAddressSpace(canonical);
+    return (clang_isConstQualifiedType(canonical) ? QUALIFIER_CONST : 0) |
+           (clang_isVolatileQualifiedType(canonical) ? QUALIFIER_VOLATILE : 0) |
+           (clang_isRestrictQualifiedType(canonical) ? QUALIFIER_RESTRICT : 0) |
+           space << QUALIFIER_SPACE_SHIFT;
+}
+
+/* `type`, with `named` in the place of the part that is the same type. */
+static const struct type *with_name(struct reader *reader, const struct type *type,
+                                    const struct type *named) {
+    struct type *copy = NULL;
+    if (type_same(type, named) && type->size == named->size) {
+        while (named->meaning && (named->meaning->qualifiers & ~type->qualifiers))
+            named = named->meaning;
+        copy = copy_of(reader, named);
+        copy->qualifiers = type->qualifiers;
+    } else if (type->target) {
+        copy = copy_of(reader, type);
+        copy->target = with_name(reader, type->target, named);
+    }
+    return copy ? copy : type;
+}
+
+static bool needs_names(const struct type *type) {
+    return type->has_attributes || (type->target && needs_names(type->target));
+}
+
+/* The __typeof__ or __auto_type that a type is derived from; else an invalid type. */
+static CXType deduced_part(CXType type) {
+    while (type.kind != CXType_Unexposed && type.kind != CXType_Auto &&
+           type.kind != CXType_Invalid) {
+        if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto)
+            type = clang_getResultType(type);
+        else if (type.kind == CXType_Atomic)
+            type = clang_Type_getValueType(type);
+        else
+            type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
+                                               : clang_getArrayElementType(type);
+    }
+    return type;
+}
+
+static enum CXChildVisitResult take_operand(CXCursor child, CXCursor parent, CXClientData found) {
+    (void)parent;
+    if (clang_isAttribute(child.kind))
+        return CXChildVisit_Continue;
+    if (child.kind == CXCursor_TypeRef || child.kind == CXCursor_ParenExpr)
+        *(CXCursor *)found = child;
+    return CXChildVisit_Break;
+}
+
+static enum CXChildVisitResult find_operands(CXCursor cursor, CXCursor parent, CXClientData data);
+
+/* An expression only repeats a type that is written inside it, or in what it names. */
+static void find_operand(struct reader *reader, CXCursor cursor, CXType written) {
+    CXType deduced = deduced_part(written);
+    if (deduced.kind == CXType_Invalid || g_hash_table_contains(reader->operands, deduced.data[0]))
+        return;
+    if (!clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_CStyleCastExpr &&
+        cursor.kind != CXCursor_CompoundLiteralExpr) {
+        CXCursor named = clang_getCursorReferenced(cursor);
+        if (clang_isDeclaration(named.kind))
+            find_operand(reader, named, clang_getCursorType(named));
+        if (!g_hash_table_contains(reader->operands, deduced.data[0]))
+            clang_visitChildren(cursor, find_operands, reader);
+        if (!g_hash_table_contains(reader->operands, deduced.data[0]))
+            g_hash_table_insert(reader->operands, deduced.data[0], NULL);
+        return;
+    }
+    g_hash_table_insert(reader->operands, deduced.data[0], NULL);
+    CXCursor operand = clang_Cursor_getVarDeclInitializer(cursor);
+    if (deduced.kind != CXType_Auto) {
+        operand = clang_getNullCursor();
+        clang_visitChildren(cursor, take_operand, &operand);
+    }
+    const struct type *type = clang_Cursor_isNull(operand) ? NULL : types_of(reader, operand);
+    if (!type || !needs_names(type))
+        return;
+    g_hash_table_insert(reader->operands, deduced.data[0], (void *)type);
+    g_hash_table_insert(reader->operands, clang_getUnqualifiedType(deduced).data[0], (void *)type);
+}
+
+static enum CXChildVisitResult find_operands(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    if (clang_isStatement(cursor.kind))
+        return CXChildVisit_Recurse;
+    find_operand(data, cursor, clang_getCursorType(cursor));
+    return CXChildVisit_Continue;
+}
+
+const struct type *types_of(struct reader *reader, CXCursor cursor) {
+    CXType written = clang_getCursorType(cursor);
+    find_operand(reader, cursor, written);
+    return types_read(reader, written);
+}
+
 static struct type *read_typedef(struct reader *reader, CXType written) {
     CXCursor declaration = clang_getTypeDeclaration(written);
+    find_operand(reader, declaration, clang_getTypedefDeclUnderlyingType(declaration));
     const struct type *meaning =
         types_read(reader, clang_getTypedefDeclUnderlyingType(declaration));
     struct type *type = copy_of(reader, meaning);
     type->meaning = meaning;
+    type->has_attributes |= clang_Cursor_hasAttrs(declaration) != 0;
     type->name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
     type->is_va_list |= g_str_equal(type->name, "__builtin_va_list");
     type->header = macros_header_of(reader, declaration);
@@ -138,12 +244,17 @@ static void read_basic(struct reader *reader, struct type *type, CXType written)
     enum CXTypeKind kind = written.kind;
     type->name =
         parse_text(reader->arena, clang_getTypeSpelling(clang_getUnqualifiedType(written)));
+    /* libclang has no kind for it. */
+    type->is_bit_precise = g_str_has_prefix(type->name, "_BitInt(") ||
+                           g_str_has_prefix(type->name, "unsigned _BitInt(");
+    if (kind == CXType_NullPtr)
+        type->name = "__typeof__(nullptr)";
     type->is_bool = kind == CXType_Bool;
     if (type->is_bool)
         type->name = "_Bool";
     if (kind == CXType_Void) {
         type->kind = TYPE_VOID;
-    } else if ((kind >= CXType_Bool && kind <= CXType_Int128) || strstr(type->name, "_BitInt(")) {
+    } else if ((kind >= CXType_Bool && kind <= CXType_Int128) || type->is_bit_precise) {
         type->kind = TYPE_INTEGER;
     } else if ((kind >= CXType_Float && kind <= CXType_LastBuiltin) || kind == CXType_Complex) {
         type->kind = TYPE_FLOATING;
@@ -152,6 +263,12 @@ static void read_basic(struct reader *reader, struct type *type, CXType written)
         type->name = arena_format(reader->arena, "__typeof__(%s)", type->name);
     }
     type->identity = g_intern_string(type->name);
+}
+
+static struct type *read_deduced(struct reader *reader, CXType written, CXType canonical) {
+    const struct type *type = types_read(reader, canonical);
+    const struct type *operand = g_hash_table_lookup(reader->operands, written.data[0]);
+    return copy_of(reader, operand ? with_name(reader, type, operand) : type);
 }
 
 static struct type *read_unqualified(struct reader *reader, CXType written, CXType canonical) {
@@ -167,6 +284,9 @@ static struct type *read_unqualified(struct reader *reader, CXType written, CXTy
         break;
     case CXType_Pointer:
         derive(reader, type, TYPE_POINTER, clang_getPointeeType(written));
+        /* libclang drops the qualifiers around a type that has an attribute. */
+        type->target = type_qualified(reader->arena, type->target,
+                                      qualifiers_of(clang_getPointeeType(canonical)));
         break;
     case CXType_ConstantArray:
     case CXType_IncompleteArray:
@@ -186,7 +306,7 @@ static struct type *read_unqualified(struct reader *reader, CXType written, CXTy
         break;
     default:
         if (written.data[0] != canonical.data[0])
-            return copy_of(reader, types_read(reader, canonical));
+            return read_deduced(reader, written, canonical);
         read_basic(reader, type, written);
     }
     return type;
@@ -207,9 +327,7 @@ const struct type *types_read(struct reader *reader, CXType written) {
         return type;
     CXType canonical = clang_getCanonicalType(written);
     type = read_unqualified(reader, written, canonical);
-    type->qualifiers = (clang_isConstQualifiedType(canonical) ? QUALIFIER_CONST : 0) |
-                       (clang_isVolatileQualifiedType(canonical) ? QUALIFIER_VOLATILE : 0) |
-                       (clang_isRestrictQualifiedType(canonical) ? QUALIFIER_RESTRICT : 0);
+    type->qualifiers = qualifiers_of(canonical);
     type->size = has_layout(type, canonical) ? MAX(clang_Type_getSizeOf(written), 0) : 0;
     type->align = has_layout(type, canonical) ? MAX(clang_Type_getAlignOf(written), 1) : 1;
     g_hash_table_insert(reader->types, written.data[0], type);
@@ -221,4 +339,69 @@ const struct member *types_member(struct reader *reader, CXCursor field) {
         return NULL;
     types_read(reader, clang_getCursorType(clang_getCursorSemanticParent(field)));
     return g_hash_table_lookup(reader->members, cursor_key(field));
+}
+
+static const char *basic_name(struct reader *reader, const struct type *type) {
+    while (type->meaning)
+        type = type->meaning;
+    return type->tag ? "int" : describe_type(reader->arena, type_unqualified(reader->arena, type));
+}
+
+static const char *example_of(struct reader *reader, const struct node *value) {
+    while (value->kind == N_IMPLICIT)
+        value = KID(value, 0);
+    if (value->type->example)
+        return value->type->example;
+    return arena_format(reader->arena, "(%s)0", basic_name(reader, value->type));
+}
+
+static bool has_example(const struct node *value) {
+    while (value->kind == N_IMPLICIT)
+        value = KID(value, 0);
+    return value->type && value->type->example;
+}
+
+static const char *find_example(struct reader *reader, const struct node *node, CXCursor cursor) {
+    enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(cursor);
+    const struct node *first = KID(node, node->kind == N_CONDITIONAL), *last = LAST_KID(node);
+    switch (node->kind) {
+    case N_MEMBER:
+        if (!node->member || node->member->width <= (int)sizeof(int) * CHAR_BIT || node->type->tag)
+            return NULL;
+        return arena_format(reader->arena, "((struct { CAW__EXTENSION %s v : %d; } *)0)->v",
+                            basic_name(reader, node->type), node->member->width);
+    case N_ASSIGN:
+    case N_UPDATE:
+        last = first;
+        break;
+    case N_PAREN:
+    case N_COMMA:
+        first = last;
+        break;
+    case N_OPERATOR:
+        last = binary == CXBinaryOperator_Shl || binary == CXBinaryOperator_Shr ? first : last;
+        break;
+    case N_CONDITIONAL:
+    case N_ELVIS:
+        break;
+    default:
+        return NULL;
+    }
+    if (!has_example(first) && !has_example(last))
+        return NULL;
+    const char *left = example_of(reader, first), *right = example_of(reader, last);
+    return g_str_has_suffix(left, right) ? left
+                                         : arena_format(reader->arena, "%s + %s", left, right);
+}
+
+void types_note_width(struct reader *reader, struct node *node, CXCursor cursor) {
+    if (node->type->kind != TYPE_INTEGER || node->type->size <= (long long)sizeof(int) ||
+        !node->kids.count)
+        return;
+    const char *example = find_example(reader, node, cursor);
+    if (!example)
+        return;
+    struct type *type = copy_of(reader, node->type);
+    type->example = example;
+    node->type = type;
 }

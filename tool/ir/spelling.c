@@ -2,25 +2,28 @@
 
 #include "ir/unit.h"
 
-static const char *qualifier_words(unsigned qualifiers) {
-    static const char *const words[] = {
-        "",
-        "const ",
-        "volatile ",
-        "const volatile ",
-        "__restrict ",
-        "const __restrict ",
-        "volatile __restrict ",
-        "const volatile __restrict ",
-    };
-    return words[qualifiers];
+/* gcc has only keywords for the segments of x86, which clang defines as these numbers. */
+static const char *address_space(struct arena *arena, unsigned number) {
+    enum { SEGMENT_GS = 256, SEGMENT_FS = 257 };
+    if (number == SEGMENT_GS || number == SEGMENT_FS)
+        return number == SEGMENT_GS ? "__seg_gs " : "__seg_fs ";
+    return number ? arena_format(arena, "__attribute__((address_space(%u))) ", number) : "";
+}
+
+static const char *qualifier_words(struct arena *arena, unsigned qualifiers) {
+    if (!qualifiers)
+        return "";
+    return arena_format(arena, "%s%s%s%s", qualifiers & QUALIFIER_CONST ? "const " : "",
+                        qualifiers & QUALIFIER_VOLATILE ? "volatile " : "",
+                        qualifiers & QUALIFIER_RESTRICT ? "__restrict " : "",
+                        address_space(arena, qualifiers >> QUALIFIER_SPACE_SHIFT));
 }
 
 static const char *join(const struct spelling *how, unsigned qualifiers, const char *specifier,
                         const char *declarator) {
     const char *gap = *declarator && *declarator != '[' ? " " : "";
-    return arena_format(how->arena, "%s%s%s%s", qualifier_words(qualifiers), specifier, gap,
-                        declarator);
+    return arena_format(how->arena, "%s%s%s%s", qualifier_words(how->arena, qualifiers), specifier,
+                        gap, declarator);
 }
 
 static const char *yield_types(const struct spelling *how, const struct flavor *flavor) {
@@ -79,8 +82,9 @@ static const char *spell_qualified(const struct spelling *how, const struct type
             arena_format(arena, "(%s%s)", type->convention ? type->convention : "", declarator);
     switch (type->kind) {
     case TYPE_POINTER:
-        return spell(how, type->target,
-                     arena_format(arena, "*%s%s", qualifier_words(qualifiers), declarator));
+        return spell(
+            how, type->target,
+            arena_format(arena, "*%s%s", qualifier_words(how->arena, qualifiers), declarator));
     case TYPE_ARRAY:
         declarator = type->length < 0 ? arena_format(arena, "%s[]", declarator)
                                       : arena_format(arena, "%s[%lld]", declarator, type->length);

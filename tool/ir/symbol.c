@@ -27,3 +27,10 @@ bool symbol_meets_suspension(const struct symbol *symbol) {
 bool symbol_has_deferred_cleanup(const struct symbol *symbol) {
     return symbol->cleanup_function && symbol_meets_suspension(symbol);
 }
+
+bool symbol_is_aligned_at(const struct symbol *variable, unsigned offset) {
+    each (alignment, variable->alignments)
+        if (offset < alignment->end)
+            return false;
+    return variable->alignments.count && !variable->type->is_variably_modified;
+}

@@ -100,6 +100,8 @@ bool symbol_is_type(const struct symbol *symbol);
 unsigned symbol_birth(const struct symbol *symbol);
 /* Whether it may be in existence during a suspension. */
 bool symbol_meets_suspension(const struct symbol *symbol);
+/* Whether it has an alignment of its own, all of which is written before `offset`. */
+bool symbol_is_aligned_at(const struct symbol *variable, unsigned offset);
 /* Whether it has a cleanup attribute that we have to carry out, since it lives in the frame. */
 bool symbol_has_deferred_cleanup(const struct symbol *symbol);
 

@@ -17,6 +17,14 @@ const struct type *type_pointer(struct arena *arena, const struct type *target) 
                       .is_variably_modified = target->is_variably_modified);
 }
 
+const struct type *type_qualified(struct arena *arena, const struct type *type, unsigned more) {
+    if (!(more & ~type->qualifiers))
+        return type;
+    struct type *copy = memcpy(arena_alloc(arena, sizeof *copy), type, sizeof *copy);
+    copy->qualifiers |= more;
+    return copy;
+}
+
 const struct type *type_unqualified(struct arena *arena, const struct type *type) {
     while (type->meaning && type->meaning->qualifiers)
         type = type->meaning;
@@ -32,9 +40,8 @@ const struct type *type_decayed(struct arena *arena, const struct type *type) {
         return type_pointer(arena, type);
     if (type->kind != TYPE_ARRAY)
         return type;
-    struct type *element = memcpy(arena_alloc(arena, sizeof *type), type->target, sizeof *type);
-    element->qualifiers |= type->qualifiers;
-    struct type *pointer = (struct type *)type_pointer(arena, element);
+    struct type *pointer =
+        (struct type *)type_pointer(arena, type_qualified(arena, type->target, type->qualifiers));
     pointer->is_va_list = type->is_va_list;
     return pointer;
 }

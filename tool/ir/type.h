@@ -17,6 +17,8 @@ enum type_kind {
 };
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
+/* The number of an address space takes the bits above those. */
+enum { QUALIFIER_SPACE_SHIFT = 3 };
 enum { LENGTH_UNKNOWN = -1, LENGTH_VARIABLE = -2 };
 
 /* What `async` and `generator` say of a function, or of whatever leads to one. NULL is plain. */
@@ -30,6 +32,7 @@ struct member {
     const struct type *type;
     const struct flavor *flavor;
     bool is_bit_field;
+    int width; /* of a bit-field */
 };
 
 /* A structure, union or enumeration. */
@@ -57,11 +60,17 @@ struct type {
     bool is_variadic, has_prototype, is_noreturn;
     const char *convention; /* the attributes that say how a function is called, or NULL */
     bool is_variably_modified, is_va_list, is_bool;
+    bool is_bit_precise; /* _BitInt, which is never promoted */
+    bool has_attributes; /* a typedef that says more than its meaning does, as with `aligned` */
+    /* gcc computes with a bit-field that is wider than `int` in a type of just its width, which has
+     * no name. For a value that may have such a type, this is an expression of the same type. */
+    const char *example;
     const char *header; /* as for a tag, of a typedef */
 };
 
 const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name, int size);
 const struct type *type_pointer(struct arena *arena, const struct type *target);
+const struct type *type_qualified(struct arena *arena, const struct type *type, unsigned more);
 const struct type *type_unqualified(struct arena *arena, const struct type *type);
 /* As a parameter or a value has it (C11 6.3.2.1). */
 const struct type *type_decayed(struct arena *arena, const struct type *type);

@@ -46,6 +46,18 @@ struct node *build_variable(struct lowering *lowering, const struct node *at,
     return node;
 }
 
+struct node *build_value(struct lowering *lowering, const struct node *value, struct symbol *kept) {
+    struct node *variable = build_variable(lowering, value, kept);
+    const struct node *written = value;
+    while (written->kind == N_IMPLICIT)
+        written = KID(written, 0);
+    if (!written->type->example)
+        return variable;
+    const char *cast =
+        arena_format(lowering->arena, "((__typeof__(%s + 0))$0)", written->type->example);
+    return build_text(lowering, value, cast, variable, NULL);
+}
+
 struct node *build_address(struct lowering *lowering, const struct node *at,
                            struct symbol *symbol) {
     struct node *node = build(lowering, N_ADDRESS, at, build_variable(lowering, at, symbol), NULL);

@@ -37,6 +37,8 @@ struct node *build_list(struct lowering *lowering, enum node_kind kind, const st
                         node_list kids);
 struct node *build_variable(struct lowering *lowering, const struct node *at,
                             struct symbol *symbol);
+/* What stands for `value` once a temporary has kept it. */
+struct node *build_value(struct lowering *lowering, const struct node *value, struct symbol *kept);
 struct node *build_address(struct lowering *lowering, const struct node *at, struct symbol *symbol);
 struct node *build_store(struct lowering *lowering, struct symbol *symbol, struct node *value);
 struct node *build_statement(struct lowering *lowering, struct node *expression);

@@ -3,7 +3,7 @@
 #include "lower/lowering.h"
 
 static void become(struct lowering *lowering, struct node *node, struct symbol *value) {
-    build_replace(node, value ? build_variable(lowering, node, value)
+    build_replace(node, value ? build_value(lowering, node, value)
                               : build_text(lowering, node, "((void)0)", NULL));
 }
 
@@ -109,9 +109,8 @@ static bool fits(const struct node *value, const struct type *type) {
 static const struct type *narrow_type(const struct node *conditional) {
     for (unsigned i = 1; conditional->kind == N_CONDITIONAL && i < 3; i++) {
         const struct type *type = node_bare(KID(conditional, i))->type;
-        if (type->kind == TYPE_INTEGER && type->size < conditional->type->size &&
-
-            g_strcmp0(conditional->type->name, "int") == 0 &&
+        if (type->kind == TYPE_INTEGER && type->size < conditional->type->size && !type->tag &&
+            !type->is_bit_precise && g_strcmp0(conditional->type->name, "int") == 0 &&
             fits(node_bare(KID(conditional, 3 - i)), type))
             return type;
     }

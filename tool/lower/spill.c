@@ -10,7 +10,7 @@ static void keep_value(struct lowering *lowering, struct node *part, node_list *
     }
     const struct type *type = type_decayed(lowering->arena, part->type);
     struct symbol *kept = build_temporary(lowering, part, "operand", type, value, out);
-    build_replace(part, build_variable(lowering, part, kept));
+    build_replace(part, build_value(lowering, part, kept));
 }
 
 static void keep_address(struct lowering *lowering, struct node *place, node_list *out) {

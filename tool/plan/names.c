@@ -108,6 +108,12 @@ static void need_mention(struct planner *planner, const struct mention *mention)
         return;
     }
     names_need_type(planner, symbol->type);
+    if (symbol_is_aligned_at(symbol, mention->begin)) {
+        each (alignment, symbol->alignments)
+            names_need_at_file_scope(planner, *alignment);
+        each (bound, symbol->bounds)
+            names_need_at_file_scope(planner, *bound);
+    }
     if (symbol->is_constexpr && type_is_scalar(symbol->type))
         names_need_at_file_scope(planner, symbol->definition);
 }

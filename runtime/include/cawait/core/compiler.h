@@ -136,4 +136,15 @@ CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
     return caw__memcpy(to, (const void *)(uintptr_t)from, size);
 }
 
+/* For the parts of a large object, which has been zeroed. */
+#define CAW__COPY_STRING(array, string)                                                            \
+    caw__copy(CAW__ADDRESS(array),                                                                 \
+              sizeof(string) < sizeof(array) ? sizeof(string) : sizeof(array), string)
+
+CAW__INLINE void caw__repeat(void *first, size_t size, size_t copies) {
+    char *to = (char *)first;
+    while (copies--)
+        caw__memcpy(to += size, first, size);
+}
+
 #endif
