@@ -2,6 +2,7 @@
 // RUN: %erased(%s)
 
 /* A type means the same wherever it is written again: in the frame, a temporary or a new local. */
+#include <stdint.h>
 #include "twice.h"
 
 DEFINE_ID
