@@ -122,7 +122,30 @@ static async void wide_bit_fields(void) {
     CHECK((one ? s.full : await id(1) + 0U) + 1 == (one ? s.full : 1U) + 1);
 }
 
+static async void vector_of_local_type(void) {
+    typedef short lane;
+    lane lanes __attribute__((vector_size(16))) = {1, 2};
+    CHECK_EQ(lanes[await id(1)], 2);
+}
+
+static struct __attribute__((packed)) {
+    char skew;
+    int direct, deferred, plain[1];
+} packed;
+
+static async void packed_members(void) {
+    packed.direct = await id(1);
+#ifndef ERASED
+    drive(caw_new(packed.deferred = id(2)));
+    drive(caw_new(packed.plain[0] = note('a')));
+    CHECK_NOTES("a");
+    CHECK_EQ(packed.direct + packed.deferred + packed.plain[0], 3 + 'a');
+#endif
+}
+
 int main(void) {
+    RUN(vector_of_local_type());
+    RUN(packed_members());
     RUN(deduced_types());
     RUN(address_spaces());
     RUN(conventions());

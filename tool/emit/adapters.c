@@ -8,12 +8,21 @@ static void write_attributes(struct emitter *emitter, GString *text) {
             text, attributes_text(emitter->arena, &emitter->function->attributes, ROLE_ADAPTER));
 }
 
+/* The call's dest, as an lvalue at `address`. */
+static const char *dest_at(struct emitter *emitter, const struct node *call, const char *address) {
+    const struct type *dest = KID(call, 0)->type->target;
+    if (plan_dest_is_packed(call))
+        return FORMAT("((struct __attribute__((packed, may_alias)) { %s; } *)%s)->v",
+                      SPELL(dest, "v"), address);
+    return FORMAT("*(%s)%s", SPELL(dest, "*"), address);
+}
+
 static void write_conversion(struct emitter *emitter, GString *text, const char *name,
                              const struct node *call) {
     g_string_append_printf(text,
                            "CAW__INLINE void %s(void *caw_to, const void *caw_from) {\n"
-                           "    *(%s)caw_to = *(%s)(uintptr_t)caw_from;\n}\n",
-                           name, SPELL(KID(call, 0)->type, ""),
+                           "    %s = *(%s)(uintptr_t)caw_from;\n}\n",
+                           name, dest_at(emitter, call, "caw_to"),
                            SPELL(result_type(emitter->arena, call_signature(call)), "*"));
 }
 
@@ -37,7 +46,7 @@ bool adapter_takes_pointer(const struct node *call) {
 }
 
 static void write_run(struct emitter *emitter, GString *text, const struct kind *kind,
-                      const struct type *dest, const char *callee) {
+                      const char *dest, const char *callee) {
     write_attributes(emitter, text);
     g_string_append_printf(text,
                            "CAW__INLINE int %s_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
@@ -51,19 +60,17 @@ static void write_run(struct emitter *emitter, GString *text, const struct kind 
         g_string_append_printf(text, "%scaw_self->%s", i ? ", " : "", kind->arguments[i]);
     g_string_append(text, ");\n");
     if (dest)
-        g_string_append_printf(
-            text, "    if (caw_self->dest.to)\n        *(%s)caw_self->dest.to = caw_value;\n",
-            SPELL(dest, "*"));
+        g_string_append_printf(text, "    if (caw_self->dest.to)\n        %s = caw_value;\n", dest);
     g_string_append(text, "    (void)caw_cx;\n    return CAW_DONE;\n}\n");
 }
 
 static void write_make(struct emitter *emitter, GString *text, const struct kind *kind,
-                       const struct type *dest, const struct type *function) {
+                       bool has_dest, const struct type *function) {
     const struct type *signature = kind->signature;
     write_attributes(emitter, text);
     g_string_append_printf(text, "CAW__INLINE caw_coro *%s_make(unsigned caw_how, %s%s%s",
-                           kind->name, dest ? SPELL(dest, "*caw_dest") : "", dest ? ", " : "",
-                           SPELL(function, "*caw_function"));
+                           kind->name, has_dest ? "const volatile void *caw_dest" : "",
+                           has_dest ? ", " : "", SPELL(function, "*caw_function"));
     for (unsigned i = 0; i < signature->parameters.count; i++)
         g_string_append_printf(text, ", %s",
                                SPELL(signature->parameters.at[i], kind->arguments[i]));
@@ -71,7 +78,7 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
     descriptor_write_allocation(emitter, text, kind, kind->arguments);
     g_string_append_printf(
         text, "    caw__begin(&caw_self->head, &%s_type, caw_how | CAW__HOW_HEAP);\n", kind->name);
-    if (dest)
+    if (has_dest)
         g_string_append(text, "    caw_self->dest.to = (void *)(uintptr_t)caw_dest;\n");
     g_string_append(text, "    caw_self->state = 0;\n    caw_self->function = caw_function;\n");
     for (unsigned i = 0; i < signature->parameters.count; i++)
@@ -110,10 +117,10 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
                            kind.name, position.line, kind.name, call_name(call));
     writer_name_file(emitter->out, text, position.file);
     g_string_append_printf(text, ", &%s_site};\n", kind.name);
-    write_run(emitter, text, &kind, dest,
+    write_run(emitter, text, &kind, dest ? dest_at(emitter, call, "caw_self->dest.to") : NULL,
               adapter_takes_pointer(call) ? "caw_self->function" : call_name(call));
     descriptor_write(emitter, text, &kind);
-    write_make(emitter, text, &kind, dest, call_signature(call));
+    write_make(emitter, text, &kind, call->has_dest, call_signature(call));
 }
 
 void adapters_write(struct emitter *emitter, GString *text) {

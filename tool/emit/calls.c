@@ -90,9 +90,10 @@ static void print_coroutine(struct emitter *emitter, const struct node *deferred
     }
     print_how(emitter, deferred, call);
     if (returns_value(signature))
-        PUT(converts ? ", (void *)(uintptr_t)" : call->has_dest ? ", " : ", NULL");
+        PUT(converts ? ", caw__untyped(" : call->has_dest ? ", " : ", NULL");
     if (call->has_dest)
         print_node(emitter, KID(call, 0));
+    PUT(converts ? ")" : "");
     calls_print_arguments(emitter, call, true);
     PUT(")");
     if (converts)

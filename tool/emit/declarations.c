@@ -165,15 +165,18 @@ static void print_resident(struct emitter *emitter, const struct node *declarato
         initialization_print(emitter, name, symbol->field->type, LAST_KID(declarator));
 }
 
-/* A variable that is named only in a type that we write another way would seem unused. */
+/* A variable or a typedef that is named only in a type that we write another way would seem unused.
+ */
 static void print_uses(struct emitter *emitter, const struct node *declarator) {
     if (declarator->symbol->is_temporary)
         return;
     unsigned end = declarator->has_value ? LAST_KID(declarator)->begin : declarator->end;
     each_between (mention, emitter->function->mentions, declarator->begin, end) {
         const struct symbol *named = mention->symbol;
-        if (symbol_is_type(named) || named->storage->residence || named->at >= declarator->begin ||
-            named->type->is_variably_modified)
+        bool stays = named->kind == SYMBOL_TYPEDEF
+                         ? !plan_hoisted_name(emitter->plan, named)
+                         : !symbol_is_type(named) && !named->storage->residence;
+        if (!stays || named->at >= declarator->begin || named->type->is_variably_modified)
             continue;
         writer_line(emitter->out, declarator->begin);
         PUTF("(void)sizeof(__typeof__(%s) *);", named->name);

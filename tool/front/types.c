@@ -60,6 +60,9 @@ static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
         member->name = "";
     g_hash_table_insert(reader->members, (void *)cursor_key(field), member);
     member->type = types_of(reader, field);
+    CXType record = clang_getCursorType(clang_getCursorSemanticParent(field));
+    member->is_packed = clang_Type_getAlignOf(record) < member->type->align ||
+                        clang_Cursor_getOffsetOfField(field) % (member->type->align * CHAR_BIT);
     member->flavor = symbols_flavor(reader, field);
     list_add(reader->arena, visit->tag->members, member);
     return CXVisit_Continue;

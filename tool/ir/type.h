@@ -32,7 +32,8 @@ struct member {
     const struct type *type;
     const struct flavor *flavor;
     bool is_bit_field;
-    int width; /* of a bit-field */
+    bool is_packed; /* it may be less aligned than its type */
+    int width;      /* of a bit-field */
 };
 
 /* A structure, union or enumeration. */

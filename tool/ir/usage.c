@@ -28,6 +28,13 @@ struct symbol *place_symbol(const struct node *place) {
     return place->kind == N_VARIABLE || place->kind == N_LITERAL ? place->symbol : NULL;
 }
 
+bool place_is_packed(const struct node *place) {
+    for (; place; place = container(place))
+        if (place->kind == N_MEMBER && place->member && place->member->is_packed)
+            return true;
+    return false;
+}
+
 static struct usage *usage_of(const struct symbol *symbol) {
     return (struct usage *)symbol->usage;
 }

@@ -12,5 +12,7 @@ void usage_find(const struct unit *unit, const struct function *function);
 struct node *place_outermost(const struct node *place);
 /* The variable or compound literal that an lvalue is part of, or NULL. */
 struct symbol *place_symbol(const struct node *place);
+/* Whether it may be less aligned than a pointer to it would promise. */
+bool place_is_packed(const struct node *place);
 
 #endif

@@ -2,6 +2,8 @@
  * static coroutine gets only what its file uses. */
 #include "plan/planner.h"
 
+#include "ir/usage.h"
+
 static void use_entry(struct planner *planner, const struct function *function, enum entry entry) {
     if (!g_hash_table_add(planner->entry_names,
                           (char *)entry_name(planner->arena, function, entry)))
@@ -29,9 +31,15 @@ static void add_adapter(struct planner *planner, const struct node *later, const
         names_need_type(planner, KID(later, 0)->type);
 }
 
+bool plan_dest_is_packed(const struct node *later) {
+    return later->has_dest && KID(later, 0)->kind == N_ADDRESS &&
+           place_is_packed(KID(KID(later, 0), 0));
+}
+
 bool plan_converts_result(const struct node *later) {
     const struct type *dest = later->has_dest ? KID(later, 0)->type->target : NULL;
-    return dest && (dest->qualifiers || !type_same(dest, call_signature(later)->target));
+    return dest && (dest->qualifiers || plan_dest_is_packed(later) ||
+                    !type_same(dest, call_signature(later)->target));
 }
 
 static void plan_maker(struct planner *planner, const struct node *call) {

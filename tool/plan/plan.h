@@ -59,6 +59,7 @@ const char *plan_hoisted_name(const struct plan *plan, const struct symbol *type
 bool plan_renames(const struct plan *plan, const struct mention *mention);
 /* Whether a deferred call of a coroutine stores its result through a helper. */
 bool plan_converts_result(const struct node *later);
+bool plan_dest_is_packed(const struct node *later);
 
 enum declaration_form {
     DECLARATION_AS_WRITTEN,

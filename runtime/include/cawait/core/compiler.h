@@ -136,6 +136,11 @@ CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
     return caw__memcpy(to, (const void *)(uintptr_t)from, size);
 }
 
+/* gcc sees through a cast, and would warn that a packed member is not aligned. */
+CAW__INLINE void *caw__untyped(const volatile void *pointer) {
+    return (void *)(uintptr_t)pointer;
+}
+
 /* For the parts of a large object, which has been zeroed. */
 #define CAW__COPY_STRING(array, string)                                                            \
     caw__copy(CAW__ADDRESS(array),                                                                 \
