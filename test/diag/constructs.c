@@ -32,3 +32,13 @@ async void forwards(void) {
     // error: a coroutine cannot use '__builtin_eh_return' => a plain function
     __builtin_eh_return(0L, (void *)0);
 }
+
+int mark_place(void) __attribute__((returns_twice));
+
+async void returns_twice(void) {
+    // error: is tied to the native stack, and lives across a suspension => a plain function
+    if (mark_place())
+        return;
+    // note: the coroutine suspends here
+    await id(0);
+}

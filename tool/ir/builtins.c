@@ -44,5 +44,6 @@ unsigned builtin_traits(const struct node *call) {
     for (size_t i = 0; i < G_N_ELEMENTS(BUILTINS); i++)
         if ((is_builtin || BUILTINS[i].is_in_libraries) && g_str_equal(name, BUILTINS[i].name))
             return BUILTINS[i].trait;
-    return 0;
+    /* The child of a vfork is gone by the time that its parent goes on. */
+    return function->returns_twice && !g_str_equal(name, "vfork") ? RETURNS_TWICE : 0;
 }
