@@ -97,3 +97,31 @@ void hidden_label(void) {
     }
 out:;
 }
+
+async int reversed(void) {
+#pragma scalar_storage_order big-endian
+    // error: away from its '#pragma scalar_storage_order' => define it at file scope
+    struct word { int value; } word = {1};
+#pragma scalar_storage_order default
+    await caw_checkpoint();
+    return word.value;
+}
+
+#define shadow other
+#pragma push_macro("shadow")
+#undef shadow
+async int hidden_again(int other) {
+    int shadow = 1;
+    // error: this macro hides 'shadow' => rename
+#pragma pop_macro("shadow")
+    await caw_checkpoint();
+#undef shadow
+    return shadow + other;
+}
+
+async void restored_by_operator(void) {
+    for (int i = 0; await caw_checkpoint(); i++) {
+        // error: a macro is restored by '_Pragma' => on a line of its own
+        _Pragma("pop_macro(\"STEP\")")
+    }
+}

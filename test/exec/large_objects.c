@@ -38,12 +38,12 @@ struct record {
     } while (0)
 
 static async void arrays(void) {
-    SAME(char, [LARGE], {1});
+    SAME(char, [LARGE], { 1 });
     SAME(char, [LARGE], "text");
-    SAME(const char, [LARGE], {"text"});
-    SAME(short, [LARGE], {1, [7] = 2, 3, [9 ... LARGE - 2] = -1, 4});
+    SAME(const char, [LARGE], { "text" });
+    SAME(short, [LARGE], { 1, [7] = 2, 3, [9 ... LARGE - 2] = -1, 4 });
     SAME(char, [2][LARGE], {"long", {1, 2}, [0] = "a"});
-    SAME(struct point, [LARGE / 8], {1, 2, {3}, [5].y = 4, 5, [8 ... 9] = {.y = 6}});
+    SAME(struct point, [LARGE / 8], { 1, 2, {3}, [5].y = 4, 5, [8 ... 9] = {.y = 6} });
 }
 
 static async void records(void) {

@@ -112,6 +112,31 @@ static async void counters(void) {
     for (; !step; step = await id(__COUNTER__ - FIRST))
         body = __COUNTER__ - FIRST;
     CHECK(step == 1 && body == 2);
+    __typeof__(__COUNTER__) array[2] = {1, 2};
+    await id(0);
+    CHECK_EQ(array[1] + __COUNTER__ - FIRST, 6);
+}
+
+enum { NAME = 1 };
+
+static async void names_declared_in_expressions(void) {
+    {
+        int sum = (int)(enum {NAME = 2})0 + await id(NAME);
+        CHECK_EQ(sum, 2);
+    }
+    for (int i = 0; await id(i) < (int)sizeof(enum {NAME = 3}) / 2; i++)
+        CHECK_EQ(NAME, 3);
+}
+
+static void labels_around_a_defer(void) {
+    static void *const table[] = {&&before, &&after};
+    static volatile int second = 1;
+    int laps = 0;
+before:;
+    defer note('d');
+after:
+    if (note('0' + ++laps) == '1')
+        goto *table[second];
 }
 
 int main(void) {
@@ -123,4 +148,7 @@ int main(void) {
     RUN(parts_inside_macros());
     RUN(selections());
     RUN(counters());
+    RUN(names_declared_in_expressions());
+    labels_around_a_defer();
+    CHECK_NOTES("12d");
 }

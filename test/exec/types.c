@@ -16,7 +16,9 @@ typedef unsigned octet __attribute__((mode(QI)));
 static _Alignas(16) char bytes[64];
 static volatile int one = 1;
 static __typeof__(loose *) global;
-static struct { __typeof__((loose_quad *)0) at; } holder;
+static struct {
+    __typeof__((loose_quad *)0) at;
+} holder;
 
 static async void deduced_types(void) {
     global = (loose *)(bytes + one);
@@ -65,7 +67,7 @@ static async void complex_lists(void) {
 #ifdef __clang__
     double _Complex z = {1.0, 2.0}, *at = &z;
     await id(0);
-    CHECK(__imag__ *at == 2.0);
+    CHECK(__imag__ * at == 2.0);
 #endif
 }
 
@@ -114,6 +116,16 @@ static async void wide_bit_fields(void) {
         unsigned long long full : 40;
         long long negative : 48;
     } s = {0xffffffffff, -8};
+    static struct {
+        unsigned narrow : 3;
+    } small[2] = {{1}, {1}};
+    small[0].narrow = small[1].narrow = 1;
+    CHECK((double)(small[0].narrow++ - await id(2)) == (double)(small[1].narrow++ - 2));
+    CHECK((double)(({
+                       await id(0);
+                       small[0].narrow;
+                   }) -
+                   3) == (double)(({ small[0].narrow; }) - 3));
     CHECK(s.full + await id(1) == s.full + 1);
     CHECK((s.full - 1) * await id(4) == (s.full - 1) * 4);
     CHECK((s.full << 1ULL) + await id(2) == (s.full << 1ULL) + 2);

@@ -6,6 +6,7 @@
 #include "ir/entries.h"
 #include "ir/usage.h"
 #include "ir/machine.h"
+#include "ir/pragma.h"
 #include "ir/scopes.h"
 
 static const struct node *suspension_after(const struct node *node, unsigned offset) {
@@ -39,6 +40,20 @@ static void check_variable_lengths(struct unit *unit, const struct function *fun
 }
 
 /* Generated code goes on naming a variable after the user's code has stopped. */
+static void check_macro_name(struct unit *unit, const struct function *function, const char *name,
+                             unsigned at) {
+    each (symbol, function->symbols) {
+        const struct extent *extent = symbol->extent;
+        bool is_named_later = symbol->is_parameter ||
+                              (symbol_meets_suspension(symbol) && symbol->at < at &&
+                               at < MIN(extent->visible_until, extent->scope->suspends_until));
+        if (is_named_later && g_str_equal(symbol->name, name))
+            diag_fix(
+                unit_error(unit, at, "this macro hides '%s', a variable of the coroutine", name),
+                "rename one of them");
+    }
+}
+
 static void check_macro_names(struct unit *unit, const struct function *function) {
     const struct source *source = unit->source;
     each_between (directive, source->directives, function->body->begin, function->body->end) {
@@ -47,21 +62,12 @@ static void check_macro_names(struct unit *unit, const struct function *function
         if (!g_str_has_prefix(keyword, "define") || unit_is_skipped(unit, directive->begin))
             continue;
         const char *rest = strstr(keyword + strlen("define"), directive->operand);
-        if (!rest || rest[strlen(directive->operand)] == '(')
-            continue;
-        each (symbol, function->symbols) {
-            bool is_named_later =
-                symbol->is_parameter ||
-                (symbol_meets_suspension(symbol) && symbol->at < directive->begin &&
-                 directive->begin <
-                     MIN(symbol->extent->visible_until, symbol->extent->scope->suspends_until));
-            if (is_named_later && g_str_equal(symbol->name, directive->operand))
-                diag_fix(unit_error(unit, directive->begin,
-                                    "this macro hides '%s', a variable of the coroutine",
-                                    symbol->name),
-                         "rename one of them");
-        }
+        if (rest && rest[strlen(directive->operand)] != '(')
+            check_macro_name(unit, function, directive->operand, directive->begin);
     }
+    each (pragma, function->pragmas)
+        if (pragma->restored)
+            check_macro_name(unit, function, pragma->restored, pragma->begin);
 }
 
 static const struct node *find_read(const struct node *node, const struct symbol *symbol) {

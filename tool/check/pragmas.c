@@ -1,6 +1,7 @@
 /* Pragmas that cannot keep their meaning. One that the compiler is not going to obey is let by. */
 #include "check/check.h"
 
+#include "base/token.h"
 #include "ir/pragma.h"
 
 static const char *family(const struct pragma *pragma) {
@@ -16,8 +17,19 @@ static void refuse_obstacle(struct unit *unit, const struct pragma *region) {
                              : "suspend before or after the region");
 }
 
+/* The plan keeps track of the order of directives alone. */
+static void check_restoring(struct unit *unit, const struct function *function,
+                            const struct pragma *pragma) {
+    bool is_operator = token_at(unit->source, pragma->begin)->begin == pragma->begin;
+    if (pragma->restored && is_operator && function->body->hoists)
+        diag_fix(unit_error(unit, pragma->begin,
+                            "a macro is restored by '_Pragma' in a function that is rearranged"),
+                 "write '#pragma pop_macro' on a line of its own");
+}
+
 void check_pragmas(struct unit *unit, const struct function *function) {
     each (pragma, function->pragmas) {
+        check_restoring(unit, function, pragma);
         if (!pragma_is_obeyed(unit, function, pragma))
             continue;
         if (pragma->obstacle && !pragma->outer)
@@ -31,9 +43,10 @@ void check_pragmas(struct unit *unit, const struct function *function) {
 
 static const struct symbol *first_unreachable(const struct function *function,
                                               const struct pragma *region) {
-    each_pragma_in(inner, function, region) each (
-        reference, inner->references) if (pragma_passage(function, region, reference->symbol) ==
-                                          PASSES_NOT) return reference->symbol;
+    each_pragma_in (inner, function, region)
+        each (reference, inner->references)
+            if (pragma_passage(function, region, reference->symbol) == PASSES_NOT)
+                return reference->symbol;
     return NULL;
 }
 

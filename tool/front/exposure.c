@@ -121,27 +121,18 @@ static void separate_statements(const struct walk *walk, const struct node *bloc
         expand_between(walk->unit, KID(block, index + 1)->begin, kid->end);
 }
 
-/* The value of __COUNTER__ depends on where the text stands. */
+/* The value of __COUNTER__ would change if text were moved, dropped or written twice. */
 static void expose_counters(const struct unit *unit, unsigned begin, unsigned end) {
     for (unsigned i = list_search(unit->invocations, end, begin + 1);
          i < unit->invocations.count && unit->invocations.at[i]->begin < end; i++)
         unit->invocations.at[i]->must_expand |= unit->invocations.at[i]->uses_counter;
 }
 
-static bool is_rearranged(const struct node *node) {
-    if (node_is_loop(node))
-        return node->loop->is_opened;
-    return node->hoists && !node_is(node, IS_STATEMENT);
-}
-
-/* `is_moving` says that something around the node is rearranged. */
-static void visit(const struct walk *walk, const struct node *node, bool is_moving) {
-    if (!is_moving && is_rearranged(node))
-        expose_counters(walk->unit, node->begin, node->end);
+static void visit(const struct walk *walk, const struct node *node) {
     for (unsigned i = 0; i < node->kids.count; i++) {
         if (!KID(node, i)->is_rewritten)
             continue;
-        visit(walk, KID(node, i), is_moving || is_rearranged(node));
+        visit(walk, KID(node, i));
         if (node->kind == N_BLOCK)
             separate_statements(walk, node, i);
     }
@@ -169,18 +160,16 @@ static bool follows_definition(const struct unit *unit, const struct function *f
         if (directive->kind == DIRECTIVE_DEFINE)
             return true;
     each_between (pragma, function->pragmas, function->body->begin, offset)
-        if (pragma->kind == PRAGMA_POSITIONAL)
+        if (pragma->kind == PRAGMA_MACRO)
             return true;
     return false;
 }
 
-/* Text that is copied in front of the function must not need the macros that it defines, nor
- * depend on its place for the value of __COUNTER__. */
+/* Text that is copied in front of the function must not need the macros that it defines. */
 static void expose_movable(const struct walk *walk, const struct range *range) {
     const struct unit *unit = walk->unit;
     if (range->end && follows_definition(unit, walk->function, range->end))
         expand_between(unit, range->begin, range->end);
-    expose_counters(unit, range->begin, range->end);
 }
 
 static void expose_mentions(const struct walk *walk) {
@@ -215,8 +204,9 @@ static void expose_item(struct unit *unit, unsigned index) {
     const struct walk walk = {unit, function};
     if (!item->is_rewritten)
         return;
+    expose_counters(unit, item->begin, item->end);
     if (item->node)
-        visit(&walk, item->node, false);
+        visit(&walk, item->node);
     else
         expand_at(unit, item->end - 1);
     if (function && item->node)

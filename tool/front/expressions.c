@@ -446,7 +446,7 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
     if (is_mere_wrapper(node))
         return KID(node, 0);
     correct_type(reader, node);
-    types_note_width(reader, node, cursor);
+    bit_fields_note_example(reader, node, cursor);
     markers_recognize(reader, node);
     return node;
 }

@@ -32,13 +32,13 @@ static const struct {
     {{"fenv_access"}, PRAGMA_OPENING},
     {{"fp_contract"}, PRAGMA_OPENING},
 
-    {{"push_macro"}, PRAGMA_POSITIONAL},
-    {{"pop_macro"}, PRAGMA_POSITIONAL},
-    {{"pack"}, PRAGMA_POSITIONAL},
-    {{"ms_struct"}, PRAGMA_POSITIONAL},
-    {{"options"}, PRAGMA_POSITIONAL},
-    {{"align"}, PRAGMA_POSITIONAL},
-    {{"scalar_storage_order"}, PRAGMA_POSITIONAL},
+    {{"push_macro"}, PRAGMA_MACRO},
+    {{"pop_macro"}, PRAGMA_MACRO},
+    {{"pack"}, PRAGMA_LAYOUT},
+    {{"ms_struct"}, PRAGMA_LAYOUT},
+    {{"options"}, PRAGMA_LAYOUT},
+    {{"align"}, PRAGMA_LAYOUT},
+    {{"scalar_storage_order"}, PRAGMA_LAYOUT},
 
     /* The rest of these two families concern diagnostics, files or whole functions. */
     {{"GCC"}, PRAGMA_INERT},
@@ -90,16 +90,18 @@ static const struct source *directive_text(struct reader *reader,
     return source_from_text(reader->arena, "", line->text + line->tokens->end);
 }
 
-const char *pragmas_macro_name(struct reader *reader, const struct directive *directive) {
-    if (!g_str_equal(directive->operand, "push_macro") &&
-        !g_str_equal(directive->operand, "pop_macro"))
-        return NULL;
-    const struct source *text = directive_text(reader, directive);
-    if (!text || text->token_count < 3)
+static const char *macro_in(struct reader *reader, const struct source *text) {
+    if (!text || kind_of(text) != PRAGMA_MACRO || text->token_count < 3)
         return NULL;
     const struct source *name =
         destringize(reader->arena, token_text(reader->arena, text, text->tokens + 2));
     return token_text(reader->arena, name, name->tokens);
+}
+
+const char *pragmas_macro_name(struct reader *reader, const struct directive *directive) {
+    return g_str_has_suffix(directive->operand, "_macro")
+               ? macro_in(reader, directive_text(reader, directive))
+               : NULL;
 }
 
 static bool is_operator(const struct source *source, const struct token *token) {
@@ -140,6 +142,8 @@ static void add(struct reader *reader, struct function *function, struct range r
     list_add(reader->arena, function->pragmas,
              arena_make(reader->arena, struct pragma, .begin = range.begin, .end = range.end,
                         .until = range.end, .kind = kind_of(text), .text = text));
+    if (token_is(text, text->tokens, "pop_macro"))
+        list_last(function->pragmas)->restored = macro_in(reader, text);
     clauses_read(reader, list_last(function->pragmas));
 }
 
@@ -285,7 +289,7 @@ void pragmas_resolve(struct reader *reader, struct function *function) {
             clauses_add_uses(reader, pragma, node);
         else if (pragma->references.count)
             pragma->is_misplaced = function->flavor != NULL;
-        else if (pragma->kind == PRAGMA_POSITIONAL)
+        else if (pragma->kind == PRAGMA_MACRO || pragma->kind == PRAGMA_LAYOUT)
             pragma->is_misplaced = site.parent->type && site.parent->hoists;
     }
 }

@@ -76,9 +76,8 @@ bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
 const struct type *types_read(struct reader *reader, CXType type);
 /* Of a declaration or an expression. */
 const struct type *types_of(struct reader *reader, CXCursor cursor);
-/* Gives the type of an expression its `example`, if it needs one. */
-void types_note_width(struct reader *reader, struct node *node, CXCursor cursor);
 const struct member *types_member(struct reader *reader, CXCursor field);
+
 /* Lets tags with no name be written as the type of part of `expression`. */
 void types_lend_name(struct reader *reader, const struct type *type, const char *expression);
 
@@ -116,6 +115,9 @@ struct node *statements_read(struct reader *reader, CXCursor cursor);
 void statements_read_declaration(struct reader *reader, struct node *parent, CXCursor cursor);
 /* Turns what a word expands to into that word's node. Its kids have been through here. */
 void markers_recognize(struct reader *reader, struct node *node);
+
+/* bit_fields.c: gives the type of an expression its `example`, if it needs one. */
+void bit_fields_note_example(struct reader *reader, struct node *node, CXCursor cursor);
 
 /* temporaries.c */
 void temporaries_find(struct arena *arena, const struct function *function);

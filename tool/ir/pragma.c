@@ -34,7 +34,8 @@ static bool is_always_private(const struct function *function, const struct prag
 enum passage pragma_passage(const struct function *function, const struct pragma *region,
                             const struct symbol *symbol) {
     unsigned own = demands_on(region, symbol), all = 0;
-    each_pragma_in(inner, function, region) all |= demands_on(inner, symbol);
+    each_pragma_in (inner, function, region)
+        all |= demands_on(inner, symbol);
     if (!all || !symbol->storage->residence)
         return PASSES_AS_WRITTEN;
     if (all & ONLY(DEMANDS_ORIGINAL))
@@ -64,7 +65,7 @@ bool pragma_is_parallel(const struct pragma *pragma) {
 bool pragma_is_obeyed(const struct unit *unit, const struct function *function,
                       const struct pragma *pragma) {
     bool is_obeyed = !pragma_is_parallel(pragma);
-    each_pragma_in(inner, function, pragma) {
+    each_pragma_in (inner, function, pragma) {
         if (inner->kind == PRAGMA_OPENMP)
             is_obeyed |= unit->obeys.openmp || (unit->obeys.simd && (inner->traits & IS_SIMD));
         is_obeyed |= inner->kind == PRAGMA_OPENACC && unit->obeys.openacc;

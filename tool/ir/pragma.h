@@ -9,10 +9,11 @@
 #include "ir/unit.h"
 
 enum pragma_kind {
-    PRAGMA_INERT,      /* it names no variable, and stays where it is */
-    PRAGMA_LOOP_HINT,  /* it is dropped if its loop changes */
-    PRAGMA_OPENING,    /* nothing of ours may come before it in its block */
-    PRAGMA_POSITIONAL, /* it changes what the text after it means */
+    PRAGMA_INERT,     /* it names no variable, and stays where it is */
+    PRAGMA_LOOP_HINT, /* it is dropped if its loop changes */
+    PRAGMA_OPENING,   /* nothing of ours may come before it in its block */
+    PRAGMA_MACRO,     /* it saves or restores one */
+    PRAGMA_LAYOUT,    /* of the structs that follow */
     PRAGMA_UNUSED,
     PRAGMA_OPENMP,
     PRAGMA_OPENACC,
@@ -60,6 +61,7 @@ struct pragma {
     enum pragma_kind kind;
     unsigned traits;
     const struct source *text; /* what follows `#pragma` */
+    const char *restored;      /* the macro of a pop_macro */
     LIST(struct clause) clauses;
     LIST(struct reference) references; /* to automatic variables that are declared before it */
     LIST(const struct symbol) types;   /* the local typedefs and enumerators that it names */

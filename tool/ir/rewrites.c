@@ -70,7 +70,9 @@ static bool changes(const struct function *function, const struct node *node) {
     case N_ATTRIBUTED:
         return node->pragma && pragma_changes(function, node->pragma);
     case N_DECLARATOR:
-        return symbol_meets_suspension(node->symbol);
+        return symbol_meets_suspension(node->symbol) || node->loses_scope;
+    case N_LABEL:
+        return node->label->needs_own_address;
     default:
         return false;
     }
@@ -93,16 +95,43 @@ static bool head_hoists(const struct node *loop) {
     return loop->kind != N_VAGUE_FOR && KID(loop, loop->kind == N_DO)->hoists;
 }
 
-static void mark(struct arena *arena, const struct function *function, struct node *node) {
+/* A tag or an enumerator that an expression declares is in scope after it, and only after it. */
+static bool declares_name(const struct node *node) {
+    return node->kind == N_DECLARATOR && node->symbol->kind == SYMBOL_TAG &&
+           (*node->symbol->name || node->symbol->type->kind == TYPE_INTEGER);
+}
+
+/* `is_moving` says that the node is part of an expression that is rearranged. */
+static void mark(struct arena *arena, const struct function *function, struct node *node,
+                 bool is_moving) {
+    bool is_expression = !node_is(node, IS_STATEMENT) || node_is(node, HAS_TEMPORARIES);
     if (node_is_loop(node))
-        node->loop->is_opened = head_hoists(node);
-    else if (node->hoists && (!node_is(node, IS_STATEMENT) || node_is(node, HAS_TEMPORARIES)))
+        is_moving = node->loop->is_opened = head_hoists(node);
+    else if (node->hoists && is_expression)
         mark_spills(arena, node);
+    is_moving |= node->hoists && is_expression;
+    node->loses_scope = is_moving && declares_name(node);
     node->is_rewritten |= changes(function, node);
     each_kid (kid, node) {
-        mark(arena, function, kid);
+        mark(arena, function, kid,
+             is_moving && (!node_is(kid, IS_STATEMENT) || kid->kind == N_DECLARATOR));
         node->is_rewritten |= kid->is_rewritten;
     }
+}
+
+/* A computed goto finds the cleanups that it owes by comparing labels, and a compiler may give two
+ * labels one address if only a `defer` stands between them. */
+static void mark_labels(const struct function *function) {
+    const struct label *first = NULL;
+    bool differ = false;
+    each (label, function->labels) {
+        if (!label->is_address_taken || !label->node)
+            continue;
+        first = first ? first : label;
+        differ |= label->node->pending != first->node->pending;
+    }
+    each (label, function->labels)
+        label->needs_own_address = differ && label->is_address_taken;
 }
 
 void rewrites_mark(struct arena *arena, struct item *item) {
@@ -110,7 +139,9 @@ void rewrites_mark(struct arena *arena, struct item *item) {
     bool is_coroutine = function && function->flavor;
     if (item->node) {
         item->node->is_rewritten = is_coroutine;
-        mark(arena, function, item->node);
+        if (function)
+            mark_labels(function);
+        mark(arena, function, item->node, false);
     }
     /* The prototype of a static coroutine is dropped. */
     item->is_rewritten =

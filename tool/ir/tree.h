@@ -123,7 +123,7 @@ typedef LIST(struct node) node_list;
 struct label {
     const char *name;
     const struct node *node;
-    bool is_address_taken;
+    bool is_address_taken, needs_own_address;
     bool is_unused; /* one of ours that nothing has jumped to so far */
     struct point *point;
 };
@@ -168,6 +168,7 @@ struct node {
     bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
     bool is_from_macro : 1;  /* all of its text is a macro that we may not expand */
     bool is_extended : 1;    /* a temporary that lasts for a whole `foreach` */
+    bool loses_scope : 1;    /* a tag's declarator in an expression that is rearranged */
     bool starts_as_zero : 1; /* a declarator of ours with no value */
     /* Of the subtree, from the scopes pass. */
     bool suspends : 1;

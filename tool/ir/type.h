@@ -63,8 +63,7 @@ struct type {
     bool is_variably_modified, is_va_list, is_bool;
     bool is_bit_precise; /* _BitInt, which is never promoted */
     bool has_attributes; /* a typedef that says more than its meaning does, as with `aligned` */
-    /* gcc computes with a bit-field that is wider than `int` in a type of just its width, which has
-     * no name. For a value that may have such a type, this is an expression of the same type. */
+    /* Of a value from a bit-field, whose type differs between compilers: see front/bit_fields.c. */
     const char *example;
     const char *header; /* as for a tag, of a typedef */
 };

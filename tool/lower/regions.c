@@ -176,15 +176,17 @@ static void settle(struct lowering *lowering, struct node *node) {
                             node->is_rewritten || (function->machine && function->names_itself)};
     bool is_obeyed = pragma_is_obeyed(lowering->unit, function, node->pragma);
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
-    each_pragma_in(inner, function, region.pragma) each (reference, inner->references) {
-        enum passage passage = passage_of(&region, reference->symbol);
-        if (passage == PASSES_IN_FRAME)
-            region.has_new_names = true;
-        else if (passage != PASSES_AS_WRITTEN && (!is_obeyed || passage == PASSES_NOT))
-            region.is_disabled = true;
-        else if (passage != PASSES_AS_WRITTEN && !g_ptr_array_find(copied, reference->symbol, NULL))
-            g_ptr_array_add(copied, reference->symbol);
-    }
+    each_pragma_in (inner, function, region.pragma)
+        each (reference, inner->references) {
+            enum passage passage = passage_of(&region, reference->symbol);
+            if (passage == PASSES_IN_FRAME)
+                region.has_new_names = true;
+            else if (passage != PASSES_AS_WRITTEN && (!is_obeyed || passage == PASSES_NOT))
+                region.is_disabled = true;
+            else if (passage != PASSES_AS_WRITTEN &&
+                     !g_ptr_array_find(copied, reference->symbol, NULL))
+                g_ptr_array_add(copied, reference->symbol);
+        }
     reword_all(&region, node);
     if (region.is_disabled || !copied->len)
         return;

@@ -230,6 +230,12 @@ static void lower_labelled(struct lowering *lowering, struct node *node) {
     for (unsigned i = 0; i + 1 < node->kids.count; i++)
         order_value(lowering, KID(node, i), &(node_list){0});
     statements_lower(lowering, statement);
+    if (node->kind == N_LABEL && node->label->needs_own_address) {
+        node_list mark = {0};
+        const char *text = arena_format(lowering->arena, "CAW__OWN_ADDRESS(%u)", ++lowering->names);
+        ADD(mark, build_statement(lowering, build_text(lowering, statement, text, NULL)));
+        precede(lowering, statement, mark, N_SEQUENCE);
+    }
     /* A hint such as `#pragma unroll` cannot apply to a loop that a resume jumps into. */
     if (node->kind == N_ATTRIBUTED && (statement->is_synthetic || statement->suspends)) {
         build_replace(node, build(lowering, N_SEQUENCE, node, statement, NULL));

@@ -3,6 +3,7 @@
 #include "plan/planner.h"
 
 #include "base/token.h"
+#include "ir/pragma.h"
 
 void names_choose_frame_name(struct planner *planner) {
     const struct source *source = planner->unit->source;
@@ -125,28 +126,24 @@ void names_need_at_file_scope(struct planner *planner, struct range text) {
         names_need_type(planner, dummy->type);
 }
 
-/* What a _Pragma says may be hidden in macros, but a `pack` leaves an attribute on the type. */
-static bool may_follow_pack(const struct planner *planner, const struct symbol *type) {
-    const struct unit *unit = planner->unit;
-    unsigned begin = planner->item->begin, end = type->definition.end;
-    each_between (directive, unit->source->directives, begin, end)
-        if (g_str_equal(directive->operand, "pack"))
-            return true;
-    each_between (invocation, unit->invocations, begin, end)
-        if (invocation->uses_pragma && type->has_attributes)
-            return true;
-    return false;
+static void check_layout_pragmas(const struct planner *planner, const struct symbol *type) {
+    if (type->kind != SYMBOL_TAG || type->type->kind != TYPE_RECORD)
+        return;
+    each_between (pragma, planner->function->pragmas, planner->item->begin, type->definition.end)
+        if (pragma->kind == PRAGMA_LAYOUT) {
+            diag_fix(
+                unit_error(planner->unit, type->definition.begin,
+                           "this type has to move out of the function, away from its '#pragma %s'",
+                           token_text(planner->arena, pragma->text, pragma->text->tokens)),
+                "define it at file scope");
+            return;
+        }
 }
 
 void names_finish(struct planner *planner) {
     each (type, planner->plan->hoisted) {
         names_need_at_file_scope(planner, type->definition);
-        if (type->kind == SYMBOL_TAG && type->type->kind == TYPE_RECORD &&
-            may_follow_pack(planner, type))
-            diag_fix(unit_error(
-                         planner->unit, type->definition.begin,
-                         "this type has to move out of the function, away from its '#pragma pack'"),
-                     "define it at file scope");
+        check_layout_pragmas(planner, type);
     }
 }
 

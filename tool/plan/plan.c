@@ -69,6 +69,8 @@ static void split_for(struct arena *arena, struct node *loop) {
 static void mark_reprinted(struct planner *planner, struct node *node) {
     each_kid (kid, node)
         mark_reprinted(planner, kid);
+    if (node->loses_scope)
+        names_hoist_type(planner, node->symbol);
     node->is_reprinted = is_reprinted(planner->plan, node);
     if (node->kind == N_FOR && KID(node, 0)->kind == N_DECLARATION && KID(node, 0)->is_reprinted)
         split_for(planner->arena, node);

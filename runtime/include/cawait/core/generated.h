@@ -1,4 +1,4 @@
-/* What generated code needs under -fexceptions and -fopenmp. Part of <cawait/core.h>. */
+/* What generated code needs for rarer constructs. Part of <cawait/core.h>. */
 #ifndef CAWAIT_CORE_GENERATED_H
 #define CAWAIT_CORE_GENERATED_H
 
@@ -29,6 +29,9 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
 #define CAW__ARM(guard, with, pointer) ((void)0)
 #define CAW__DISARM(guard) ((void)0)
 #endif
+
+/* Code after a label that no optimiser removes, or merges with that of another label. */
+#define CAW__OWN_ADDRESS(number) ((void)(*(volatile unsigned[1]){0} = (number)))
 
 /* For the copy of a variable of the frame that an OpenMP region gets. */
 #define CAW__LIKE(slot, name) __typeof__(slot) name CAW__ALIGNED(CAW__ALIGNOF(slot)) CAW__UNUSED
