@@ -42,3 +42,10 @@ async void returns_twice(void) {
     // note: the coroutine suspends here
     await id(0);
 }
+
+async void inside_a_declarator(void *bytes) {
+    // error: compilers disagree on what this attribute belongs to => on a typedef
+    long(__attribute__((aligned(1))) *value) = bytes;
+    await id(0);
+    use(value);
+}

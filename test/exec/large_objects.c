@@ -42,13 +42,33 @@ static async void arrays(void) {
     SAME(char, [LARGE], "text");
     SAME(const char, [LARGE], { "text" });
     SAME(short, [LARGE], { 1, [7] = 2, 3, [9 ... LARGE - 2] = -1, 4 });
-    SAME(char, [2][LARGE], {"long", {1, 2}, [0] = "a"});
+    SAME(char, [2][LARGE], {"long", {1, 2}});
     SAME(struct point, [LARGE / 8], { 1, 2, {3}, [5].y = 4, 5, [8 ... 9] = {.y = 6} });
 }
 
 static async void records(void) {
     SAME(struct record, , {1, 2, 'c', 3, 4, {5}, NULL, "text", 6});
-    SAME(struct record, , {.number = 1, {{2}}, .text[3] = 'x', 'y', .bits = 7, {'z'}, .last = 8});
+    SAME(struct record, , {.number = 1, {{2}}, .text[3] = 'x', 'y', .bits = 7, .last = 8});
+}
+
+union either {
+    int whole;
+    char bytes[4];
+};
+
+struct nested {
+    int first;
+    struct {
+        int second, third;
+    };
+    int rest[2000];
+};
+
+/* These are left to the compiler, and so have to fit the stack. */
+static async void overrides(void) {
+    SAME(char, [2][5000], {"long", {1, 2}, [0] = "a"});
+    SAME(union either, [2000], {[3].whole = 1, [3] = {.bytes = {1, 2}}, [3].bytes[2] = 1});
+    SAME(struct nested, , {.third = 2, .first = 3, {7}});
 }
 
 #define PAIR 3, 4
@@ -68,5 +88,6 @@ int main(void) {
     CHECK(setrlimit(RLIMIT_STACK, &(struct rlimit){LARGE / 2, LARGE / 2}) == 0);
     RUN(arrays());
     RUN(records());
+    RUN(overrides());
     RUN(computed_values());
 }

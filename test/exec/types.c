@@ -155,7 +155,20 @@ static async void packed_members(void) {
 #endif
 }
 
+#define PACKED __attribute__((packed))
+
+static async void qualified(int values[const 2]) {
+    struct header {
+        char kind;
+        int length;
+    } PACKED header = {1, 2};
+    await id(0);
+    CHECK_EQ(sizeof header + header.kind, 2 + sizeof(int));
+    CHECK(_Generic(&values, int *const *: 1, default: 0));
+}
+
 int main(void) {
+    RUN(qualified((int[]){1, 2}));
     RUN(vector_of_local_type());
     RUN(packed_members());
     RUN(deduced_types());

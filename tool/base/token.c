@@ -196,6 +196,10 @@ bool token_is(const struct source *source, const struct token *token, const char
     return at >= end && !*text;
 }
 
+bool token_is_attribute(const struct source *source, const struct token *token) {
+    return token_is(source, token, "__attribute__") || token_is(source, token, "__attribute");
+}
+
 bool token_is_tag_keyword(const struct source *source, const struct token *token) {
     return token_is(source, token, "struct") || token_is(source, token, "union") ||
            token_is(source, token, "enum");

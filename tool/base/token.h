@@ -15,6 +15,8 @@ const struct token *token_before(const struct source *source, unsigned offset);
 const struct token *token_closer(const struct token *open);
 
 bool token_is(const struct source *source, const struct token *token, const char *text);
+/* __attribute__, in either spelling. */
+bool token_is_attribute(const struct source *source, const struct token *token);
 bool token_is_tag_keyword(const struct source *source, const struct token *token);
 /* Its text, without line splices. */
 char *token_text(struct arena *arena, const struct source *source, const struct token *token);

@@ -187,6 +187,9 @@ static void expose_mentions(const struct walk *walk) {
         }
     }
     each (symbol, walk->function->symbols) {
+        /* A macro after the closing brace may be an attribute, which has to move with the type. */
+        if (symbol->kind == SYMBOL_TAG && symbol->definition.end)
+            expand_at(walk->unit, token_at(walk->unit->source, symbol->definition.end)->begin);
         if (symbol->kind == SYMBOL_TAG || symbol->kind == SYMBOL_TYPEDEF)
             expose_movable(walk, &symbol->definition);
         if (!rewrites_may_rename(walk->function, symbol))

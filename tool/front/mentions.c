@@ -76,7 +76,7 @@ static GHashTable *index_by_name(struct reader *reader, struct function *functio
 /* In `__attribute__((a, b(x)))` and `[[a, gnu::b(x)]]`, only x can be a mention. */
 static void exclude_attribute_names(struct reader *reader, const struct token *token) {
     const struct source *source = reader->unit->source;
-    if (token_is(source, token, "__attribute__") || token_is(source, token, "__attribute"))
+    if (token_is_attribute(source, token))
         token++;
     else if (token->sign != '[')
         return;

@@ -73,13 +73,34 @@ const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration)
     return memcpy(arena_alloc(reader->arena, sizeof flavor), &flavor, sizeof flavor);
 }
 
+/* In the parameter `int a[const 2]` they are the pointer's, and libclang does not show them. */
+static unsigned qualifiers_in_brackets(const struct reader *reader, const struct symbol *symbol) {
+    static const struct {
+        const char *word;
+        unsigned qualifier;
+    } words[] = {{"const", QUALIFIER_CONST},
+                 {"volatile", QUALIFIER_VOLATILE},
+                 {"restrict", QUALIFIER_RESTRICT},
+                 {"__restrict", QUALIFIER_RESTRICT}};
+    const struct source *source = reader->unit->source;
+    const struct token *token = token_at(source, symbol->at);
+    unsigned qualifiers = 0;
+    if (token->kind == TOKEN_END || token[1].sign != '[')
+        return 0;
+    for (token += 2; token->kind == TOKEN_NAME; token++)
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+            qualifiers |= token_is(source, token, words[i].word) ? words[i].qualifier : 0;
+    return qualifiers;
+}
+
 static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor declaration) {
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
     bool is_automatic = symbol->is_parameter || !clang_Cursor_hasVarDeclGlobalStorage(declaration);
     symbol->kind = is_automatic ? SYMBOL_VARIABLE : SYMBOL_STATIC;
     symbol->type = types_of(reader, declaration);
     if (symbol->is_parameter)
-        symbol->type = type_decayed(reader->arena, symbol->type);
+        symbol->type = type_qualified(reader->arena, type_decayed(reader->arena, symbol->type),
+                                      qualifiers_in_brackets(reader, symbol));
     if (!is_automatic && !symbols_is_local(declaration))
         types_lend_name(reader, symbol->type, symbol->name);
     symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
@@ -104,7 +125,7 @@ static void read_local_tag(struct reader *reader, struct symbol *symbol, CXCurso
     symbol->definition = place_range(reader, definition);
     symbol->has_attributes = clang_Cursor_hasAttrs(definition);
     const struct token *next = token_at(source, symbol->definition.end);
-    for (; token_is(source, next, "__attribute__"); next = token_at(source, symbol->definition.end))
+    for (; token_is_attribute(source, next); next = token_at(source, symbol->definition.end))
         symbol->definition.end = token_closer(next + 1)->end;
 }
 

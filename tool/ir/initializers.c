@@ -1,4 +1,5 @@
-/* Follows C11 6.7.9p17: a stack holds the way from the list's object down to the current one. */
+/* Follows C11 6.7.9p17: a stack holds the way from the list's object down to the current one.
+ * A list that goes back into an aggregate which it has filled is left whole, for the compiler. */
 #include "ir/initializers.h"
 
 #include "base/token.h"
@@ -19,8 +20,8 @@ struct splitter {
     const struct source *source;
     struct arena *arena;
     store_list stores;
-    GHashTable *union_members; /* the one in use, by the union's path and tag */
-    bool may_override;         /* a designator has been seen */
+    GHashTable *visits; /* by key_of: FILLED, or the member or object that was entered */
+    bool has_repeated_aggregate;
     bool has_failed;
 };
 
@@ -71,16 +72,21 @@ static void add_store(struct splitter *splitter, const struct level *part, const
              arena_make(splitter->arena, struct store, part->path, part->type, value, copies));
 }
 
-/* A union forgets what an earlier designator put in another of its members. */
-static void choose(struct splitter *splitter, struct level *level, struct level *part) {
-    char *key = arena_format(splitter->arena, "%s %p", level->path, (void *)level->type->tag);
-    const struct level *earlier = g_hash_table_lookup(splitter->union_members, key);
-    if (earlier && earlier->member != part->member) {
-        splitter->has_failed |= is_anonymous(earlier) || is_bit_field(earlier);
-        add_store(splitter, earlier, NULL, 0);
-    }
-    g_hash_table_insert(splitter->union_members, key, part);
-    level->next = level->type->tag->members.count;
+static const char FILLED[] = "filled";
+
+/* An anonymous member has the path of what holds it. */
+static char *key_of(const struct splitter *splitter, const struct level *object) {
+    return arena_format(splitter->arena, "%s %p", object->path, (void *)object->type->tag);
+}
+
+static void enter(struct splitter *splitter, struct level *level, const struct level *part) {
+    char *key = key_of(splitter, level);
+    const void *way = is_union(level->type) ? (const void *)part->member : splitter;
+    const void *earlier = g_hash_table_lookup(splitter->visits, key);
+    splitter->has_failed |= (earlier && earlier != way) || splitter->has_repeated_aggregate;
+    g_hash_table_insert(splitter->visits, key, (void *)way);
+    if (is_union(level->type))
+        level->next = level->type->tag->members.count;
 }
 
 static struct level *take_next(struct splitter *splitter, struct level *level) {
@@ -95,15 +101,16 @@ static struct level *take_next(struct splitter *splitter, struct level *level) {
         arena, struct level,
         .path = arena_format(arena, "%s%s%s", level->path, *member->name ? "." : "", member->name),
         .type = type_qualified(arena, member->type, whole->qualifiers), .member = member);
-    if (is_union(whole))
-        choose(splitter, level, part);
     return part;
 }
 
 static bool descend(struct splitter *splitter, level_stack *stack) {
     splitter->has_failed |= !has_next(list_last(*stack));
-    if (!splitter->has_failed)
-        list_add(splitter->arena, *stack, take_next(splitter, list_last(*stack)));
+    if (splitter->has_failed)
+        return false;
+    struct level *level = list_last(*stack), *part = take_next(splitter, level);
+    enter(splitter, level, part);
+    list_add(splitter->arena, *stack, part);
     return !splitter->has_failed;
 }
 
@@ -116,7 +123,6 @@ static bool starts_range(const struct splitter *splitter, const struct node *des
 /* Gives how many more elements a final range covers. */
 static long long designate(struct splitter *splitter, level_stack *stack, const struct node *item) {
     stack->count = 1;
-    splitter->may_override = true;
     for (unsigned i = 0; i + 1 < item->kids.count; i++) {
         const struct node *designator = KID(item, i);
         struct level *level = list_last(*stack);
@@ -155,13 +161,18 @@ static void fill(struct splitter *splitter, struct level *part, const struct nod
         fill(splitter, part, KID(value, 0), copies);
         return;
     }
-    if (is_large && !is_anonymous(part) && splitter->may_override && (is_list || is_string(value)))
-        add_store(splitter, part, NULL, 0);
-    if (is_list && (is_large || is_anonymous(part))) {
+    bool is_aggregate = part->type->kind == TYPE_ARRAY || part->type->kind == TYPE_RECORD;
+    splitter->has_failed |= g_hash_table_contains(splitter->visits, key_of(splitter, part));
+    bool splits = is_list && (is_large || is_anonymous(part));
+    if (splits) {
         splitter->has_failed |= copies > 0;
         split_list(splitter, part, value);
-        return;
     }
+    if (is_aggregate)
+        g_hash_table_insert(splitter->visits, key_of(splitter, part), (void *)FILLED);
+    splitter->has_repeated_aggregate |= is_aggregate && copies;
+    if (splits)
+        return;
     /* What cannot be assigned is copied to its address, which these lack. */
     splitter->has_failed |=
         is_anonymous(part) || (is_bit_field(part) && (is_list || !type_is_assignable(part->type)));
@@ -195,9 +206,8 @@ store_list initializer_stores(const struct unit *unit, const struct node *declar
         return (store_list){0};
     each_between (directive, unit->source->directives, declarator->begin, declarator->end)
         return (store_list){0};
-    g_autoptr(GHashTable) union_members = g_hash_table_new(g_str_hash, g_str_equal);
-    struct splitter splitter = {
-        .source = unit->source, .arena = unit->arena, .union_members = union_members};
+    g_autoptr(GHashTable) visits = g_hash_table_new(g_str_hash, g_str_equal);
+    struct splitter splitter = {.source = unit->source, .arena = unit->arena, .visits = visits};
     struct level object = {.path = "", .type = declarator->symbol->type};
     add_store(&splitter, &object, NULL, 0);
     fill(&splitter, &object, value, 0);
