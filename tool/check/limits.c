@@ -27,7 +27,9 @@ static void check_variable_lengths(struct unit *unit, const struct function *fun
              symbol->extent->scope->suspends_until <= symbol_birth(symbol)))
             continue;
         struct diagnostic *error = unit_error(
-            unit, symbol->at, "'%s' has a variable-length type, and %s", symbol->name,
+            unit, symbol->at, "%s has a variable-length type, and %s",
+            symbol->is_literal ? "this compound literal"
+                               : arena_format(unit->arena, "'%s'", symbol->name),
             symbol->is_parameter ? "is a parameter of a coroutine" : "lives across a suspension");
         const struct node *suspension = suspension_after(function->body, symbol_birth(symbol));
         if (suspension && !symbol->is_parameter)
