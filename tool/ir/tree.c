@@ -145,7 +145,11 @@ struct node *call_callee(const struct node *call) {
 
 const struct type *call_signature(const struct node *call) {
     const struct function *function = call_function(call);
-    return function ? function->type : type_callee(call_callee(call)->type);
+    if (function && (function->flavor || !call_callee(call)->type))
+        return function->type;
+    /* An old-style definition names its parameters' types, but takes them promoted. */
+    const struct type *seen = type_callee(call_callee(call)->type);
+    return function && (!seen || seen->has_prototype) ? function->type : seen;
 }
 
 struct function *call_function(const struct node *call) {

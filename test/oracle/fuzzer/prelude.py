@@ -150,8 +150,8 @@ def helpers() -> tuple[dict[str, str], dict[str, str]]:
         after |= later
         before[f"getters_{name}"] = (f"static async {spelling} (*getters_{name}[])({spelling})"
                                      f" = {{get_{name}, later_{name}}};")
-    before |= coroutine("sum_shorts", "unsigned long", "short *cells, unsigned long extra",
-                        "@ return digest_shorts(cells) + extra;")
+    before |= coroutine("sum_shorts", "unsigned long", "const short *cells, unsigned long extra",
+                        "@ return digest_shorts((short *)cells) + extra;")
     return before, after
 
 

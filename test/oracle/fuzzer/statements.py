@@ -97,7 +97,8 @@ class Statements(Expressions):
         operators_left = self.operators_left
         items, inner = self.items(self.inside(scope), self.random.randint(1, 2))
         self.operators_left = operators_left
-        return fill("({\n$$;\n})", items, self.value(inner, want))
+        # Clang folds a constant one in a condition, and forgets its cleanups.
+        return fill('({\n__asm__("");\n$$;\n})', items, self.value(inner, want))
 
     # Declarations
 
