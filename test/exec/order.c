@@ -101,6 +101,8 @@ static async void selections(void) {
         add(&_Generic(0L, int: values[note('x') & 1], long: values[note('y') & 1]), await id(1)),
         3);
     CHECK_NOTES("y");
+    CHECK_EQ(_Generic(0, int: note('z'), long: values[0]) + await id(1), 'z' + 1);
+    CHECK_NOTES("z");
     while (laps < 2 && EITHER(laps) && EITHER(0L))
         laps += await id(1);
     CHECK_NOTES("ilil");

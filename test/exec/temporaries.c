@@ -40,7 +40,9 @@ static async void after_the_suspension(void) {
     const char *text;
     (void)(await id(0), text = make().text, scribble(), note(text[1]));
     (void)(await id(1) && (await id(0), text = make().text) && note(text[4]));
-    CHECK_NOTES("eo");
+    static struct word other;
+    (void)(text = _Generic(0, int: make(), long: other).text, await id(0), note(text[0]));
+    CHECK_NOTES("eoh");
 }
 
 int main(void) {

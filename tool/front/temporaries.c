@@ -18,6 +18,19 @@ static void make_object(struct arena *arena, struct node *value, bool is_extende
                                 .at = value->begin, .is_literal = true, .is_temporary = true);
 }
 
+static void give_lifetime(struct arena *arena, const struct node *place, bool is_extended) {
+    struct node *value = place_outermost(place);
+    if (value->kind == N_SELECTION) {
+        each_kid (arm, value)
+            if (!node_is_unevaluated(arm))
+                give_lifetime(arena, arm, is_extended);
+        return;
+    }
+    /* The value of a word is in a variable already. */
+    if (value->type->kind == TYPE_RECORD && !node_is_place(value) && !node_is_word(value))
+        make_object(arena, value, is_extended);
+}
+
 static void visit(struct arena *arena, struct node *node, bool in_coroutine, bool in_head) {
     if (node_is_unevaluated(node))
         return;
@@ -25,12 +38,8 @@ static void visit(struct arena *arena, struct node *node, bool in_coroutine, boo
         visit(arena, kid, in_coroutine,
               node_is(node, IS_STATEMENT) ? node->kind == N_FOREACH && kid == KID(node, 0)
                                           : in_head);
-    if (!node_is_decay(node) || !(in_coroutine || in_head))
-        return;
-    struct node *value = place_outermost(KID(node, 0));
-    /* The value of a word is in a variable already. */
-    if (value->type->kind == TYPE_RECORD && !node_is_place(value) && !node_is_word(value))
-        make_object(arena, value, in_head);
+    if (node_is_decay(node) && (in_coroutine || in_head))
+        give_lifetime(arena, KID(node, 0), in_head);
 }
 
 void temporaries_find(struct arena *arena, const struct function *function) {

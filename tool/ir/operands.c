@@ -2,24 +2,50 @@
  * left to right, but with the right side of an assignment first. */
 #include "ir/operands.h"
 
-static struct operand *add(struct arena *arena, operand_list *list, struct node *node,
-                           bool may_be_place) {
-    list_add(
-        arena, *list,
-        arena_make(arena, struct operand, node, .is_place = may_be_place && node_is_place(node)));
-    return list_last(*list);
+/* A conversion above a place shows that it is read, but a selection with a place in one arm may
+ * have chosen a value, and clang leaves out some conversions in a list of initialisers. */
+static bool stands_as_place(const struct node *parent, const struct node *kid) {
+    if (!node_is_place(kid))
+        return false;
+    switch (parent->kind) {
+    case N_ASSIGN:
+    case N_UPDATE:
+        return kid == KID(parent, 0);
+    case N_MEMBER:
+        return !parent->is_arrow;
+    case N_SUBSCRIPT:
+        return kid->type->kind == TYPE_OTHER;
+    case N_CALL:
+    case N_BUILTIN:
+        return node_bare(kid)->kind != N_SELECTION;
+    case N_IMPLICIT:
+        return node_is_decay(parent);
+    case N_ASM:
+    case N_ADDRESS:
+    case N_PAREN:
+    case N_COMPONENT:
+    case N_SELECTION:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void add(struct arena *arena, operand_list *list, struct node *node, bool is_place) {
+    list_add(arena, *list, arena_make(arena, struct operand, node, .is_place = is_place));
 }
 
 /* The parts of one of clang's macros have no text to move, so its arguments are the operands. */
 static void add_arguments(struct arena *arena, operand_list *list, const struct node *macro,
-                          const struct node *part, bool is_read) {
-    is_read = part->kind == N_PAREN ? is_read : part->kind == N_IMPLICIT && !node_is_decay(part);
+                          const struct node *part, const struct node *user) {
+    user = part->kind == N_PAREN ? user : part;
     each_kid (kid, part) {
         bool is_argument = macro->begin < kid->begin && kid->end < macro->end;
+        bool is_target = (user->kind == N_ASSIGN || user->kind == N_UPDATE) && node_is_place(kid);
         if (is_argument || node_is_unevaluated(kid))
-            add(arena, list, kid, !is_read);
+            add(arena, list, kid, is_target || stands_as_place(user, kid));
         else
-            add_arguments(arena, list, macro, kid, is_read);
+            add_arguments(arena, list, macro, kid, user);
     }
 }
 
@@ -31,15 +57,14 @@ operand_list operands_of(struct arena *arena, const struct node *expression) {
     operand_list list = {0};
     enum node_kind kind = expression->kind;
     if (expression->is_from_macro) {
-        add_arguments(arena, &list, expression, expression, false);
+        add_arguments(arena, &list, expression, expression, expression);
         list_sort(list, compare_operands);
     } else if (kind == N_ASSIGN || kind == N_UPDATE) {
         for (unsigned i = expression->kids.count; i--;)
-            add(arena, &list, KID(expression, i), i == 0);
+            add(arena, &list, KID(expression, i), stands_as_place(expression, KID(expression, i)));
     } else {
-        /* Clang leaves out some conversions in a list of initialisers. */
         each_kid (kid, expression)
-            add(arena, &list, kid, kind != N_INITIALIZERS && kind != N_DESIGNATED);
+            add(arena, &list, kid, stands_as_place(expression, kid));
     }
     bool assigns = false, hoists = false;
     each (operand, list)
@@ -68,7 +93,7 @@ static bool is_stable_place(const struct search *search, const struct node *plac
     if (place->kind == N_LITERAL || (!node_is_place(place) && place->kind != N_PAREN))
         return is_stable(search, place);
     each_kid (kid, place)
-        if (!(node_is_place(kid) ? is_stable_place : is_stable)(search, kid))
+        if (!(stands_as_place(place, kid) ? is_stable_place : is_stable)(search, kid))
             return false;
     return true;
 }
@@ -134,7 +159,7 @@ static void find_in_place(struct search *search, struct node *place, struct node
         keep(search, place, parent, true);
     } else {
         each_kid (kid, place)
-            (node_is_place(kid) ? find_in_place : find_in_value)(search, kid, place);
+            (stands_as_place(place, kid) ? find_in_place : find_in_value)(search, kid, place);
     }
 }
 
