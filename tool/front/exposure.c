@@ -227,38 +227,3 @@ bool exposure_mark(struct reader *reader) {
             return true;
     return false;
 }
-
-static void add_include_edit(struct reader *reader, edit_list *edits,
-                             const struct inclusion *inclusion) {
-    const struct source *source = reader->unit->source;
-    const struct directive *directive =
-        source->directives.at[list_search(source->directives, end, inclusion->at + 1)];
-    const char *problem = NULL;
-    const struct source *included = source_load(reader->arena, inclusion->path, &problem);
-    if (!included) {
-        unit_error(reader->unit, inclusion->at, "cannot read '%s': %s", inclusion->path, problem);
-        return;
-    }
-    struct position after = source_position(source, directive->end);
-    GString *text = g_string_new("#line 1 ");
-    source_quote(text, inclusion->path);
-    g_string_append_printf(text, "\n%s#line %u ", included->text, after.line);
-    source_quote(text, after.file);
-    g_string_append_c(text, '\n');
-    list_add(reader->arena, *edits,
-             arena_make(reader->arena, struct edit, directive->begin, directive->end,
-                        arena_take(reader->arena, text), 0, 0));
-}
-
-/* An #include inside something that is rewritten is replaced by its text. */
-edit_list exposure_include_edits(struct reader *reader) {
-    const struct unit *unit = reader->unit;
-    edit_list edits = {0};
-    each (inclusion, reader->inclusions) {
-        unsigned after = list_search(unit->items, begin, inclusion->at + 1);
-        const struct item *item = after ? unit->items.at[after - 1] : NULL;
-        if (item && item->node && inclusion->at < item->end && item->is_rewritten)
-            add_include_edit(reader, &edits, inclusion);
-    }
-    return edits;
-}

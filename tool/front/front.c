@@ -131,7 +131,10 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
 static bool read_exposed(struct reader *reader, const struct front_options *options) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
         items_read_bodies(reader);
-        edit_list includes = exposure_include_edits(reader);
+        unsigned errors = reader->unit->diagnostics->errors;
+        edit_list includes = fragments_edits(reader);
+        if (reader->unit->diagnostics->errors > errors)
+            return false;
         if (includes.count ? !reopen(reader, includes, options) : !exposure_mark(reader))
             return !includes.count;
         if (!includes.count && !expand_macros(reader, options))

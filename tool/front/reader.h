@@ -147,7 +147,7 @@ void misuse_report_headers(struct reader *reader);
 
 /* These give the edits after which the file has to be parsed again, or none. */
 edit_list placeholders_edits(struct reader *reader);
-edit_list exposure_include_edits(struct reader *reader);
+edit_list fragments_edits(struct reader *reader);
 
 void placeholders_note_uses(struct reader *reader);
 
