@@ -66,3 +66,15 @@ async void extensions(void) {
     __asm__ goto("" : : : : out);
 out:;
 }
+
+void consume(const char *text);
+
+void later_array(int length) {
+    char *text = 0;
+    // note: the 'defer' is here
+    defer consume(text);
+    char array[length];
+    consume(array);
+    // error: 'array' has a variable length, and is gone when the 'defer' => before the 'defer'
+    text = array + 1;
+}

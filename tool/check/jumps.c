@@ -1,17 +1,21 @@
 /* No jump may enter or leave the body of a `defer`, or pass over one into its scope. */
 #include "check/check.h"
 
+#include "ir/usage.h"
+
 struct walk {
     struct unit *unit;
     const struct function *function;
-    GHashTable *bodies; /* the `defer` that each label and loop is in */
+    GHashTable *bodies; /* the `defer` that holds each label and loop, or makes each cleanup */
     const struct node *defer;
     bool is_in_loop_head;
 };
 
 static void find_bodies(const struct walk *walk, const struct node *node,
                         const struct node *defer) {
-    if (node->kind == N_LABEL)
+    if (node->kind == N_DEFER)
+        g_hash_table_insert(walk->bodies, node->cleanup, (void *)node);
+    else if (node->kind == N_LABEL)
         g_hash_table_insert(walk->bodies, node->label, (void *)defer);
     else if (node_is_loop(node) || node->kind == N_SWITCH || node->kind == N_FOREACH)
         g_hash_table_insert(walk->bodies, node->loop, (void *)defer);
@@ -88,6 +92,38 @@ static void check_label_name(const struct walk *walk, const struct node *jump,
                  "make it an ordinary label with a name of its own");
 }
 
+static const struct symbol *variable_array_in(const struct node *value) {
+    if (node_is_decay(value) || value->kind == N_ADDRESS) {
+        const struct symbol *array = place_symbol(KID(value, 0));
+        if (array && array->type->is_variably_modified && array->type->kind == TYPE_ARRAY)
+            return array;
+    }
+    if (value->kind != N_CALL && value->type && value->type->kind != TYPE_INTEGER)
+        each_kid (kid, value)
+            if (variable_array_in(kid))
+                return variable_array_in(kid);
+    return NULL;
+}
+
+/* The jump back to the body of a `defer` ends each variable-length array declared after it. */
+static void check_stored_array(const struct walk *walk, const struct node *assignment) {
+    const struct symbol *holder = place_symbol(KID(assignment, 0));
+    const struct symbol *array = holder ? variable_array_in(KID(assignment, 1)) : NULL;
+    for (const struct cleanup *cleanup = assignment->pending; array && cleanup;
+         cleanup = cleanup->outer) {
+        const struct node *defer = g_hash_table_lookup(walk->bodies, cleanup);
+        if (!defer || defer->begin > array->at || defer->scope != array->extent->scope ||
+            !node_mentions(defer, holder))
+            continue;
+        struct diagnostic *error = unit_error(
+            walk->unit, assignment->begin,
+            "'%s' has a variable length, and is gone when the 'defer' that uses '%s' runs",
+            array->name, holder->name);
+        diag_note(error, walk->unit->source, defer->begin, "the 'defer' is here");
+        diag_fix(error, "declare the array before the 'defer'");
+    }
+}
+
 static void check_jump(const struct walk *walk, const struct node *node) {
     switch (node->kind) {
     case N_GOTO:
@@ -113,6 +149,9 @@ static void check_jump(const struct walk *walk, const struct node *node) {
                      "use 'goto', or move it out of the loop's head");
         else
             stays_in_body(walk, node, node->loop);
+        break;
+    case N_ASSIGN:
+        check_stored_array(walk, node);
         break;
     case N_RETURN:
         stays_in_body(walk, node, NULL);
