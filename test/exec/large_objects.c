@@ -47,8 +47,10 @@ static async void arrays(void) {
 }
 
 static async void records(void) {
+    // NOLINTBEGIN(bugprone-suspicious-memory-comparison): the padding must be cleared too
     SAME(struct record, , {1, 2, 'c', 3, 4, {5}, NULL, "text", 6});
     SAME(struct record, , {.number = 1, {{2}}, .text[3] = 'x', 'y', .bits = 7, .last = 8});
+    // NOLINTEND(bugprone-suspicious-memory-comparison)
 }
 
 union either {
