@@ -22,6 +22,15 @@ int caw__chain_next(caw_coro *gen, void *out) {
     return 1;
 }
 
+void caw__expect_sent(const caw_context *context, uint32_t expected) {
+    const caw_coro *root = context->leaf;
+    while (root && root->link)
+        root = root->link;
+    uint32_t sent = root ? root->type->traits & CAW__IS_SENT(~0u) : 0;
+    if (sent && sent != expected)
+        caw__fail("yield_from leads to a generator that is sent another type than the outermost");
+}
+
 static int needs_priming(const caw_coro *gen) {
     return (gen->type->traits & CAW__IS_SINK) && caw__unstarted(gen);
 }

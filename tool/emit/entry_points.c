@@ -183,6 +183,8 @@ static struct kind kind_of(const struct entries *entries) {
         FORMAT("%s%s%s%s", flavor->is_async ? " | CAW__IS_ASYNC" : "",
                flavor->is_generator ? " | CAW__IS_GENERATOR" : "", is_sink ? " | CAW__IS_SINK" : "",
                if_result(entries, " | CAW__HAS_DEST"));
+    if (flavor->is_generator && flavor->receives->kind != TYPE_VOID)
+        traits = FORMAT("%s | CAW__IS_SENT(%u)", traits, type_digest(flavor->receives));
     const char *next = has_own_next(function) ? FORMAT("%s_co_advance", function->name)
                        : flavor->is_async     ? "NULL"
                                               : "caw__chain_next";

@@ -99,6 +99,20 @@ bool type_same(const struct type *a, const struct type *b) {
     }
 }
 
+unsigned type_digest(const struct type *type) {
+    while (type->meaning)
+        type = type->meaning;
+    unsigned digest = type->kind;
+    if (type->kind != TYPE_POINTER)
+        digest = digest * 33 + (unsigned)type->size;
+    if (type->kind == TYPE_RECORD)
+        for (unsigned i = 0; i < type->tag->members.count; i++)
+            digest = digest * 33 + type_digest(type->tag->members.at[i]->type);
+    else if (!type->tag && type->name)
+        digest = digest * 33 + g_str_hash(type->name);
+    return digest % DIGEST_LIMIT + 1;
+}
+
 static bool is_arithmetic(const struct type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING;
 }

@@ -79,6 +79,9 @@ bool type_is_scalar(const struct type *type);
 bool type_is_assignable(const struct type *type);
 /* But for their outermost qualifiers. */
 bool type_same(const struct type *a, const struct type *b);
+/* A number from 1 to DIGEST_LIMIT that a type has in every file, and that others seldom share. */
+enum { DIGEST_LIMIT = 0xFFFFFF };
+unsigned type_digest(const struct type *type);
 /* Whether assignment may convert a value from one to the other (C11 6.5.16.1). */
 bool type_converts(const struct type *from, const struct type *to);
 /* The function that a value of this type calls, or NULL. */

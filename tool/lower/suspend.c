@@ -63,6 +63,17 @@ static void inherit_traits(struct machine *machine, const struct suspension *sta
         machine->embedding_depth = MAX(machine->embedding_depth, callee->embedding_depth + 1);
 }
 
+/* What is sent passes through a generator that has no sent type, so no one file sees both ends. */
+static void check_sender(struct lowering *lowering, const struct node *word,
+                         const struct flavor *callee, node_list *out) {
+    if (lowering->function->flavor->receives->kind != TYPE_VOID ||
+        callee->receives->kind == TYPE_VOID)
+        return;
+    const char *check = arena_format(lowering->arena, "caw__expect_sent(caw_cx, CAW__IS_SENT(%u))",
+                                     type_digest(callee->receives));
+    ADD(*out, build_statement(lowering, build_text(lowering, word, check, NULL)));
+}
+
 struct symbol *suspend_call(struct lowering *lowering, const struct node *word, struct node *call,
                             node_list *out) {
     bool delegates = word->kind == N_YIELD_FROM;
@@ -76,6 +87,8 @@ struct symbol *suspend_call(struct lowering *lowering, const struct node *word, 
     if (returns_value(state->signature))
         state->result =
             build_temporary(lowering, word, "result", state->signature->target, NULL, out);
+    if (delegates)
+        check_sender(lowering, word, call->flavor, out);
     add_suspend(lowering, word, state, call->kids, out);
     if (delegates)
         add_signal_check(lowering, word, out);

@@ -73,6 +73,8 @@ struct caw__trace {
 };
 
 enum { CAW__HAS_DEST = 1, CAW__IS_ASYNC = 2, CAW__IS_GENERATOR = 4, CAW__IS_SINK = 8 };
+/* The bits above those hold a digest of the type that a generator is sent, or 0 for none. */
+#define CAW__IS_SENT(digest) ((uint32_t)(digest) << 8)
 
 /* One for each coroutine function. */
 struct caw__type {

@@ -57,6 +57,9 @@ CAW__INLINE int caw__gen_next(caw_coro *gen, void *out) {
     return gen->type->next(gen, out);
 }
 
+/* Panics if the root of the running chain is sent a type other than this CAW__IS_SENT. */
+CAW__API void caw__expect_sent(const caw_context *context, uint32_t expected);
+
 CAW__API int caw__gen_send(caw_coro *gen, const void *sent, void *out);
 CAW__API int caw__gen_throw(caw_coro *gen, int code, void *out);
 CAW__API void caw__gen_close(caw_coro *gen);
