@@ -1,10 +1,10 @@
-// Seeded fuzzing of what the driver parses: options, response files and #include lines.
-// RUN: rm -rf %t && mkdir %t && cd %t && driver=%root/tool/driver
-// RUN: %gcc %asan -O1 %s $driver/{options,response,words,includes}.c %rooms -o fuzz && ./fuzz
+// Seeded fuzzing of what the command reads: options, response files and #include lines.
+// RUN: rm -rf %t && mkdir %t && cd %t && tool=%root/tool
+// RUN: %gcc %asan -O1 %s $tool/host/{options,response,words}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
 #include "../support/check.h"
-#include "driver/includes.h"
-#include "driver/response.h"
-#include "driver/words.h"
+#include "wrapper/includes.h"
+#include "host/response.h"
+#include "host/words.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 /* Plans a sound coroutine, breaks the plan in one way at a time, and has the verifier look. */
 #include "check.h"
-#include "driver/pipeline.h"
+#include "runner/pipeline.h"
 #include "verify/verify.h"
 
 static struct function *sample;

@@ -1,8 +1,0 @@
-/* `cawait inspect`: shows the state machines of one file. */
-#ifndef DRIVER_INSPECT_H
-#define DRIVER_INSPECT_H
-
-/* Returns the exit status. */
-int inspect_command(const char *const *argv);
-
-#endif

@@ -1,8 +1,0 @@
-/* `cawait run`: builds one file and becomes the program. */
-#ifndef DRIVER_RUN_H
-#define DRIVER_RUN_H
-
-/* Returns only if the program could not be built or started. */
-int run_command(const char *const *argv);
-
-#endif

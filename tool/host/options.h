@@ -1,0 +1,77 @@
+/* Reads a command line, ours or a C compiler's, into arguments that each have a role. */
+#ifndef HOST_OPTIONS_H
+#define HOST_OPTIONS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum role {
+    ROLE_INPUT,
+    ROLE_UNKNOWN,
+    ROLE_COMPILER, /* means something to the compiler alone */
+    ROLE_WARNING,
+
+    /* The allow-list: these change what the source means, and clang's parser knows them. */
+    ROLE_DIALECT,
+    ROLE_MACRO,
+    ROLE_INCLUDE_DIRECTORY,
+    ROLE_INCLUDE_FILE,
+    ROLE_SYSROOT,
+    ROLE_PREFIX_MAP,
+
+    ROLE_PREPROCESSOR, /* wraps other flags: -Wp,A,B or -Xpreprocessor A */
+    ROLE_LANGUAGE,
+    ROLE_OUTPUT,
+    ROLE_SIDE_FILES, /* leaves files that are named after the object */
+    ROLE_PREPROCESS_ONLY,
+    ROLE_COMPILE_ONLY,
+    ROLE_DEPENDENCIES_ONLY,
+    ROLE_DEPENDENCIES,
+    ROLE_DEPENDENCY_FILE,
+    ROLE_DEPENDENCY_TARGET,
+    ROLE_DEPENDENCY_PHONY,
+    ROLE_LIBRARY,
+    ROLE_LIBRARY_DIRECTORY,
+    ROLE_LINKER,
+
+    /* Ours: no compiler may see these. */
+    ROLE_TRANSFORM,
+    ROLE_OUR_WARNING,
+    ROLE_HEADER,
+    ROLE_TARGET_COMPILER,
+    ROLE_SHARED_RUNTIME,
+    ROLE_INSPECT
+};
+
+struct argument {
+    enum role role;
+    const char *words[3]; /* as given: one or two, then NULL */
+    const char *name;     /* the row of the table that matched; "" if none did */
+    const char *value;    /* what follows the name; an input's path */
+    const char *language; /* of an input: what -x or its suffix says, or NULL for the linker's */
+};
+
+struct options {
+    GPtrArray *words; /* with response files expanded */
+    struct argument *arguments;
+    size_t count;
+};
+
+#define each_argument(it, options)                                                                 \
+    for (const struct argument *it = (options)->arguments;                                         \
+         it < (options)->arguments + (options)->count; it++)
+
+/* On bad usage, returns the message. Clear `options` in either case. */
+char *options_parse(const char *const *argv, struct options *options);
+void options_clear(struct options *options);
+
+/* The last argument with that role or name, or NULL. */
+const struct argument *options_last(const struct options *options, enum role role);
+const struct argument *options_named(const struct options *options, const char *name);
+const char *options_value(const struct options *options, enum role role);
+
+bool options_takes_next_word(const char *word);
+bool role_is_for_parser(enum role role);
+bool role_is_ours(enum role role);
+
+#endif

@@ -1,0 +1,108 @@
+#include "host/process.h"
+
+#include "host/output.h"
+#include "host/report.h"
+#include "host/response.h"
+#include "host/scratch.h"
+#include "host/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONG_COMMAND = 100 * 1000 };
+
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+static volatile sig_atomic_t postponed, running_child;
+
+static void postpone(int number) {
+    int saved = errno;
+    postponed = number;
+    if (running_child)
+        kill(running_child, number);
+    errno = saved;
+}
+
+/* A signal that we were started to ignore stays ignored. */
+static void swap_handlers(void (*from)(int), void (*to)(int)) {
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
+        struct sigaction old, new = {.sa_handler = to, .sa_flags = SA_RESTART};
+        if (sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == from)
+            sigaction(fatal_signals[i], &new, NULL);
+    }
+}
+
+void process_postpone_signals(void) {
+    swap_handlers(SIG_DFL, postpone);
+}
+
+void process_deliver_signals(void) {
+    swap_handlers(postpone, SIG_DFL);
+    if (postponed)
+        raise(postponed);
+}
+
+static int cannot_run(const char *program, int error) {
+    report_error("cannot run '%s': %s", program, g_strerror(error));
+    return STATUS_ERROR;
+}
+
+static int start(const char *const *argv, struct streams streams, pid_t *child) {
+    const int writing = O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (streams.in)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, streams.in, O_RDONLY, 0);
+    if (streams.out)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.out, writing, 0666);
+    if (streams.err)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.err, writing, 0666);
+    int error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+int process_run(const char *const *argv, struct streams streams) {
+    if (postponed)
+        return STATUS_ERROR;
+    signal(SIGCHLD, SIG_DFL); /* were it ignored, there would be no status to wait for */
+    pid_t child;
+    int error = start(argv, streams, &child);
+    if (error)
+        return cannot_run(argv[0], error);
+
+    running_child = child;
+    if (postponed)
+        kill(child, postponed);
+    int status;
+    pid_t ended = waitpid(child, &status, 0);
+    running_child = 0;
+    if (ended < 0)
+        return cannot_run(argv[0], errno);
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    if (!postponed)
+        report_error("'%s' ended by a signal: %s", argv[0], g_strsignal(WTERMSIG(status)));
+    return STATUS_ERROR;
+}
+
+int process_run_long(const char *const *argv, unsigned fixed, struct streams streams) {
+    g_autofree char *joined = response_join(argv + fixed);
+    g_autoptr(GString) text = g_string_new(joined);
+    if (text->len < LONG_COMMAND)
+        return process_run(argv, streams);
+    const char *path = scratch_path("arguments");
+    g_autoptr(GPtrArray) command = words_new();
+    for (unsigned i = 0; i < fixed; i++)
+        words_add(command, argv[i]);
+    words_add_format(command, "@%s", path);
+    return output_write(path, text) ? process_run(words_argv(command), streams) : STATUS_ERROR;
+}
+
+int process_replace(const char *const *argv) {
+    execvp(argv[0], (char *const *)argv);
+    return cannot_run(argv[0], errno);
+}

@@ -1,0 +1,152 @@
+#include "runner/request.h"
+
+#include "config.h"
+#include "host/install.h"
+#include "host/report.h"
+#include "host/target.h"
+#include "host/words.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *setting(const char *variable, const char *fallback) {
+    const char *value = g_getenv(variable);
+    return value && *value ? value : fallback;
+}
+
+static bool is_refused(enum role role, const enum role *refused) {
+    for (; *refused != ROLE_INPUT; refused++)
+        if (role == *refused)
+            return true;
+    return role == ROLE_PREPROCESS_ONLY || role == ROLE_DEPENDENCIES_ONLY ||
+           role == ROLE_SHARED_RUNTIME;
+}
+
+static bool find_source(struct request *request, const enum role *refused) {
+    const char **path = &request->pipeline.path;
+    each_argument (argument, &request->options) {
+        if (argument->role == ROLE_UNKNOWN)
+            return report_usage("unknown option '%s'", argument->words[0]);
+        if (is_refused(argument->role, refused))
+            return report_usage("'%s' is not an option of this command", argument->name);
+        if (argument->role != ROLE_INPUT)
+            continue;
+        if (*path && !g_file_test(*path, G_FILE_TEST_EXISTS) && !strchr(*path, '.'))
+            return report_usage("unknown command '%s'", *path);
+        if (*path)
+            return report_usage("more than one input file: '%s' and '%s'", *path, argument->value);
+        *path = argument->value;
+    }
+    return *path || report_usage("no input file");
+}
+
+/* The source is read more than once, so a pipe will not do. */
+static bool check_source(const char *path) {
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+        return report_error("cannot read '%s': %s", path, g_strerror(errno));
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           report_error("cannot read '%s': it is not a regular file", path);
+}
+
+static bool find_dumped_pass(struct request *request) {
+    const struct argument *wanted = options_named(&request->options, "--dump-after");
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; wanted && pipeline_pass_name(i); i++) {
+        if (g_str_equal(wanted->value, pipeline_pass_name(i)))
+            request->pipeline.dump_after = wanted->value;
+        g_string_append_printf(names, "%s%s", i ? ", " : "", pipeline_pass_name(i));
+    }
+    return !wanted || request->pipeline.dump_after ||
+           report_usage("there is no pass '%s'; the passes are %s", wanted->value, names->str);
+}
+
+static void add_parser_flags(const struct options *options, GPtrArray *flags) {
+    g_autoptr(GPtrArray) wrapped = words_new();
+    each_argument (argument, options) {
+        /* Past clang's driver, which would prefer the precompiled header of another compiler. */
+        if (argument->role == ROLE_INCLUDE_FILE)
+            words_add_all(flags, (const char *[]){"-Xclang", argument->name, "-Xclang",
+                                                  argument->value, NULL});
+        else if (role_is_for_parser(argument->role))
+            words_add_all(flags, argument->words);
+        if (argument->role == ROLE_PREPROCESSOR) {
+            g_auto(GStrv) words = g_strsplit(argument->value, ",", argument->words[1] ? 1 : -1);
+            words_add_all(wrapped, (const char *const *)words);
+        }
+    }
+    if (wrapped->len) {
+        struct options inner;
+        g_free(options_parse(words_argv(wrapped), &inner));
+        add_parser_flags(&inner, flags);
+        options_clear(&inner);
+    }
+}
+
+/* Whether -fNAME or -fNAME=... is given, and no -fno-NAME after it. */
+static bool has_feature(const struct options *options, const char *name) {
+    g_autofree char *on = g_strconcat("-f", name, NULL), *off = g_strconcat("-fno-", name, NULL);
+    bool is_on = false;
+    each_argument (argument, options) {
+        g_autofree char *flag = g_strndup(argument->words[0], strcspn(argument->words[0], "="));
+        is_on = g_str_equal(flag, on) || (is_on && !g_str_equal(flag, off));
+    }
+    return is_on;
+}
+
+/* libclang hides a region's statement under -fopenmp, so it only gets the macro. That usually leads
+ * to <omp.h>, which needs the flag itself from version 5 on. */
+static void announce_openmp(const char *resources, GPtrArray *flags) {
+    g_autofree char *header = g_build_filename(resources, "include", "omp.h", NULL);
+    if (g_file_test(header, G_FILE_TEST_EXISTS))
+        words_add(flags, "-D_OPENMP=201511");
+}
+
+int request_read(struct request *request, const char *const *argv, const enum role *refused) {
+    *request = (struct request){.flags = words_new(), .warnings = words_new()};
+    const struct options *options = &request->options;
+    g_autofree char *mistake = options_parse(argv, &request->options);
+    if (mistake ? !report_usage("%s", mistake)
+                : !find_source(request, refused) || !find_dumped_pass(request))
+        return STATUS_USAGE;
+    const char *compiler = options_value(options, ROLE_TARGET_COMPILER);
+    if (!check_source(request->pipeline.path) ||
+        (compiler && !target_add_flags(compiler, options, request->flags)))
+        return STATUS_ERROR;
+
+    const char *resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY);
+    if (has_feature(options, "openmp"))
+        announce_openmp(resources, request->flags);
+    add_parser_flags(options, request->flags);
+    words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
+                                                   "-resource-dir", resources, NULL});
+    each_argument (argument, options)
+        if (argument->role == ROLE_WARNING || argument->role == ROLE_OUR_WARNING)
+            words_add(request->warnings, argument->words[0]);
+
+    request->pipeline.flags = words_argv(request->flags);
+    request->pipeline.warnings = words_argv(request->warnings);
+    request->pipeline.clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
+    request->pipeline.compiler = compiler ? compiler : setting("CAWAIT_CC", "cc");
+    request->pipeline.openmp = has_feature(options, "openmp");
+    request->pipeline.openmp_simd = has_feature(options, "openmp-simd");
+    request->pipeline.openacc = has_feature(options, "openacc");
+    request->pipeline.no_heap = options_named(options, "--no-heap");
+    request->pipeline.no_line = options_named(options, "--no-line");
+    return STATUS_OK;
+}
+
+void request_clear(struct request *request) {
+    options_clear(&request->options);
+    g_ptr_array_unref(request->flags);
+    g_ptr_array_unref(request->warnings);
+}
+
+bool request_may_write(const struct request *request, const char *path) {
+    struct stat source, output;
+    if (path && stat(request->pipeline.path, &source) == 0 && stat(path, &output) == 0 &&
+        source.st_dev == output.st_dev && source.st_ino == output.st_ino)
+        return report_usage("writing '%s' would overwrite the input", path);
+    return true;
+}

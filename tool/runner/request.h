@@ -1,0 +1,22 @@
+/* What every command that runs the passes makes of its command line. */
+#ifndef RUNNER_REQUEST_H
+#define RUNNER_REQUEST_H
+
+#include "host/options.h"
+#include "runner/pipeline.h"
+
+struct request {
+    struct options options;
+    struct pipeline_options pipeline;
+    GPtrArray *flags, *warnings; /* what `pipeline` points into */
+};
+
+/* Returns an exit status, having reported what is wrong. `refused` are the roles that the command
+ * has no use for, ending in ROLE_INPUT. Clear the request in either case. */
+int request_read(struct request *request, const char *const *argv, const enum role *refused);
+void request_clear(struct request *request);
+
+/* False, with a message, if writing to `path` would destroy the source. */
+bool request_may_write(const struct request *request, const char *path);
+
+#endif

@@ -1,0 +1,11 @@
+/* What a link needs of our libraries. */
+#ifndef WRAPPER_LINK_H
+#define WRAPPER_LINK_H
+
+#include "host/options.h"
+
+/* Appends the libraries that the command's objects and archives refer to, and those in `uses`
+ * (see includes.h) for its sources. A link that needs none gets nothing. */
+void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *command);
+
+#endif

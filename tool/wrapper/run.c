@@ -1,0 +1,56 @@
+#include "wrapper/run.h"
+
+#include "host/deps.h"
+#include "host/options.h"
+#include "host/report.h"
+#include "host/scratch.h"
+#include "host/words.h"
+#include "wrapper/cc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* The first word that is neither a flag nor a flag's value. The words after it are the program's,
+ * and must not be read as options or response files. */
+static const char *const *find_source(const char *const *argv) {
+    while (*argv && (**argv == '-' || **argv == '@'))
+        argv += options_takes_next_word(*argv) && argv[1] ? 2 : 1;
+    return argv;
+}
+
+/* The program takes over this process, and with it the signals, the terminal and the exit status.
+ * Its file is gone by then, so nothing is left however it ends. */
+static int become(const char *program, const char *const *source) {
+    int fd = open(program, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        scratch_remove();
+        fexecve(fd, (char *const *)source, environ);
+    }
+    report_error("cannot run the program built from '%s': %s", *source, g_strerror(errno));
+    return STATUS_ERROR;
+}
+
+int run_command(const char *const *argv) {
+    const char *const *source = find_source(argv);
+    if (!*source) {
+        report_usage("'cawait run' needs a C file");
+        return STATUS_USAGE;
+    }
+    if (access(*source, R_OK) != 0) {
+        report_error("cannot read '%s': %s", *source, g_strerror(errno));
+        return STATUS_ERROR;
+    }
+    g_autofree char *name = deps_sibling_name(*source, "");
+    const char *program = scratch_path(*name ? name : "program");
+    g_autoptr(GPtrArray) command = words_new();
+    words_add_all(command, (const char *[]){"-O2", "-g", NULL});
+    if (!g_str_has_suffix(*source, ".c"))
+        words_add(command, "-xc");
+    words_add(command, *source);
+    while (argv < source)
+        words_add(command, *argv++);
+    words_add_all(command, (const char *[]){"-lm", "-o", program, NULL});
+    int status = cc_build(words_argv(command));
+    return status == STATUS_OK ? become(program, source) : status;
+}
