@@ -91,6 +91,8 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
 
 static void write_plain_call(struct emitter *emitter, GString *text, const char *name,
                              const struct node *call) {
+    if (call_function(call))
+        checks_write_prototype(emitter, text, call_function(call));
     const struct type signature = actual_signature(emitter, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
     const struct kind kind = {

@@ -6,6 +6,7 @@ void calls_write_prototypes(struct emitter *emitter, GString *text) {
     each (use, emitter->plan->entry_uses) {
         if (!use->needs_prototype)
             continue;
+        checks_write_prototype(emitter, text, use->function);
         bool is_static = use->entry != ENTRY_MAKE || !entries_are_exported(use->function);
         g_string_append_printf(text, "%s%s %s;\n",
                                entry_points_attributes(emitter, use->function, !is_static),

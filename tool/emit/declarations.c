@@ -37,7 +37,7 @@ const char *declaration_text(struct emitter *emitter, const struct node *declara
     each (bound, symbol->bounds) {
         if (type->kind != TYPE_ARRAY || type->meaning)
             break;
-        name = bound->begin == bound->end
+        name = bound->begin == bound->end && !(declarator && declarator->has_value)
                    ? FORMAT("%s[%lld]", name, type->length)
                    : FORMAT("%s[%s]", name, print_to_string(emitter, declarator, *bound));
         type = type->target;
@@ -61,7 +61,8 @@ const char *declaration_zero(const struct type *type) {
 }
 
 static bool is_all_zero(const struct node *list) {
-    return !list->kids.count || (list->kids.count == 1 && node_bare(KID(list, 0))->is_zero);
+    return !list->kids.count || (list->kids.count == 1 && node_bare(KID(list, 0))->is_zero &&
+                                 !node_bare(KID(list, 0))->may_vary);
 }
 
 static void print_copy(struct emitter *emitter, const char *target) {
@@ -125,12 +126,12 @@ void literal_print(struct emitter *emitter, const struct node *literal) {
         return;
     }
     const char *slot = names_of_variable(emitter, literal->symbol);
-    PUTF("(*(__typeof__(&%s))", slot);
+    PUTF("(*(%s(__typeof__(&%s))", checks_literal_size(emitter, literal, slot), slot);
     print_copy(emitter, slot);
     if (literal->symbol->is_temporary)
         PUTF("(__typeof__(%s)[1]){(", slot);
     print_range(emitter, literal, (struct range){literal->begin, literal->end});
-    PUT(literal->symbol->is_temporary ? ")}))" : "))");
+    PUT(literal->symbol->is_temporary ? ")})))" : ")))");
 }
 
 static void print_store(struct emitter *emitter, const char *object, const struct store *store) {
@@ -190,6 +191,7 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
     print_uses(emitter, declarator);
     if (symbol->storage->residence) {
         print_resident(emitter, declarator);
+        checks_print_declarator(emitter, declarator);
         return;
     }
     const struct type *type =
@@ -210,4 +212,5 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
         PUT(declaration_zero(type));
     }
     PUT(";");
+    checks_print_declarator(emitter, declarator);
 }

@@ -198,8 +198,9 @@ static void append_declaration(struct writer *out, unsigned first, unsigned end,
         begin = MIN(begin, unit->items.at[i]->begin);
     for (unsigned i = first; i < end; i++) {
         const struct item *item = unit->items.at[i];
-        if (item->plan || dropped)
+        if (item->plan || dropped || checks_precede(unit, i))
             copy_up_to(out, done, begin);
+        checks_write_macros(out, i);
         if (item->plan)
             emit_part(out, item, true);
     }
@@ -236,6 +237,7 @@ static void write_prologue(struct writer *out, const struct unit *unit) {
     each (function, unit->functions)
         if (function->machine && function->header_order)
             writer_format(out, "#define CAW__DEFINES_%s 1\n", function->name);
+    checks_write_flags(out);
     out->file = NULL;
     writer_line(out, 0);
 }

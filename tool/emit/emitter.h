@@ -73,6 +73,20 @@ void calls_print_maker(struct emitter *emitter, const struct node *callee,
 void calls_print_pointer(struct emitter *emitter, const struct node *function);
 void calls_print_deferred(struct emitter *emitter, const struct node *deferred);
 
+/* checks.c */
+void checks_print_expectation(struct emitter *emitter, const struct node *node);
+/* For one that is written again from its type. */
+void checks_print_declarator(struct emitter *emitter, const struct node *declarator);
+/* Nothing, or an expression and a comma. */
+const char *checks_literal_size(struct emitter *emitter, const struct node *literal,
+                                const char *slot);
+void checks_write_prototype(struct emitter *emitter, GString *text,
+                            const struct function *function);
+/* For the top of the file, and for the place in front of the item with that index. */
+void checks_write_flags(struct writer *out);
+bool checks_precede(const struct unit *unit, unsigned item);
+void checks_write_macros(struct writer *out, unsigned item);
+
 /* adapters.c */
 void adapters_write(struct emitter *emitter, GString *text);
 bool adapter_takes_pointer(const struct node *call);

@@ -121,9 +121,9 @@ static void print_address(struct emitter *emitter, const struct node *place) {
 /* It must not be a constant, or __builtin_constant_p would let a macro evaluate the word twice. */
 static void print_dummy(struct emitter *emitter, const struct type *type) {
     if (type->kind == TYPE_VOID)
-        PUT("((void)0)");
+        PUT("((void)caw__untranslated())");
     else
-        PUTF("(*(%s)caw__need(NULL))", SPELL(type_pointer(emitter->arena, type), ""));
+        PUTF("(*(%s)caw__untranslated())", SPELL(type_pointer(emitter->arena, type), ""));
 }
 
 void print_node(struct emitter *emitter, const struct node *node) {
@@ -252,6 +252,8 @@ void print_statement(struct emitter *emitter, const struct node *node) {
         declaration_print(emitter, node);
     } else if (node->kind == N_DECLARATOR) {
         declarator_print(emitter, node);
+    } else if (node->kind == N_EXPECT) {
+        checks_print_expectation(emitter, node);
     } else if (node->kind == N_SUSPEND) {
         states_print_suspension(emitter, node);
     } else if (node->kind != N_FORGET && !(node->kind == N_LABEL && node->label->is_unused)) {

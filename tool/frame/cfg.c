@@ -115,7 +115,7 @@ static void add_declarator(struct builder *builder, const struct node *node) {
 static void add_if(struct builder *builder, const struct node *node) {
     add_expression(builder, KID(node, 0), true);
     struct point *test = builder->current;
-    if (KID(node, 0)->is_zero)
+    if (KID(node, 0)->is_zero && !KID(node, 0)->may_vary)
         builder->current = NULL;
     add_statement(builder, KID(node, 1));
     struct point *then_end = builder->current;

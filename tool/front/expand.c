@@ -21,7 +21,8 @@ static void keep_counter_in_step(struct reader *reader) {
 }
 
 /* Clang's macros expand to builtins that gcc lacks, ours read better unexpanded, and one that names
- * itself would be expanded a second time by the next parse. */
+ * itself would be expanded a second time by the next parse. Constants and the system's macros are
+ * left for the final compiler, whose target may differ. */
 static bool is_kept(struct reader *reader, struct macro *macro, const struct invocation *site,
                     bool keeps_macros) {
     if (macro->is_word || (g_str_equal(macro->name, site->name) && !site->is_compilers))
@@ -30,6 +31,8 @@ static bool is_kept(struct reader *reader, struct macro *macro, const struct inv
         return false; /* it makes a name, which would take another round to expose */
     if (macro->is_compilers || macro->is_ours)
         return keeps_macros && !macro_holds_word(reader, macro);
+    if (keeps_macros && (macro->is_system || macro_is_constant(reader, macro)))
+        return !macro_holds_word(reader, macro);
     return macro_reaches(reader, macro, macro->name) && !macro_holds_word(reader, macro);
 }
 
@@ -200,18 +203,11 @@ static struct edit *replacement(struct reader *reader, const struct invocation *
     return arena_make(reader->arena, struct edit, site->begin, site->end, text, 0, 0);
 }
 
-static bool is_constant(const struct reader *reader, const struct macro *macro) {
-    each (name, macro->names)
-        if (!g_hash_table_contains(reader->macros, name))
-            return false;
-    return !macro->is_function_like && !macro->quotes_or_pastes;
-}
-
 static bool is_one_level_enough(struct reader *reader, const struct invocation *site) {
     macro_list reached = macros_reached(reader, site);
     each (macro, reached)
         if (!g_str_equal(macro->name, site->name) && !macro->is_word &&
-            !is_kept(reader, macro, site, true) && !is_constant(reader, macro))
+            !is_kept(reader, macro, site, true))
             return false;
     return true;
 }
@@ -255,6 +251,8 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
         const struct edit *mark = marks.at[i];
         const char *begin = at ? g_strstr_len(at, limit - at, SITE_BEGIN) : NULL;
         at = begin ? g_strstr_len(begin, limit - begin, SITE_END) : NULL;
+        if (!at && keeps_macros)
+            return (edit_list){0};
         if (!at) {
             unit_error(reader->unit, mark->begin, "'%s' could not expand this macro: %s", clang,
                        error ? error->message : "its expansion is not complete in itself");
@@ -275,6 +273,26 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
     keep_counter_in_step(reader);
     edit_list edits = keeps_macros ? wrapper_edits(reader) : (edit_list){0};
     return edits.count ? edits : preprocessor_edits(reader, clang, flags, keeps_macros);
+}
+
+void expand_note_assumptions(struct reader *reader, bool keeps_macros) {
+    each (site, reader->unit->invocations) {
+        macro_list reached = {0};
+        if (site->must_expand)
+            reached = macros_reached(reader, site);
+        g_autoptr(GHashTable) expanded = g_hash_table_new(g_str_hash, g_str_equal);
+        each_token (token, reader->unit->source, site->begin, reached.count ? site->end : 0)
+            g_hash_table_add(expanded, token_text(reader->arena, reader->unit->source, token));
+        /* Each comes after one that names it. What only a kept macro names stays as well. */
+        each (macro, reached) {
+            if (!g_hash_table_contains(expanded, macro->name) ||
+                is_kept(reader, macro, site, keeps_macros))
+                continue;
+            assumptions_add(reader, site, macro);
+            each (name, macro->names)
+                g_hash_table_add(expanded, (char *)name);
+        }
+    }
 }
 
 GPtrArray *expand_meanings(const struct reader *reader) {

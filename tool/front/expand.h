@@ -7,7 +7,7 @@
 
 /* One edit for each invocation that must be expanded, keeping its number of lines. With
  * `keeps_macros`, nested macros that are better left for the final compiler stay as they are.
- * Reports an error and gives no edits if clang fails. */
+ * Gives no edits if clang fails, which without `keeps_macros` is an error. */
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
                        bool keeps_macros);
 
@@ -15,6 +15,9 @@ edit_list expand_edits(struct reader *reader, const char *clang, const char *con
  * theirs. The caller frees it. NULL if clang fails. */
 char *expand_preprocess(const struct unit *unit, const char *clang, const char *const *flags,
                         const char *marked, overlay_list headers, GError **error);
+
+/* Once those edits have proved right. */
+void expand_note_assumptions(struct reader *reader, bool keeps_macros);
 
 /* What each top-level declaration of the main file means, as clang prints it. */
 GPtrArray *expand_meanings(const struct reader *reader);

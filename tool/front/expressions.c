@@ -183,7 +183,7 @@ static void read_generic(struct reader *reader, struct node *node, GArray *child
         if (i == 0 && has_operand)
             KID(node, i) = wrap(reader, arm, is_hidden && may_be_chosen ? INSPECTED : UNEVALUATED);
         else if (!may_be_chosen)
-            KID(node, i) = wrap(reader, arm, UNEVALUATED);
+            KID(node, i) = wrap(reader, arm, INSPECTED); /* another target may choose it */
     }
     node->has_value = has_operand;
 }
@@ -195,7 +195,7 @@ static void read_choice(struct reader *reader, struct node *node, GArray *childr
     node->has_value = true;
     read_operands(reader, node, children);
     KID(node, 0) = wrap(reader, KID(node, 0), UNEVALUATED);
-    KID(node, condition ? 2 : 1) = wrap(reader, KID(node, condition ? 2 : 1), UNEVALUATED);
+    KID(node, condition ? 2 : 1) = wrap(reader, KID(node, condition ? 2 : 1), INSPECTED);
 }
 
 static void read_designated(struct reader *reader, struct node *node, GArray *children) {
@@ -368,6 +368,7 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
             node->is_zero = value == 0;
             node->is_true = value != 0;
             node->index = value;
+            node->may_vary = place_is_in_users_macro(reader, clang_getCursorLocation(cursor));
         }
         break;
     case N_STATIC:

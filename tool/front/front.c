@@ -54,6 +54,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .functions = arena_addresses(arena),
                               .labels = arena_addresses(arena),
                               .other_names = arena_addresses(arena)};
+    reader->unit->assumptions = reader->assumptions = options->assumptions;
     reader->unit->pose = options->pose;
     if (!parse_source(&reader->parse, source, options->flags, options->pose)) {
         unit_error(reader->unit, 0, "clang cannot parse with these flags; check -std and --target");
@@ -110,6 +111,8 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
     for (int keeps_macros = 1; keeps_macros >= 0; keeps_macros--) {
         edit_list edits = expand_edits(reader, options->clang, options->flags, keeps_macros);
         struct reader next = {0};
+        if (!edits.count && keeps_macros)
+            continue;
         if (!edits.count || !open_reader(&next, unit->diagnostics,
                                          source_edit(unit->arena, unit->source, edits), options)) {
             close_reader(&next);
@@ -118,6 +121,7 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
         g_autoptr(GPtrArray) after = expand_meanings(&next);
         difference = expand_first_difference(before, after);
         if (difference < 0 && !parse_has_error(&next.parse, "")) {
+            expand_note_assumptions(reader, keeps_macros);
             close_reader(reader);
             *reader = next;
             return true;
@@ -188,6 +192,7 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
     misuse_report_headers(reader);
     if (!read_exposed(reader, options))
         return false;
+    assumptions_find(reader);
     placeholders_note_uses(reader);
     severities_read(reader, options->clang, options->flags);
     return true;
@@ -196,6 +201,8 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
 struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
                         struct front_options *options) {
     struct reader reader = {0};
+    options->assumptions = arena_make(diagnostics->arena, struct assumptions,
+                                      .known = arena_names(diagnostics->arena));
     bool succeeded = !nests_too_deeply(diagnostics, source) &&
                      open_reader(&reader, diagnostics, source, options) &&
                      read_unit(&reader, options);

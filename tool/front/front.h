@@ -7,9 +7,10 @@
 struct front_options {
     const char *const *flags;
     const char *clang, *compiler;
-    GPtrArray *includes;     /* gets the path of each included file */
-    bool uses_cawait;        /* set on return */
-    const struct pose *pose; /* likewise */
+    GPtrArray *includes;             /* gets the path of each included file */
+    bool uses_cawait;                /* set on return */
+    const struct pose *pose;         /* likewise */
+    struct assumptions *assumptions; /* likewise */
 };
 
 /* NULL after an error that leaves nothing to check. */

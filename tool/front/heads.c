@@ -36,9 +36,9 @@ static const CXCursor *definition_in_force(const struct substitution *state, con
         return NULL;
     const CXCursor *found = NULL;
     each (definition, macro->definitions) {
-        unsigned at = place_offset(state->reader, clang_getCursorLocation(*definition));
+        unsigned at = place_offset(state->reader, clang_getCursorLocation(definition->cursor));
         if (at == UINT_MAX || at < state->at)
-            found = definition;
+            found = &definition->cursor;
     }
     return found;
 }
@@ -128,28 +128,6 @@ static const char *substitute(const struct substitution *state, const char *text
     return g_strstrip(arena_take(arena, out));
 }
 
-/* Without the tokens that an #if skips. */
-static const struct source *header_source(struct reader *reader, CXFile file) {
-    struct source *source = g_hash_table_lookup(reader->header_sources, file);
-    if (source)
-        return source;
-    source = (struct source *)parse_file_source(&reader->parse, reader->arena, NULL, file);
-    CXSourceRangeList *skipped = clang_getSkippedRanges(reader->parse.unit, file);
-    for (unsigned i = 0; source && i < skipped->count; i++) {
-        unsigned begin = 0, end = 0;
-        clang_getFileLocation(clang_getRangeStart(skipped->ranges[i]), NULL, NULL, NULL, &begin);
-        clang_getFileLocation(clang_getRangeEnd(skipped->ranges[i]), NULL, NULL, NULL, &end);
-        size_t from = (size_t)(token_at(source, begin) - source->tokens),
-               to = (size_t)(token_at(source, end) - source->tokens);
-        memmove(&source->tokens[from], &source->tokens[to],
-                (source->token_count + 1 - to) * sizeof(struct token));
-        source->token_count -= (unsigned)(to - from);
-    }
-    clang_disposeSourceRangeList(skipped);
-    g_hash_table_insert(reader->header_sources, file, source);
-    return source;
-}
-
 const char *heads_text(struct reader *reader, CXCursor declaration) {
     CXFile file = NULL;
     unsigned at = 0;
@@ -159,7 +137,8 @@ const char *heads_text(struct reader *reader, CXCursor declaration) {
         (!is_in_main && g_str_has_prefix(parse_text(reader->arena, clang_getFileName(file)),
                                          reader->our_directory)))
         return "";
-    const struct source *source = is_in_main ? reader->unit->source : header_source(reader, file);
+    const struct source *source =
+        is_in_main ? reader->unit->source : macros_file_source(reader, file);
     if (!source)
         return "";
     const struct token *from = token_at(source, at), *to = from;

@@ -16,6 +16,12 @@ static struct function *function_named(struct reader *reader, const char *name, 
     return function;
 }
 
+static void note_size(struct function *function, CXCursor record) {
+    function->outer_size += clang_Type_getSizeOf(clang_getCursorType(record));
+    function->outer_align =
+        MAX(function->outer_align, clang_Type_getAlignOf(clang_getCursorType(record)));
+}
+
 /* Awaitables written by hand, and frames from generated headers, are known by their names. */
 static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bool in_main_file) {
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(cursor));
@@ -27,7 +33,12 @@ static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bo
             function->wait_order = order;
     } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co") &&
                !in_main_file && clang_isCursorDefinition(cursor)) {
-        function_named(reader, name, length - strlen("_co"))->header_order = order;
+        struct function *function = function_named(reader, name, length - strlen("_co"));
+        function->header_order = order;
+        note_size(function, cursor);
+    } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co_wait") &&
+               clang_isCursorDefinition(cursor)) {
+        note_size(function_named(reader, name, length - strlen("_co_wait")), cursor);
     }
 }
 
@@ -94,6 +105,8 @@ void items_read_signatures(struct reader *reader) {
         if (cursor.kind != CXCursor_FunctionDecl || (!item && !may_be_coroutine(reader, cursor)))
             continue;
         struct function *function = symbols_function(reader, cursor);
+        if (!function->first_order)
+            function->first_order = i + 1;
         if (!item)
             continue;
         item->function = function;

@@ -12,7 +12,7 @@ static const char *file_of(struct reader *reader, CXCursor cursor, CXFile *file)
     return parse_text(reader->arena, clang_getFileName(*file));
 }
 
-static void add_definition(struct reader *reader, CXCursor cursor) {
+static void add_definition(struct reader *reader, CXCursor cursor, unsigned order) {
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(cursor));
     struct macro *macro = g_hash_table_lookup(reader->macros, name);
     if (!macro) {
@@ -21,7 +21,7 @@ static void add_definition(struct reader *reader, CXCursor cursor) {
         g_hash_table_add(reader->unit->global_names, (char *)name);
     }
     list_add(reader->arena, macro->definitions,
-             memcpy(arena_alloc(reader->arena, sizeof cursor), &cursor, sizeof cursor));
+             arena_make(reader->arena, struct macro_definition, cursor, order));
     if (g_str_equal(name, "CAWAIT_CORE_WORDS_H")) {
         const char *path = file_of(reader, cursor, &reader->words_file);
         size_t length = strlen(path) - MIN(strlen(path), strlen(WORDS_HEADER));
@@ -57,25 +57,49 @@ static void classify(struct reader *reader, struct macro *macro, CXCursor defini
     macro->is_ours = reader->our_directory && g_str_has_prefix(path, reader->our_directory);
     macro->is_word = macro->is_ours && (clang_File_isEqual(file, reader->words_file) ||
                                         g_str_has_suffix(path, "/keywords.h"));
+    macro->is_system = file && clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
     macro->is_compilers = file ? g_str_has_prefix(path, reader->resource_directory)
                                : g_str_has_prefix(macro->name, "__");
 }
 
-static struct macro *find(struct reader *reader, const char *name) {
+struct macro *macros_find(struct reader *reader, const char *name) {
     struct macro *macro = g_hash_table_lookup(reader->macros, name);
     if (macro && !macro->is_read) {
         macro->is_read = true;
-        classify(reader, macro, *list_last(macro->definitions));
+        classify(reader, macro, list_last(macro->definitions)->cursor);
         each (definition, macro->definitions) {
-            macro->is_function_like |= clang_Cursor_isMacroFunctionLike(*definition) != 0;
-            read_tokens(reader, macro, *definition);
+            macro->is_function_like |= clang_Cursor_isMacroFunctionLike(definition->cursor) != 0;
+            read_tokens(reader, macro, definition->cursor);
         }
     }
     return macro;
 }
 
+const struct source *macros_file_source(struct reader *reader, CXFile file) {
+    if (clang_File_isEqual(file, reader->parse.main_file))
+        return reader->unit->source;
+    struct source *source = g_hash_table_lookup(reader->header_sources, file);
+    if (source)
+        return source;
+    source = (struct source *)parse_file_source(&reader->parse, reader->arena, NULL, file);
+    CXSourceRangeList *skipped = clang_getSkippedRanges(reader->parse.unit, file);
+    for (unsigned i = 0; source && i < skipped->count; i++) {
+        unsigned begin = 0, end = 0;
+        clang_getFileLocation(clang_getRangeStart(skipped->ranges[i]), NULL, NULL, NULL, &begin);
+        clang_getFileLocation(clang_getRangeEnd(skipped->ranges[i]), NULL, NULL, NULL, &end);
+        size_t from = (size_t)(token_at(source, begin) - source->tokens),
+               to = (size_t)(token_at(source, end) - source->tokens);
+        memmove(&source->tokens[from], &source->tokens[to],
+                (source->token_count + 1 - to) * sizeof(struct token));
+        source->token_count -= (unsigned)(to - from);
+    }
+    clang_disposeSourceRangeList(skipped);
+    g_hash_table_insert(reader->header_sources, file, source);
+    return source;
+}
+
 static void reach(struct reader *reader, macro_list *reached, GHashTable *seen, const char *name) {
-    struct macro *macro = find(reader, name);
+    struct macro *macro = macros_find(reader, name);
     if (!macro || !g_hash_table_add(seen, macro))
         return;
     list_add(reader->arena, *reached, macro);
@@ -108,6 +132,21 @@ bool macro_reaches(struct reader *reader, struct macro *macro, const char *name)
             if (g_str_equal(written, name))
                 return true;
     return false;
+}
+
+bool macro_is_constant(struct reader *reader, const struct macro *macro) {
+    macro_list reached = reached_from(reader, macro);
+    each (inner, reached) {
+        if (inner != macro && (inner->is_ours || inner->is_compilers || inner->is_system) &&
+            !inner->is_word)
+            continue;
+        if (inner->is_function_like || inner->quotes_or_pastes || inner->is_word)
+            return false;
+        each (name, inner->names)
+            if (!g_hash_table_contains(reader->macros, name))
+                return false;
+    }
+    return true;
 }
 
 bool macro_holds_word(struct reader *reader, struct macro *macro) {
@@ -163,11 +202,11 @@ static int compare_invocations(const void *a, const void *b) {
 }
 
 static void add_named_invocation(struct reader *reader, const char *name, unsigned begin,
-                                 unsigned end) {
+                                 unsigned end, unsigned order) {
     struct unit *unit = reader->unit;
-    struct invocation *invocation =
-        arena_make(reader->arena, struct invocation, .begin = begin, .end = end, .name = name);
-    const struct macro *macro = find(reader, invocation->name);
+    struct invocation *invocation = arena_make(reader->arena, struct invocation, .begin = begin,
+                                               .end = end, .name = name, .order = order);
+    const struct macro *macro = macros_find(reader, invocation->name);
     if (macro && macro->is_itself)
         return;
     g_hash_table_insert(reader->invocation_ends, OFFSET_KEY(begin), GUINT_TO_POINTER(end));
@@ -178,7 +217,7 @@ static void add_named_invocation(struct reader *reader, const char *name, unsign
         list_add(reader->arena, unit->invocations, invocation);
 }
 
-static void add_invocation(struct reader *reader, CXCursor cursor) {
+static void add_invocation(struct reader *reader, CXCursor cursor, unsigned order) {
     struct unit *unit = reader->unit;
     CXSourceRange extent = clang_getCursorExtent(cursor);
     unsigned begin = place_offset(reader, clang_getRangeStart(extent));
@@ -186,7 +225,7 @@ static void add_invocation(struct reader *reader, CXCursor cursor) {
     if (begin == UINT_MAX || end == UINT_MAX || token_at(unit->source, begin)->begin != begin)
         return;
     add_named_invocation(reader, parse_text(reader->arena, clang_getCursorSpelling(cursor)), begin,
-                         end);
+                         end, order);
 }
 
 /* Bit 0 of `stack` says whether the macro is defined, and the others what push_macro has saved. */
@@ -208,7 +247,7 @@ static void add_restored_invocations(struct reader *reader, const struct macro *
     const struct source *source = reader->unit->source;
     guint64 stack = 0;
     each (definition, macro->definitions)
-        stack |= !cursor_is_in(*definition, reader->parse.main_file);
+        stack |= !cursor_is_in(definition->cursor, reader->parse.main_file);
     unsigned next = 0;
     bool is_restored = false;
     each_token (token, source, 0, source->size) {
@@ -221,7 +260,8 @@ static void add_restored_invocations(struct reader *reader, const struct macro *
             (!macro->is_function_like || token[1].sign == '(') &&
             !g_hash_table_contains(reader->invocation_ends, OFFSET_KEY(token->begin)))
             add_named_invocation(reader, macro->name, token->begin,
-                                 (macro->is_function_like ? token_closer(token + 1) : token)->end);
+                                 (macro->is_function_like ? token_closer(token + 1) : token)->end,
+                                 0);
     }
 }
 
@@ -229,7 +269,7 @@ static void add_all_restored(struct reader *reader) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     each (directive, reader->unit->source->directives) {
         const char *name = pragmas_macro_name(reader, directive);
-        struct macro *macro = name ? find(reader, name) : NULL;
+        struct macro *macro = name ? macros_find(reader, name) : NULL;
         if (macro && g_hash_table_add(seen, macro))
             add_restored_invocations(reader, macro);
     }
@@ -244,7 +284,7 @@ static void keep_outermost(struct reader *reader) {
         /* Words in the arguments of clang's macros are rewritten in place, but a macro there may
          * hold one too, so the whole is then expanded, with clang's macro kept. */
         if (invocation->begin < covered) {
-            struct macro *inner = find(reader, invocation->name);
+            struct macro *inner = macros_find(reader, invocation->name);
             if (inner && macro_holds_word(reader, inner))
                 unit->invocations.at[kept - 1]->must_expand |=
                     unit->invocations.at[kept - 1]->is_compilers;
@@ -324,13 +364,13 @@ void macros_read(struct reader *reader) {
     read_line_marks(reader);
     for (unsigned i = 0; i < reader->top_level->len; i++)
         if (CURSOR_AT(reader->top_level, i).kind == CXCursor_MacroDefinition)
-            add_definition(reader, CURSOR_AT(reader->top_level, i));
+            add_definition(reader, CURSOR_AT(reader->top_level, i), i);
     for (unsigned i = 0; i < reader->top_level->len; i++)
         if (CURSOR_AT(reader->top_level, i).kind == CXCursor_InclusionDirective)
             add_inclusion(reader, CURSOR_AT(reader->top_level, i));
     for (unsigned i = 0; i < reader->top_level->len; i++)
         if (CURSOR_AT(reader->top_level, i).kind == CXCursor_MacroExpansion)
-            add_invocation(reader, CURSOR_AT(reader->top_level, i));
+            add_invocation(reader, CURSOR_AT(reader->top_level, i), i);
     add_all_restored(reader);
     keep_outermost(reader);
     clang_getInclusions(reader->parse.unit, add_header, reader);

@@ -76,6 +76,16 @@ bool place_is_followed_by_name(const struct reader *reader, CXSourceLocation key
     return at < size && (g_ascii_isalpha(text[at]) || text[at] == '_');
 }
 
+bool place_is_in_users_macro(struct reader *reader, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+    if (file && clang_File_isEqual(file, reader->parse.main_file))
+        return offset != place_offset(reader, location);
+    return !g_str_has_prefix(parse_text(reader->arena, clang_getFileName(file)),
+                             reader->resource_directory);
+}
+
 bool place_is_in_words(const struct reader *reader, CXSourceLocation location) {
     CXFile file = NULL;
     clang_getSpellingLocation(location, &file, NULL, NULL, NULL);

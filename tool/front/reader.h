@@ -5,10 +5,15 @@
 #include "front/parse.h"
 #include "ir/unit.h"
 
+struct macro_definition {
+    CXCursor cursor;
+    unsigned order; /* among all that the preprocessor recorded */
+};
+
 struct macro {
     const char *name;
-    LIST(CXCursor) definitions;
-    bool is_word, is_ours, is_compilers;
+    LIST(struct macro_definition) definitions;
+    bool is_word, is_ours, is_compilers, is_system;
     /* Of its definitions, once they have been read. */
     bool is_read, is_function_like, quotes_or_pastes;
     bool is_itself; /* #define NAME NAME */
@@ -26,7 +31,8 @@ struct reader {
     struct arena *arena;
     struct parse parse;
     const char *resource_directory;
-    GArray *top_level; /* of CXCursor */
+    GArray *top_level;               /* of CXCursor */
+    struct assumptions *assumptions; /* gathered from every parse of the file */
 
     CXFile words_file; /* NULL if no header of ours is included */
     const char *our_directory;
@@ -54,6 +60,12 @@ const char *macros_header_of(const struct reader *reader, CXCursor declaration);
 typedef LIST(struct macro) macro_list;
 /* Every macro that the text of an invocation may come to invoke, pasted names aside. */
 macro_list macros_reached(struct reader *reader, const struct invocation *invocation);
+/* NULL if there is none of that name. */
+struct macro *macros_find(struct reader *reader, const char *name);
+/* The text of a file of the parse, without the tokens that an #if skips. */
+const struct source *macros_file_source(struct reader *reader, CXFile file);
+/* An object-like one that names nothing but other macros. */
+bool macro_is_constant(struct reader *reader, const struct macro *macro);
 bool macros_use_line(struct reader *reader, struct range text);
 bool macro_reaches(struct reader *reader, struct macro *macro, const char *name);
 bool macro_holds_word(struct reader *reader, struct macro *macro);
@@ -70,6 +82,8 @@ bool place_is_whole_macro(const struct reader *reader, struct range range);
 /* Whether the token there is written as `text`, in whatever file or macro. */
 bool place_spells(const struct reader *reader, CXSourceLocation location, const char *text);
 bool place_is_followed_by_name(const struct reader *reader, CXSourceLocation keyword);
+/* Whether the token comes from the body of a macro that is not the compiler's. */
+bool place_is_in_users_macro(struct reader *reader, CXSourceLocation location);
 bool place_is_in_words(const struct reader *reader, CXSourceLocation location);
 
 /* types.c */
@@ -118,6 +132,13 @@ void markers_recognize(struct reader *reader, struct node *node);
 
 /* bit_fields.c: gives the type of an expression its `example`, if it needs one. */
 void bit_fields_note_example(struct reader *reader, struct node *node, CXCursor cursor);
+
+/* assumptions.c */
+/* For a macro that is expanded at the site. */
+void assumptions_add(struct reader *reader, const struct invocation *site,
+                     const struct macro *macro);
+/* Those of the last parse, whose macros stay. */
+void assumptions_find(struct reader *reader);
 
 /* temporaries.c */
 void temporaries_find(struct arena *arena, const struct function *function);

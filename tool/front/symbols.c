@@ -103,6 +103,7 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
                                       qualifiers_in_brackets(reader, symbol));
     if (!is_automatic && !symbols_is_local(declaration))
         types_lend_name(reader, symbol->type, symbol->name);
+    symbol->is_deduced = clang_getCursorType(declaration).kind == CXType_Auto;
     symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
     if (symbol->has_attributes) {
         symbol->flavor = symbols_flavor(reader, declaration);

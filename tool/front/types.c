@@ -252,6 +252,7 @@ static void read_basic(struct reader *reader, struct type *type, CXType written)
                            g_str_has_prefix(type->name, "unsigned _BitInt(");
     if (kind == CXType_NullPtr)
         type->name = "__typeof__(nullptr)";
+    type->is_complex = kind == CXType_Complex;
     type->is_bool = kind == CXType_Bool;
     if (type->is_bool)
         type->name = "_Bool";

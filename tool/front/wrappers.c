@@ -10,7 +10,7 @@ typedef LIST(struct binding) binding_list;
 
 /* From the macro's name to the end of its body. */
 static const struct source *definition_of(struct reader *reader, const struct macro *macro) {
-    CXSourceRange extent = clang_getCursorExtent(*macro->definitions.at[0]);
+    CXSourceRange extent = clang_getCursorExtent(macro->definitions.at[0]->cursor);
     CXFile file = NULL;
     unsigned begin = 0, end = 0;
     clang_getFileLocation(clang_getRangeStart(extent), &file, NULL, NULL, &begin);

@@ -78,6 +78,7 @@ static const struct {
     [N_INITIALIZE] = {"initialize", IS_STATEMENT},
     [N_SEQUENCE] = {"sequence", IS_STATEMENT},
     [N_SUSPEND] = {"suspend", IS_STATEMENT},
+    [N_EXPECT] = {"expect", IS_STATEMENT},
     [N_FORGET] = {"forget", IS_STATEMENT},
 };
 

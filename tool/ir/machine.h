@@ -96,6 +96,7 @@ struct iteration {
     unsigned at;
     const char *callee_name;
     struct placement placement;
+    const struct function *callee; /* NULL through a pointer */
 };
 
 /* A step of the control flow graph. It reads, then it writes. */

@@ -71,6 +71,7 @@ struct symbol {
     /* Variables. */
     bool is_parameter, is_temporary, is_literal, is_constexpr;
     bool has_attributes, forbids_yield;
+    bool is_deduced;       /* by __auto_type or auto */
     bool bound_has_effect; /* as in the parameter `int a[n++]` */
     attribute_list attributes;
     const char *cleanup_function;

@@ -74,7 +74,7 @@ bool node_is_endless(const struct node *loop) {
     if (loop->kind == N_VAGUE_FOR)
         return false;
     const struct node *condition = node_bare(KID(loop, loop->kind == N_WHILE ? 0 : 1));
-    return condition->kind == N_NOTHING || condition->is_true;
+    return condition->kind == N_NOTHING || (condition->is_true && !condition->may_vary);
 }
 
 bool node_is_null(const struct node *node) {
@@ -89,6 +89,16 @@ bool node_mentions(const struct node *node, const struct symbol *symbol) {
         if (node_mentions(kid, symbol))
             return true;
     return false;
+}
+
+const struct node *declarator_model(const struct node *declarator) {
+    const struct symbol *symbol = declarator->symbol;
+    if (symbol->is_deduced && declarator->has_value)
+        return LAST_KID(declarator);
+    const struct node *part = declarator->kids.count ? KID(declarator, 0) : NULL;
+    bool is_operand = part && part->kind == N_TYPE_PART && part->end <= symbol->at &&
+                      KID(part, 0)->kind == N_PAREN && type_same(KID(part, 0)->type, symbol->type);
+    return is_operand ? KID(part, 0) : NULL;
 }
 
 bool declarator_is_named_early(const struct node *declarator) {

@@ -82,6 +82,7 @@ enum node_kind {
     N_INITIALIZE, /* a statement that gives kid 0 the value of kid 1, whatever their type */
     N_SEQUENCE,   /* statements with no braces */
     N_SUSPEND,    /* `suspension`; the value yielded, or the callee and the arguments */
+    N_EXPECT,     /* has the final compiler check that its kid, a type part, has `type` */
     N_FORGET      /* `symbol` is dead here, though a path that is never taken reads it */
 };
 
@@ -169,6 +170,7 @@ struct node {
     bool is_from_macro : 1;  /* all of its text is a macro that we may not expand */
     bool is_extended : 1;    /* a temporary that lasts for a whole `foreach` */
     bool loses_scope : 1;    /* a tag's declarator in an expression that is rearranged */
+    bool may_vary : 1;       /* a constant from a macro, which another build may define otherwise */
     bool starts_as_zero : 1; /* a declarator of ours with no value */
     /* Of the subtree, from the scopes pass. */
     bool suspends : 1;
@@ -207,6 +209,8 @@ bool node_is_decay(const struct node *node);
 bool node_is_endless(const struct node *loop);
 bool node_is_null(const struct node *node);
 bool node_mentions(const struct node *node, const struct symbol *symbol);
+/* The expression that __auto_type or __typeof__ takes the variable's type from, or NULL. */
+const struct node *declarator_model(const struct node *declarator);
 /* As in `T *p = await get(sizeof *p)`: steps that come out of the value name the variable. */
 bool declarator_is_named_early(const struct node *declarator);
 

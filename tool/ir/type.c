@@ -113,8 +113,20 @@ unsigned type_digest(const struct type *type) {
     return digest % DIGEST_LIMIT + 1;
 }
 
-static bool is_arithmetic(const struct type *type) {
+bool type_is_arithmetic(const struct type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING;
+}
+
+bool type_depends_on_target(const struct type *type) {
+    bool is_pointer = type->kind == TYPE_POINTER;
+    while (type->kind == TYPE_POINTER && !type->meaning)
+        type = type->target;
+    if (type->is_variably_modified || (is_pointer && (type->meaning || type->tag)))
+        return false;
+    if (type->kind == TYPE_ARRAY)
+        return type->length >= 0;
+    /* A pointer to `char` points at the same everywhere, and complex numbers have no order. */
+    return type_is_arithmetic(type) && !(is_pointer && type->size == 1) && !type->is_complex;
 }
 
 bool type_converts(const struct type *from, const struct type *to) {
@@ -122,7 +134,7 @@ bool type_converts(const struct type *from, const struct type *to) {
         return type_converts(from->kind == TYPE_ATOMIC ? from->target : from,
                              to->kind == TYPE_ATOMIC ? to->target : to);
     if (from->kind != TYPE_POINTER)
-        return is_arithmetic(from) ? is_arithmetic(to) : type_same(from, to);
+        return type_is_arithmetic(from) ? type_is_arithmetic(to) : type_same(from, to);
     if (to->kind != TYPE_POINTER)
         return to->is_bool;
     const struct type *a = from->target, *b = to->target;

@@ -60,7 +60,7 @@ struct type {
     long long length, size, align;
     bool is_variadic, has_prototype, is_noreturn;
     const char *convention; /* the attributes that say how a function is called, or NULL */
-    bool is_variably_modified, is_va_list, is_bool;
+    bool is_variably_modified, is_va_list, is_complex, is_bool;
     bool is_bit_precise; /* _BitInt, which is never promoted */
     bool has_attributes; /* a typedef that says more than its meaning does, as with `aligned` */
     /* Of a value from a bit-field, whose type differs between compilers: see front/bit_fields.c. */
@@ -76,6 +76,10 @@ const struct type *type_unqualified(struct arena *arena, const struct type *type
 const struct type *type_decayed(struct arena *arena, const struct type *type);
 
 bool type_is_scalar(const struct type *type);
+bool type_is_arithmetic(const struct type *type);
+/* Whether an expression that has it here may have another on another target, which C would convert
+ * to this one without complaint. */
+bool type_depends_on_target(const struct type *type);
 bool type_is_assignable(const struct type *type);
 /* But for their outermost qualifiers. */
 bool type_same(const struct type *a, const struct type *b);

@@ -3,6 +3,7 @@
 #define IR_UNIT_H
 
 #include "base/diag.h"
+#include "ir/assumptions.h"
 #include "ir/symbol.h"
 #include "ir/tree.h"
 
@@ -46,7 +47,9 @@ struct function {
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
     unsigned wait_order, header_order;
-    attribute_list attributes; /* from all of its declarations */
+    unsigned first_order;              /* where it is first declared at file scope, or 0 */
+    long long outer_size, outer_align; /* of the struct that those declare */
+    attribute_list attributes;         /* from all of its declarations */
     bool returns_twice;
     bool has_named_entries; /* the source itself names one of its entry points */
 
@@ -84,6 +87,7 @@ struct invocation {
     bool passes_arguments; /* neither it nor what it invokes can quote or paste */
     bool uses_counter, uses_pragma;
     bool must_expand;
+    unsigned order; /* among all that the preprocessor recorded */
 };
 
 struct unit {
@@ -101,6 +105,7 @@ struct unit {
     GHashTable *global_names;
     LIST(struct invocation) invocations, words;
     LIST(struct range) skipped;
+    const struct assumptions *assumptions;
     const struct type *void_type, *int_type, *unsigned_type, *coro_type;
 };
 

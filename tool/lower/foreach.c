@@ -37,7 +37,8 @@ static struct driven start_call(struct lowering *lowering, const struct node *lo
     struct placement placement = placement_for_iteration(lowering->function, callee);
     if (lowering->machine)
         ADD(lowering->machine->iterations,
-            arena_make(lowering->arena, struct iteration, loop->begin, call_name(call), placement));
+            arena_make(lowering->arena, struct iteration, loop->begin, call_name(call), placement,
+                       callee));
     if (placement.linkage == LINK_EMBEDDED && callee->machine->is_flat && !call->has_dest &&
         !loop->is_awaited) {
         struct symbol *frame = add_frame(lowering, loop, callee, "_co_frame", out);

@@ -64,6 +64,15 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
 /* For an expression whose value is not used; it is all moved to `out`. */
 void order_effect(struct lowering *lowering, struct node *expression, node_list *out);
 
+/* expectations.c */
+/* The type of a value before any arithmetic conversion, which the final compiler then makes. */
+const struct type *expectations_own_type(struct lowering *lowering, const struct node *value);
+void expectations_add(struct lowering *lowering, const struct type *type, struct node *value,
+                      node_list *out);
+/* That arms of these types give the conditional its type. */
+void expectations_add_common(struct lowering *lowering, const struct node *conditional,
+                             const struct type *a, const struct type *b, node_list *out);
+
 /* spill.c */
 void spill_operand(struct lowering *lowering, const struct operand *operand, node_list *out);
 

@@ -85,6 +85,8 @@ static struct node *arm(struct lowering *lowering, struct symbol *result, struct
     node_list steps = {0};
     if (result) {
         order_value(lowering, value, &steps);
+        if (!wrapper)
+            expectations_add(lowering, expectations_own_type(lowering, value), value, &steps);
         ADD(steps,
             build_store(lowering, result,
                         wrapper ? build_text(lowering, value, wrapper, value, NULL) : value));
@@ -101,7 +103,8 @@ static void become_promoted(struct lowering *lowering, struct node *node, struct
 }
 
 static bool fits(const struct node *value, const struct type *type) {
-    bool is_literal = value->kind == N_CONSTANT && (value->is_zero || value->is_true);
+    bool is_literal =
+        value->kind == N_CONSTANT && (value->is_zero || value->is_true) && !value->may_vary;
     return type_same(value->type, type) ||
            (is_literal && value->index >= 0 && value->index <= (type->is_bool ? 1 : G_MAXINT8));
 }
@@ -134,12 +137,15 @@ static void order_conditional(struct lowering *lowering, struct node *node, node
     const struct type *narrow = narrow_type(node);
     order_value(lowering, condition, out);
     if (node->kind == N_ELVIS) {
-        const struct type *type = type_decayed(lowering->arena, condition->type);
+        const struct type *type = expectations_own_type(lowering, condition);
         struct symbol *first = build_temporary(lowering, node, "operand", type, condition, out);
+        expectations_add(lowering, type, condition, out);
         condition = chosen = build_variable(lowering, node, first);
     }
     struct symbol *result = narrow ? build_temporary(lowering, node, "value", narrow, NULL, out)
                                    : result_for(lowering, node, out);
+    expectations_add_common(lowering, node, expectations_own_type(lowering, chosen),
+                            expectations_own_type(lowering, LAST_KID(node)), out);
     struct node *then = arm(lowering, result, chosen, NULL);
     struct node *otherwise = arm(lowering, result, LAST_KID(node), NULL);
     ADD(*out, build(lowering, N_IF, node, condition, then, otherwise, NULL));
@@ -169,14 +175,11 @@ static void add_guarded(struct lowering *lowering, struct node *condition, node_
                     build_list(lowering, N_BLOCK, condition, guarded), NULL));
 }
 
-/* Several arms may have the right type, and then the final compiler says which one runs. */
+/* Only the final compiler knows which arm runs. */
 static void order_selection(struct lowering *lowering, struct node *node, node_list *out) {
-    unsigned candidates = 0;
-    each_kid (kid, node)
-        candidates += !node_is_unevaluated(kid);
     for (unsigned i = 0; i < node->kids.count; i++) {
         node_list steps = {0};
-        order_value(lowering, KID(node, i), candidates > 1 ? &steps : out);
+        order_value(lowering, KID(node, i), &steps);
         if (steps.count)
             add_guarded(lowering, selector(lowering, node, i), steps, out);
     }

@@ -8,8 +8,9 @@ static void keep_value(struct lowering *lowering, struct node *part, node_list *
         build_replace(part, build_text(lowering, part, "((void)0)", NULL));
         return;
     }
-    const struct type *type = type_decayed(lowering->arena, part->type);
+    const struct type *type = expectations_own_type(lowering, part);
     struct symbol *kept = build_temporary(lowering, part, "operand", type, value, out);
+    expectations_add(lowering, type, value, out);
     build_replace(part, build_value(lowering, part, kept));
 }
 

@@ -265,10 +265,13 @@ static void lower_simple(struct lowering *lowering, struct node *node) {
         replace(lowering, node, steps);
         return;
     }
-    if (node->kind == N_INITIALIZE)
+    /* It takes the value of a statement expression. */
+    if (node->kind == N_INITIALIZE) {
         order_value(lowering, KID(node, 1), &steps);
-    else
+        expectations_add(lowering, KID(node, 0)->type, KID(node, 1), &steps);
+    } else {
         order_value(lowering, node, &steps);
+    }
     precede(lowering, node, steps, N_SEQUENCE);
 }
 

@@ -11,16 +11,30 @@ static void add_text(GString *facts, const struct unit *unit, const struct range
 static void add_field(GString *facts, const struct unit *unit, const struct field *field) {
     g_string_append_printf(facts, " %s %lld %lld ", describe_type(unit->arena, field->type),
                            field->type->size, field->type->align);
-    if (field->symbol) {
-        each (bound, field->symbol->bounds)
-            add_text(facts, unit, bound);
-        each (alignment, field->symbol->alignments)
-            add_text(facts, unit, alignment);
+    if (!field->symbol)
         return;
+    each (bound, field->symbol->bounds)
+        add_text(facts, unit, bound);
+    each (alignment, field->symbol->alignments)
+        add_text(facts, unit, alignment);
+}
+
+static void add_callee(GString *facts, const struct function *callee) {
+    const struct plan *plan = callee->item ? callee->item->plan : NULL;
+    g_string_append_printf(facts, " %lld %lld %s", callee->outer_size, callee->outer_align,
+                           plan && plan->fingerprint ? plan->fingerprint : "");
+}
+
+/* The parser sees only stand-ins for this file's frames, so a type that holds one has no true size.
+ */
+static void add_frames_in_types(GString *facts, const struct unit *unit,
+                                const struct function *function) {
+    each (word, unit->words) {
+        unsigned after = list_search(unit->functions, item->begin, word->begin);
+        if (after && word->begin < function->item->begin &&
+            g_str_equal(word->name, "CAW__PLACEHOLDER"))
+            add_callee(facts, unit->functions.at[after - 1]);
     }
-    const struct item *callee = field->first_call->callee->item;
-    if (callee && callee->plan && callee->plan->fingerprint)
-        g_string_append(facts, callee->plan->fingerprint);
 }
 
 static void add_group(GString *facts, const struct unit *unit, const struct group *group) {
@@ -37,6 +51,13 @@ const char *fingerprint_of(const struct unit *unit, const struct function *funct
     g_string_append_printf(facts, "%s %lld", describe_flavor(unit->arena, function->flavor),
                            function->type->target->size);
     add_group(facts, unit, function->machine->layout);
+    each (state, function->machine->states)
+        if (state->callee_frame)
+            add_callee(facts, state->callee);
+    each (loop, function->machine->iterations)
+        if (linkage_struct_suffix(loop->placement.linkage))
+            add_callee(facts, loop->callee);
+    add_frames_in_types(facts, unit, function);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
     return arena_format(unit->arena, "_%.*s", FINGERPRINT_DIGITS, digest);
 }

@@ -32,7 +32,9 @@ enum declaration_form plan_declaration_form(const struct plan *plan, const struc
             continue;
         if (kid->symbol->is_constexpr && symbol_meets_suspension(kid->symbol))
             return DECLARATION_STATIC;
-        if (kid->symbol->storage->residence || plan_redeclares(kid->symbol))
+        /* The field of one that is saved has a type of ours, which has to be checked. */
+        if (kid->symbol->storage->residence || plan_redeclares(kid->symbol) ||
+            (kid->symbol->storage->is_saved && declarator_model(kid)))
             return DECLARATION_SPLIT;
     }
     return DECLARATION_AS_WRITTEN;
@@ -105,7 +107,7 @@ static void plan_declarator(struct planner *planner, const struct node *declarat
 static void plan_replaced(struct planner *planner, const struct node *node) {
     if (node->kind == N_DECLARATOR)
         plan_declarator(planner, node);
-    else if (node->kind == N_DUMMY ||
+    else if (node->kind == N_DUMMY || node->kind == N_EXPECT ||
              (node->kind == N_LITERAL && !node->symbol->storage->residence))
         names_need_type(planner, node->type);
     else

@@ -82,6 +82,8 @@ static void walk_declarator(const struct walk *walk, const struct node *declarat
     if (!symbol->storage->residence)
         each (bound, symbol->bounds)
             walk_text(walk, declarator, *bound);
+    if (declarator_model(declarator) && !symbol->is_deduced)
+        walk_node(walk, declarator_model(declarator));
     if (declarator->has_value)
         walk_node(walk, LAST_KID(declarator));
 }

@@ -127,8 +127,10 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
     each (function, unit->functions)
         if (function->machine && limit >= 0)
             check_frame_size(unit, function, limit);
-    if (options->wants_header)
-        result->header = emit_header(unit);
+    if (!options->wants_header)
+        return;
+    result->header = emit_header(unit);
+    emit_frame_checks(unit, result->code);
 }
 
 static void run_passes(void *argument) {

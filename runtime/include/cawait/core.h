@@ -13,6 +13,7 @@ extern "C" {
 #endif
 
 #include "core/frame.h"
+#include "core/checks.h"
 #include "core/generated.h"
 #include "core/pool.h"
 #include "core/call.h"
