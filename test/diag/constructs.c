@@ -49,3 +49,13 @@ async void inside_a_declarator(void *bytes) {
     await id(0);
     use(value);
 }
+
+// error: a coroutine cannot have an assembler name => that name in C
+async int labelled(void) __asm__("other");
+#pragma redefine_extname renamed other
+// error: a coroutine cannot have an assembler name => that name in C
+async int renamed(void);
+
+async int calls_by_other_names(void) {
+    return await labelled() + await renamed();
+}

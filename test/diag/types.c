@@ -67,3 +67,36 @@ async void mismatches(caw_channel(int) numbers, caw_gen(int) g, caw_agen(int) a,
     // error: 'caw_spawn' is not async, so it cannot be awaited => remove 'await'
     await caw_spawn(id(1));
 }
+
+typedef async int (*slow_pointer)(int);
+typedef int (*plain_pointer)(int);
+slow_pointer find_slow(void);
+int use_plain(plain_pointer);
+generator(slow_pointer) void slow_ones(void);
+union either {
+    plain_pointer plain;
+    long number;
+};
+
+generator(plain_pointer) void words_inside_types(void) {
+    plain_pointer found;
+    // error: disagree about 'async' or 'generator' => the same words
+    caw_coro_free(caw_new(found = find_slow()));
+    // error: disagree about 'async' or 'generator' => the same words
+    foreach (plain_pointer each, slow_ones())
+        use_plain(each);
+    // error: disagree about 'async' or 'generator' => the same words
+    yield_from(slow_ones());
+    caw_gen(slow_pointer) handle = caw_new(slow_ones());
+    foreach (slow_pointer each, handle)
+        caw_gen_next(handle, &each);
+    // error: disagree about 'async' or 'generator' => parameters and results
+    plain_pointer (*find)(void) = find_slow;
+    // error: disagree about 'async' or 'generator' => parameters and results
+    int (*use)(slow_pointer) = use_plain;
+    // error: an async function is used where a pointer to a plain => same words
+    (void)(union either)&id;
+    int known;
+    // error: a call of '__builtin_constant_p' cannot be deferred => in a function
+    caw_coro_free(caw_new(known = __builtin_constant_p(4)));
+}

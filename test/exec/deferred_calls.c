@@ -1,6 +1,7 @@
 // RUN: %four_ways(%s)
 
 /* CALL: when its parts are evaluated, what happens to its result, and who owns the calls in it. */
+#include <assert.h>
 #include <stdbool.h>
 #include <cawait.h>
 #include "allocator.h"
@@ -120,6 +121,23 @@ static async void nesting(void) {
     CHECK_NOTES("k");
 }
 
+static bool keep(caw_coro **place, caw_coro *call) {
+    *place = call;
+    return call;
+}
+
+static async void inside_other_operands(void) {
+    int result = 0;
+    caw_coro *call = NULL;
+    assert(keep(&call, caw_new(result = id(1))));
+    CHECK_EQ(sizeof(caw_new(note('!'))), sizeof(void *));
+    await caw_coro_await(call);
+    CHECK_EQ(result, 1);
+    async int (*pointer)(int) = id;
+    await caw_coro_await(caw_new(result = __sync_lock_test_and_set(&pointer, 0)(2)));
+    CHECK_EQ(result, 2);
+}
+
 int main(void) {
     count_blocks();
     RUN(timing());
@@ -127,5 +145,6 @@ int main(void) {
     RUN(plain_functions());
     RUN(in_frames());
     RUN(nesting());
+    RUN(inside_other_operands());
     check_no_block_is_left();
 }

@@ -157,6 +157,51 @@ static async void packed_members(void) {
 
 #define PACKED __attribute__((packed))
 
+typedef long long loose_wide __attribute__((aligned(1)));
+typedef struct {
+    long long value;
+} loose_box __attribute__((aligned(1)));
+struct PACKED skewed {
+    char skew;
+    struct {
+        long long inner;
+    };
+    long long chosen;
+};
+
+static async long long wide_id(int value) {
+    return await id(value);
+}
+
+static async void misaligned_dests(void) {
+    _Alignas(long long) struct skewed skewed = {0};
+    _Alignas(long long) char bytes[32] = {0};
+    loose_wide *number = (loose_wide *)(bytes + 1);
+    loose_box *box = (loose_box *)(bytes + 9);
+#ifndef ERASED
+    drive(caw_new(skewed.inner = wide_id(1)));
+    drive(caw_new(_Generic(0, default: skewed.chosen) = wide_id(2)));
+    drive(caw_new(*number = wide_id(3)));
+    drive(caw_new(box->value = wide_id(4)));
+#else
+    *number = 10;
+#endif
+    CHECK_EQ(skewed.inner + skewed.chosen + *number + box->value, await wide_id(10));
+}
+
+typedef double real;
+static real half(void) {
+    return 0.5;
+}
+static async real quarter(void) {
+    return 0.25 * await id(1);
+}
+#define real int
+
+static async void typedef_hidden_by_a_macro(void) {
+    CHECK(half() + await quarter() == 0.75);
+}
+
 static async void qualified(int values[const 2]) {
     struct header {
         char kind;
@@ -171,6 +216,8 @@ int main(void) {
     RUN(qualified((int[]){1, 2}));
     RUN(vector_of_local_type());
     RUN(packed_members());
+    RUN(misaligned_dests());
+    RUN(typedef_hidden_by_a_macro());
     RUN(deduced_types());
     RUN(address_spaces());
     RUN(conventions());

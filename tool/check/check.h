@@ -6,6 +6,9 @@
 
 /* Before lowering, for each top-level declaration. */
 void check_words(struct unit *unit, const struct item *item);
+/* For a value that reaches a place without a conversion in the tree. */
+void check_words_agree(struct unit *unit, unsigned at, const struct type *given,
+                       const struct type *wanted, const struct flavor *declared);
 void check_conversions(struct unit *unit, const struct item *item);
 /* Before lowering, for each function with a body. */
 void check_signature(struct unit *unit, const struct function *function);

@@ -49,6 +49,27 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
              "declare it as '%s'", handle);
 }
 
+void check_words_agree(struct unit *unit, unsigned at, const struct type *given,
+                       const struct type *wanted, const struct flavor *declared) {
+    if (!words_agree(given, NULL, wanted, declared))
+        diag_fix(unit_error(unit, at, "'%s' and '%s' disagree about 'async' or 'generator'",
+                            describe_type(unit->arena, given), describe_type(unit->arena, wanted)),
+                 "declare both with the same words, also on their parameters and results");
+}
+
+/* A cast to a union, or an argument for a transparent one, fills a member of the value's type. */
+static void check_member(struct unit *unit, const struct type *type, const struct node *value) {
+    const struct member *found = NULL;
+    each (member, type->tag->members)
+        if (!found && type_same(member->type, type_decayed(unit->arena, value->type)))
+            found = member;
+    const struct flavor *wanted = !found          ? NULL
+                                  : found->flavor ? found->flavor
+                                                  : found->type->flavor;
+    if (found && !flavor_same(wanted, node_flavor(value)))
+        refuse_mix(unit, value, node_flavor(value), wanted);
+}
+
 static void check_conversion(struct unit *unit, const struct type *type,
                              const struct flavor *flavor, const struct node *value) {
     value = node_bare(value);
@@ -60,9 +81,15 @@ static void check_conversion(struct unit *unit, const struct type *type,
     check_handle(unit, type, value);
     if (type->flavor)
         flavor = type->flavor;
-    if (type_leads_to_function(type) && !type_is_handle(type, NULL) && is_function_value(value) &&
-        !flavor_same(flavor, node_flavor(value)))
+    if (type->kind == TYPE_RECORD && is_function_value(value))
+        check_member(unit, type, value);
+    if (!type_leads_to_function(type) || type_is_handle(type, NULL) || !is_function_value(value))
+        return;
+    const struct type *given = type_callee(value->type), *wanted = type_callee(type);
+    if (!flavor_same(flavor, node_flavor(value)))
         refuse_mix(unit, value, node_flavor(value), flavor);
+    else if (given && wanted && !words_agree(given, flavor, wanted, flavor))
+        check_words_agree(unit, value->begin, given, wanted, NULL);
 }
 
 void check_value(struct unit *unit, const struct type *type, const struct node *value,
@@ -287,6 +314,8 @@ static bool is_any_function(const struct type *type) {
 static void check_cast(struct unit *unit, const struct node *cast) {
     const struct node *value = node_bare(LAST_KID(cast));
     const struct flavor *given = node_flavor(value), *wanted = cast->type->flavor;
+    if (cast->type->kind == TYPE_RECORD && is_function_value(value))
+        check_member(unit, cast->type, value);
     if (!is_function_value(cast) || !is_function_value(value) || flavor_same(given, wanted))
         return;
     bool hides = !wanted && is_any_function(cast->type);

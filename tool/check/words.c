@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "base/token.h"
+#include "ir/builtins.h"
 #include "ir/entries.h"
 #include "ir/machine.h"
 
@@ -199,6 +200,10 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
                             describe_flavor(unit->arena, other)),
                  needs_async ? "declare this generator as 'async' too"
                              : "give them the same types, or convert each value in a 'foreach'");
+    if (!typedefs_agree(other->yields, own->yields))
+        check_words_agree(unit, node->begin, other->yields, own->yields, NULL);
+    if (!typedefs_agree(own->receives, other->receives))
+        check_words_agree(unit, node->begin, own->receives, other->receives, NULL);
     refuse_heap(walk, node->begin, call_name(call),
                 placement_for_await(walk->function, call_function(call)).cause);
 }
@@ -214,6 +219,8 @@ static void check_dest(const struct walk *walk, const struct node *call) {
                             describe_type(walk->unit->arena, dest->type),
                             describe_type(walk->unit->arena, call->type)),
                  "declare the dest with the type that '%s' returns", call_name(call));
+    else
+        check_words_agree(walk->unit, dest->begin, call->type, dest->type, node_flavor(dest));
 }
 
 static void check_frame(const struct walk *walk, const struct node *frame,
@@ -245,6 +252,12 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
         diag_fix(
             unit_error(unit, call->begin, "a deferred call must be 'f(args)' or 'dest = f(args)'"),
             "%s", fix);
+        return;
+    }
+    if (builtin_traits(call) || g_str_has_prefix(call_name(call), "__sync_")) {
+        diag_fix(
+            unit_error(unit, call->begin, "a call of '%s' cannot be deferred", call_name(call)),
+            "put it in a function, and defer a call of that");
         return;
     }
     if (call->has_dest)
@@ -304,6 +317,9 @@ static void check_foreach(struct walk *walk, const struct node *node) {
                             describe_type(unit->arena, variable->symbol->type),
                             describe_type(unit->arena, flavor.yields)),
                  "declare the variable with the type that the generator yields");
+    else if (flavor.yields->meaning)
+        check_words_agree(unit, variable->symbol->at, flavor.yields, variable->symbol->type,
+                          variable->symbol->flavor);
     if (source->kind == N_LATER) {
         refuse_heap(walk, source->begin, call_name(source),
                     placement_for_iteration(walk->function, call_function(source)).cause);

@@ -137,6 +137,11 @@ static void print_item(struct emitter *emitter) {
         print_range(emitter, item->node, (struct range){item->begin, item->end});
     if (function && function->machine) {
         writer_generated(emitter->out, function->at, entry_points_text(emitter));
+        /* A replacement may need a larger frame than this file declares. */
+        if (attributes_find(&function->attributes, ROLE_REPLACEABLE) &&
+            entries_are_exported(function))
+            PUTF("#define %s_co_init %s_co_init%s\n", function->name, function->name,
+                 item->plan->fingerprint);
         PUT("CAW__END_MACHINE");
     }
 }

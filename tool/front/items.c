@@ -36,6 +36,8 @@ static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bo
         struct function *function = function_named(reader, name, length - strlen("_co"));
         function->header_order = order;
         note_size(function, cursor);
+    } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co_weak")) {
+        function_named(reader, name, length - strlen("_co_weak"))->is_weak_elsewhere = true;
     } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co_wait") &&
                clang_isCursorDefinition(cursor)) {
         note_size(function_named(reader, name, length - strlen("_co_wait")), cursor);

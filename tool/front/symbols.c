@@ -163,23 +163,39 @@ struct symbol *symbols_get(struct reader *reader, CXCursor declaration) {
     return symbol;
 }
 
-static void report_disagreement(struct reader *reader, const struct function *function,
-                                CXCursor declaration) {
+/* It may be in a header. */
+static void refuse_declaration(struct reader *reader, CXCursor declaration, const char *message,
+                               const char *fix) {
     CXFile file = NULL;
     unsigned offset = 0;
     clang_getExpansionLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, &offset);
     const struct source *source =
         parse_file_source(&reader->parse, reader->arena, reader->unit->source, file);
-    if (!source)
-        return;
-    struct diagnostic *error = diag_error(
-        reader->unit->diagnostics, source, offset,
-        "the declarations of '%s' disagree about 'async' or 'generator'", function->name);
-    diag_fix(error, "put the same words on every prototype and on the definition");
+    if (source)
+        diag_fix(diag_error(reader->unit->diagnostics, source, offset, "%s", message), "%s", fix);
+}
+
+static bool has_assembler_name(CXCursor declaration) {
+    g_autoptr(GArray) children = cursor_children(declaration);
+    for (unsigned i = 0; i < children->len; i++)
+        if (CURSOR_AT(children, i).kind == CXCursor_AsmLabelAttr)
+            return true;
+    return false;
+}
+
+/* What the callers of an old-style definition pass for a parameter (C11 6.5.2.2p6). */
+static const struct type *promoted(struct reader *reader, const struct type *type) {
+    const struct type *integer = reader->unit->int_type;
+    if (type->kind == TYPE_INTEGER && type->size < integer->size && !type->is_bit_precise)
+        return integer;
+    return type->identity == g_intern_string("float")
+               ? type_basic(reader->arena, TYPE_FLOATING, "double", 2 * (int)type->size)
+               : type;
 }
 
 /* `async` on a parameter is no part of the function's type, as clang has it. */
-static const struct type *read_signature(struct reader *reader, CXCursor function) {
+static const struct type *read_signature(struct reader *reader, CXCursor function,
+                                         bool is_coroutine) {
     struct type *type = arena_alloc(reader->arena, sizeof *type);
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
         types_of(reader, clang_Cursor_getArgument(function, (unsigned)i));
@@ -187,11 +203,18 @@ static const struct type *read_signature(struct reader *reader, CXCursor functio
     bool is_definition = clang_isCursorDefinition(function);
     if (!is_definition && !type->has_prototype)
         return type;
+    const struct type declared = *type;
     type->has_prototype = true;
     type->parameters.count = type->parameters.room = 0;
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
         const struct type *written = types_of(reader, declaration);
+        if (is_coroutine && type_is_arithmetic(written)) {
+            const struct type *passed = (unsigned)i < declared.parameters.count
+                                            ? declared.parameters.at[i]
+                                            : promoted(reader, written);
+            written = type_same(passed, written) ? written : passed;
+        }
         const struct flavor *flavor = symbols_flavor(reader, declaration);
         struct type *parameter = arena_alloc(reader->arena, sizeof *parameter);
         *parameter = *type_unqualified(reader->arena, type_decayed(reader->arena, written));
@@ -206,8 +229,8 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (function)
         return function;
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
-    const struct type *type = read_signature(reader, declaration);
     const struct flavor *flavor = symbols_flavor(reader, declaration);
+    const struct type *type = read_signature(reader, declaration, flavor);
     if (!flavor)
         flavor = type->flavor;
     function = g_hash_table_lookup(reader->unit->functions_by_name, name);
@@ -220,7 +243,14 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (!function->type && !clang_equalCursors(first, declaration))
         symbols_function(reader, first);
     if (function->type && !flavor_same(function->flavor, flavor))
-        report_disagreement(reader, function, declaration);
+        refuse_declaration(
+            reader, declaration,
+            arena_format(reader->arena,
+                         "the declarations of '%s' disagree about 'async' or 'generator'", name),
+            "put the same words on every prototype and on the definition");
+    if (flavor && has_assembler_name(declaration))
+        refuse_declaration(reader, declaration, "a coroutine cannot have an assembler name",
+                           "give it that name in C, with a macro if need be");
     if (!function->type || (!function->item && type->has_prototype))
         function->type = type;
     if (flavor)

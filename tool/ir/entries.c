@@ -101,8 +101,8 @@ static void add_parameter(GString *list, const struct spelling *how,
     switch (parameter) {
     case ARGUMENTS:
         for (unsigned i = 0; i < signature->parameters.count; i++)
-            add(list, spell(how, signature->parameters.at[i],
-                            how->omits_names ? "" : parameter_name(arena, function, i)));
+            add(list, spell_parameter(how, signature->parameters.at[i],
+                                      how->omits_names ? "" : parameter_name(arena, function, i)));
         break;
     case DEST:
     case RESULT:

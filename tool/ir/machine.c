@@ -44,7 +44,7 @@ const char *heap_advice(enum heap_cause cause) {
 }
 
 static bool may_be_replaced(const struct function *function) {
-    return attributes_find(&function->attributes, ROLE_REPLACEABLE);
+    return function->is_weak_elsewhere || attributes_find(&function->attributes, ROLE_REPLACEABLE);
 }
 
 struct placement placement_for_iteration(const struct function *caller,
@@ -52,12 +52,12 @@ struct placement placement_for_iteration(const struct function *caller,
     unsigned order = caller->item->order;
     if (!callee)
         return (struct placement){LINK_MADE, HEAP_POINTER_CALL};
+    if (may_be_replaced(callee))
+        return (struct placement){LINK_MADE, HEAP_WEAK};
     if (!callee->item && callee->header_order && callee->header_order < order)
         return (struct placement){LINK_PLACED, HEAP_NOT_NEEDED};
     if (!callee->item)
         return (struct placement){LINK_MADE, HEAP_OTHER_FILE};
-    if (may_be_replaced(callee))
-        return (struct placement){LINK_MADE, HEAP_WEAK};
     if (callee == caller)
         return (struct placement){LINK_MADE, HEAP_RECURSIVE};
     if (callee->item->order > order)

@@ -48,13 +48,27 @@ const char *spell_source_name(const struct type *type) {
     return type->tag->spelling ? type->tag->spelling : type->tag->keyword;
 }
 
+const char *spell_words(const struct spelling *how, const struct flavor *flavor) {
+    const char *async = flavor && flavor->is_async ? "caw_async " : "";
+    if (!flavor || !flavor->is_generator)
+        return async;
+    return arena_format(how->arena, "%scaw_generator(%s, %s) ", async,
+                        spell(how, flavor->yields, ""), spell(how, flavor->receives, ""));
+}
+
+const char *spell_parameter(const struct spelling *how, const struct type *type, const char *name) {
+    return arena_format(how->arena, "%s%s",
+                        spell_words(how, how->marks_parameters ? type->flavor : NULL),
+                        spell(how, type, name));
+}
+
 static const char *with_parameters(const struct spelling *how, const struct type *function,
                                    const char *declarator) {
     GString *text = g_string_new(declarator);
     g_string_append_c(text, '(');
     for (unsigned i = 0; i < function->parameters.count; i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "",
-                               spell(how, function->parameters.at[i], ""));
+                               spell_parameter(how, function->parameters.at[i], ""));
     if (function->has_prototype && function->is_variadic)
         g_string_append(text, function->parameters.count ? ", ..." : "...");
     else if (function->has_prototype && !function->parameters.count)

@@ -12,10 +12,14 @@ struct spelling {
     void *context;
     bool omits_names;      /* of parameters, which may be keywords in C++ */
     const char *bool_name; /* NULL for _Bool */
+    bool marks_parameters; /* with their words */
 };
 
 /* A declaration of `declarator`, or a type name if that is empty. */
 const char *spell(const struct spelling *how, const struct type *type, const char *declarator);
+const char *spell_parameter(const struct spelling *how, const struct type *type, const char *name);
+/* "caw_async " and its like, or nothing for NULL. */
+const char *spell_words(const struct spelling *how, const struct flavor *flavor);
 /* What caw_new gives: caw_coro *, or a generator's typed handle. */
 const char *spell_handle(const struct spelling *how, const struct flavor *flavor,
                          const char *declarator);

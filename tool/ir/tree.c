@@ -116,8 +116,8 @@ static const struct flavor *first_flavor(const struct node *node, unsigned from)
 }
 
 const struct flavor *node_flavor(const struct node *node) {
-    if (node->kind == N_EXPRESSION)
-        return node_flavor(KID(node, 0));
+    if (node->kind == N_EXPRESSION || node->kind == N_LABEL)
+        return node_flavor(LAST_KID(node));
     if (!node->type || !type_leads_to_function(node->type) || type_is_handle(node->type, NULL))
         return NULL;
     if (node->type->flavor)
@@ -136,7 +136,11 @@ const struct flavor *node_flavor(const struct node *node) {
         return node_flavor(LAST_KID(KID(node, 0)));
     case N_ASSIGN:
         return node_flavor(KID(node, 0));
-    case N_CALL:
+    case N_CALL: /* a builtin such as __sync_lock_test_and_set gives what its operand holds */
+        return g_str_has_prefix(call_name(node), "__sync_") ||
+                       g_str_has_prefix(call_name(node), "__builtin_")
+                   ? first_flavor(node, 1)
+                   : NULL;
     case N_CAST:
     case N_LITERAL:
         return NULL;

@@ -126,7 +126,8 @@ bool type_depends_on_target(const struct type *type) {
     if (type->kind == TYPE_ARRAY)
         return type->length >= 0;
     /* A pointer to `char` points at the same everywhere, and complex numbers have no order. */
-    return type_is_arithmetic(type) && !(is_pointer && type->size == 1) && !type->is_complex;
+    return type_is_arithmetic(type) && !(is_pointer && type->size == 1) && !type->is_complex &&
+           type->identity != g_intern_string("__typeof__(nullptr)");
 }
 
 bool type_converts(const struct type *from, const struct type *to) {
@@ -179,6 +180,29 @@ bool type_is_handle(const struct type *type, struct flavor *flavor) {
 
 bool type_is_coroutine(const struct type *type) {
     return type_points_at(type, "struct caw_coro") || type_is_handle(type, NULL);
+}
+
+bool typedefs_agree(const struct type *a, const struct type *b) {
+    return !a->meaning || !b->meaning || words_agree(a, NULL, b, NULL);
+}
+
+bool words_agree(const struct type *a, const struct flavor *a_declared, const struct type *b,
+                 const struct flavor *b_declared) {
+    if (!type_leads_to_function(a) || !type_leads_to_function(b))
+        return true;
+    if (!flavor_same(a->flavor ? a->flavor : a_declared, b->flavor ? b->flavor : b_declared))
+        return false;
+    while (a->kind != TYPE_FUNCTION)
+        a = a->target;
+    while (b->kind != TYPE_FUNCTION)
+        b = b->target;
+    for (unsigned i = 0; i < MIN(a->parameters.count, b->parameters.count); i++) {
+        const struct type *mine = a->parameters.at[i], *theirs = b->parameters.at[i];
+        /* The words of one of them may stand on the parameter, where a type does not show them. */
+        if (g_strcmp0(mine->name, theirs->name) != 0 && !typedefs_agree(mine, theirs))
+            return false;
+    }
+    return typedefs_agree(a->target, b->target);
 }
 
 bool flavor_same(const struct flavor *a, const struct flavor *b) {

@@ -99,6 +99,12 @@ bool type_is_handle(const struct type *type, struct flavor *flavor);
 /* A handle or a caw_coro *. */
 bool type_is_coroutine(const struct type *type);
 
+/* Whether two types that lead to functions agree on `async` and `generator` at every depth. The
+ * words may also stand on a declaration. True of all other types. */
+bool words_agree(const struct type *a, const struct flavor *a_declared, const struct type *b,
+                 const struct flavor *b_declared);
+/* The same where libclang may have dropped a typedef, and so the words: true if either has none. */
+bool typedefs_agree(const struct type *a, const struct type *b);
 bool flavor_same(const struct flavor *a, const struct flavor *b);
 
 #endif

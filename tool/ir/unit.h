@@ -51,6 +51,7 @@ struct function {
     long long outer_size, outer_align; /* of the struct that those declare */
     attribute_list attributes;         /* from all of its declarations */
     bool returns_twice;
+    bool is_weak_elsewhere; /* as its generated header says */
     bool has_named_entries; /* the source itself names one of its entry points */
 
     /* Of a definition in the main file. */

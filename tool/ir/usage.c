@@ -28,10 +28,25 @@ struct symbol *place_symbol(const struct node *place) {
     return place->kind == N_VARIABLE || place->kind == N_LITERAL ? place->symbol : NULL;
 }
 
+/* The tree does not show the anonymous members that lead to a named one. */
+static bool may_skew_members(const struct type *type) {
+    if (type->kind == TYPE_POINTER)
+        type = type->target;
+    if (type->kind == TYPE_RECORD)
+        each (member, type->tag->members)
+            if (!*member->name && (member->is_packed || may_skew_members(member->type)))
+                return true;
+    return type->has_attributes;
+}
+
 bool place_is_packed(const struct node *place) {
-    for (; place; place = container(place))
-        if (place->kind == N_MEMBER && place->member && place->member->is_packed)
+    for (; place; place = container(place)) {
+        if (place->kind == N_SELECTION || place->type->has_attributes)
             return true;
+        if (place->kind == N_MEMBER && place->member &&
+            (place->member->is_packed || may_skew_members(KID(place, 0)->type)))
+            return true;
+    }
     return false;
 }
 
