@@ -1,7 +1,6 @@
 // RUN: %four_ways(%s)
 
 /* CALL: when its parts are evaluated, what happens to its result, and who owns the calls in it. */
-#include <assert.h>
 #include <stdbool.h>
 #include <cawait.h>
 #include "allocator.h"
@@ -121,15 +120,9 @@ static async void nesting(void) {
     CHECK_NOTES("k");
 }
 
-static bool keep(caw_coro **place, caw_coro *call) {
-    *place = call;
-    return call;
-}
-
 static async void inside_other_operands(void) {
     int result = 0;
-    caw_coro *call = NULL;
-    assert(keep(&call, caw_new(result = id(1))));
+    __typeof__(caw_new(id(0))) call = caw_new(result = id(1));
     CHECK_EQ(sizeof(caw_new(note('!'))), sizeof(void *));
     await caw_coro_await(call);
     CHECK_EQ(result, 1);
