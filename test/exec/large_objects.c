@@ -2,6 +2,7 @@
 
 /* A large variable is initialised in the frame, with no copy on the native stack. Each is compared
  * with a static one that has the same initialiser. */
+#include <signal.h>
 #include <sys/resource.h>
 #include "twice.h"
 
@@ -73,6 +74,21 @@ static async void overrides(void) {
     SAME(struct nested, , {.third = 2, .first = 3, {7}});
 }
 
+struct renamed {
+    int old, current;
+    char name[8], rest[5000];
+    struct sigaction action;
+};
+#define old current
+
+static async void names_and_selections(void) {
+    struct renamed first = {1};
+    struct renamed selected = {.name = _Generic(1, int: "int")};
+    struct renamed handler = {.action.sa_handler = SIG_IGN};
+    await id(0);
+    CHECK(first.current == 0 && selected.name[2] == 't' && handler.action.sa_handler == SIG_IGN);
+}
+
 #define PAIR 3, 4
 
 static async void computed_values(void) {
@@ -91,5 +107,6 @@ int main(void) {
     RUN(arrays());
     RUN(records());
     RUN(overrides());
+    RUN(names_and_selections());
     RUN(computed_values());
 }

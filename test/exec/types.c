@@ -196,10 +196,39 @@ static real half(void) {
 static async real quarter(void) {
     return 0.25 * await id(1);
 }
+static struct full {
+    long value;
+} full = {1000};
+struct slight {
+    char value;
+};
+static async struct full *find_full(void) {
+    await id(0);
+    return &full;
+}
 #define real int
+#define full slight
 
 static async void typedef_hidden_by_a_macro(void) {
     CHECK(half() + await quarter() == 0.75);
+    CHECK_EQ((await find_full())->value, 1000);
+}
+
+static async int read_later(const int *value) {
+    return await id(0) + *value;
+}
+
+static async void literal_in_an_arm_that_is_not_chosen(void) {
+    CHECK_EQ(await read_later(&(int){1}), 1);
+    CHECK_EQ(__builtin_choose_expr(0, await read_later(&(int){2}), 3), 3);
+}
+
+static async void body_is_a_scope(void) {
+    enum { STEP = 1 };
+    int laps = 0;
+    for (int i = 0; i < 6; i += await id(STEP))
+        laps += sizeof(enum {STEP = 3}) > 0;
+    CHECK_EQ(laps, 6);
 }
 
 static async void qualified(int values[const 2]) {
@@ -218,6 +247,8 @@ int main(void) {
     RUN(packed_members());
     RUN(misaligned_dests());
     RUN(typedef_hidden_by_a_macro());
+    RUN(literal_in_an_arm_that_is_not_chosen());
+    RUN(body_is_a_scope());
     RUN(deduced_types());
     RUN(address_spaces());
     RUN(conventions());

@@ -102,8 +102,13 @@ static int compare_definitions(const void *a, const void *b) {
 
 void names_write_types(struct emitter *emitter) {
     each (alias, emitter->plan->aliases) {
+        writer_end_line(emitter->out);
+        each (macro, alias->macros)
+            PUTF("#pragma push_macro(\"%s\")\n#undef %s\n", macro, macro);
         writer_line(emitter->out, emitter->item->begin);
         PUTF("typedef %s %s;", alias->meaning, alias->name);
+        each (macro, alias->macros)
+            PUTF("\n#pragma pop_macro(\"%s\")\n", macro);
     }
     edit_list definitions = {0};
     each (type, emitter->plan->hoisted) {

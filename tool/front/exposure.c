@@ -105,7 +105,8 @@ static void expose_declarator(const struct walk *walk, const struct node *node,
         if (equals)
             expand_at(unit, equals->begin);
     }
-    if (initializer_of_large(node) && walk->function && rewrites_may_rename(walk->function, symbol))
+    if (walk->function && rewrites_may_rename(walk->function, symbol) &&
+        initializer_stores(unit, node).count)
         expose_list(walk, initializer_of_large(node));
     each (alignment, symbol->alignments)
         expand_at(unit, alignment->begin);

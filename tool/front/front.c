@@ -22,7 +22,7 @@ static struct unit *new_unit(struct diagnostics *diagnostics, struct source *sou
     return arena_make(
         arena, struct unit, .arena = arena, .diagnostics = diagnostics, .source = source,
         .functions_by_name = arena_names(arena), .global_names = arena_names(arena),
-        .void_type = type_basic(arena, TYPE_VOID, "void", 0),
+        .object_macros = arena_names(arena), .void_type = type_basic(arena, TYPE_VOID, "void", 0),
         .int_type = type_basic(arena, TYPE_INTEGER, "int", sizeof(int)),
         .unsigned_type = type_basic(arena, TYPE_INTEGER, "unsigned", sizeof(int)),
         .coro_type = type_pointer(arena, type_basic(arena, TYPE_OTHER, "caw_coro", 0)));

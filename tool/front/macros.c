@@ -20,6 +20,8 @@ static void add_definition(struct reader *reader, CXCursor cursor, unsigned orde
         g_hash_table_insert(reader->macros, (char *)name, macro);
         g_hash_table_add(reader->unit->global_names, (char *)name);
     }
+    if (!clang_Cursor_isMacroFunctionLike(cursor))
+        g_hash_table_add(reader->unit->object_macros, (char *)macro->name);
     list_add(reader->arena, macro->definitions,
              arena_make(reader->arena, struct macro_definition, cursor, order));
     if (g_str_equal(name, "CAWAIT_CORE_WORDS_H")) {

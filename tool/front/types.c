@@ -209,16 +209,9 @@ static struct type *read_typedef(struct reader *reader, CXType written) {
     const struct type *meaning =
         types_read(reader, clang_getTypedefDeclUnderlyingType(declaration));
     struct type *type = copy_of(reader, meaning);
-    const char *name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
-    const struct macro *macro = macros_find(reader, name);
-    /* Written again, the name might be expanded. */
-    if (macro && !macro->is_function_like && !macro->is_itself && !macro->is_system &&
-        !clang_Cursor_hasAttrs(declaration) && !symbols_is_local(declaration) &&
-        meaning->kind != TYPE_RECORD)
-        return type;
     type->meaning = meaning;
     type->has_attributes |= clang_Cursor_hasAttrs(declaration) != 0;
-    type->name = name;
+    type->name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
     type->is_va_list |= g_str_equal(type->name, "__builtin_va_list");
     type->header = macros_header_of(reader, declaration);
     type->local = symbols_is_local(declaration) ? symbols_get(reader, declaration) : NULL;

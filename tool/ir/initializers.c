@@ -17,7 +17,7 @@ struct level {
 typedef LIST(struct level) level_stack;
 
 struct splitter {
-    const struct source *source;
+    const struct unit *unit;
     struct arena *arena;
     store_list stores;
     GHashTable *visits; /* by key_of: FILLED, or the member or object that was entered */
@@ -97,11 +97,12 @@ static struct level *take_next(struct splitter *splitter, struct level *level) {
                           .path = arena_format(arena, "%s[%lld]", level->path, level->next++),
                           .type = type_qualified(arena, whole->target, whole->qualifiers));
     const struct member *member = whole->tag->members.at[level->next++];
-    struct level *part = arena_make(
+    /* The preprocessor would expand the name in the path. */
+    splitter->has_failed |= g_hash_table_contains(splitter->unit->object_macros, member->name);
+    return arena_make(
         arena, struct level,
         .path = arena_format(arena, "%s%s%s", level->path, *member->name ? "." : "", member->name),
         .type = type_qualified(arena, member->type, whole->qualifiers), .member = member);
-    return part;
 }
 
 static bool descend(struct splitter *splitter, level_stack *stack) {
@@ -117,7 +118,7 @@ static bool descend(struct splitter *splitter, level_stack *stack) {
 /* `[first ... last]` is two designators, with dots between them. */
 static bool starts_range(const struct splitter *splitter, const struct node *designator) {
     return designator->is_index && designator->kids.count &&
-           token_at(splitter->source, KID(designator, 0)->end)->sign == '.';
+           token_at(splitter->unit->source, KID(designator, 0)->end)->sign == '.';
 }
 
 /* Gives how many more elements a final range covers. */
@@ -149,6 +150,13 @@ static bool takes_whole(const struct type *type, const struct node *value) {
     if (type->kind == TYPE_ARRAY)
         return is_string(value) && type->target->kind == TYPE_INTEGER;
     return (type->kind != TYPE_RECORD && type->kind != TYPE_OTHER) || type_same(type, value->type);
+}
+
+/* A selection may be a string, and an atomic struct is converted: leave those to the compiler. */
+static bool is_unclear(const struct node *value) {
+    const struct node *bare = node_bare(value);
+    return bare->type && ((bare->kind == N_SELECTION && bare->type->kind == TYPE_ARRAY) ||
+                          (bare->type->kind == TYPE_ATOMIC && !type_is_scalar(bare->type->target)));
 }
 
 static void split_list(struct splitter *splitter, struct level *object, const struct node *list);
@@ -185,6 +193,7 @@ static void split_list(struct splitter *splitter, struct level *object, const st
     each_kid (item, list) {
         const struct node *value = item->kind == N_DESIGNATED ? LAST_KID(item) : item;
         long long copies = value != item ? designate(splitter, &stack, item) : 0;
+        splitter->has_failed |= is_unclear(value);
         if (value == item) {
             while (stack.count > 1 && !has_next(list_last(stack)))
                 stack.count--;
@@ -207,7 +216,7 @@ store_list initializer_stores(const struct unit *unit, const struct node *declar
     each_between (directive, unit->source->directives, declarator->begin, declarator->end)
         return (store_list){0};
     g_autoptr(GHashTable) visits = g_hash_table_new(g_str_hash, g_str_equal);
-    struct splitter splitter = {.source = unit->source, .arena = unit->arena, .visits = visits};
+    struct splitter splitter = {.unit = unit, .arena = unit->arena, .visits = visits};
     struct level object = {.path = "", .type = declarator->symbol->type};
     add_store(&splitter, &object, NULL, 0);
     fill(&splitter, &object, value, 0);

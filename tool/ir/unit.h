@@ -104,6 +104,7 @@ struct unit {
     LIST(struct function) functions; /* those defined in the main file, in order */
     GHashTable *functions_by_name;
     GHashTable *global_names;
+    GHashTable *object_macros; /* a set of the names that are macros anywhere, with no parameters */
     LIST(struct invocation) invocations, words;
     LIST(struct range) skipped;
     const struct assumptions *assumptions;

@@ -96,7 +96,8 @@ static void open_loop(struct lowering *lowering, struct node *node, struct node 
     if (step || node->kind == N_DO)
         node->loop->next_lap = build_new_label(lowering, "next");
     statements_lower_body(lowering, body);
-    ADD(lap, body);
+    /* A body is a scope of its own even without braces (C11 6.8.5p5). */
+    ADD(lap, body->kind == N_BLOCK ? body : build(lowering, N_BLOCK, body, body, NULL));
     if (node->loop->next_lap)
         ADD(lap, build_label(lowering, step ? step : condition, node->loop->next_lap));
     if (step)

@@ -33,31 +33,32 @@ void names_hoist_type(struct planner *planner, struct symbol *type) {
 }
 
 /* A tag with no name is spelled with __typeof__, which may hold several names. */
-static bool is_hidden(const struct planner *planner, const char *spelling) {
-    const struct source *text = source_from_text(planner->arena, "", spelling);
+static bool is_hidden(const struct planner *planner, struct alias *alias) {
+    const struct source *text = source_from_text(planner->arena, "", alias->meaning);
+    bool has_local = false;
     each_token (token, text, 0, text->size) {
         const struct token *before = token == text->tokens ? token : token - 1;
+        const char *name = token_text(planner->arena, text, token);
         GHashTable *names =
             token_is_tag_keyword(text, before) ? planner->local_tags : planner->local_names;
-        if (before->sign != '.' &&
-            g_hash_table_contains(names, token_text(planner->arena, text, token)))
-            return true;
+        has_local |= before->sign != '.' && g_hash_table_contains(names, name);
+        if (g_hash_table_contains(planner->unit->object_macros, name))
+            list_add(planner->arena, alias->macros, name);
     }
-    return false;
+    return has_local || alias->macros.count;
 }
 
 static void alias_if_hidden(struct planner *planner, const char *spelling) {
     struct plan *plan = planner->plan;
     if (g_hash_table_contains(plan->alias_names, spelling))
         return;
-    const char *name = NULL;
-    if (is_hidden(planner, spelling)) {
-        name = arena_format(planner->arena, "%s_co_type%u", planner->function->name,
-                            plan->aliases.count + 1);
-        list_add(planner->arena, plan->aliases,
-                 arena_make(planner->arena, struct alias, name, spelling));
+    struct alias *alias = arena_make(planner->arena, struct alias, .meaning = spelling);
+    if (is_hidden(planner, alias)) {
+        list_add(planner->arena, plan->aliases, alias);
+        alias->name = arena_format(planner->arena, "%s_co_type%u", planner->function->name,
+                                   plan->aliases.count);
     }
-    g_hash_table_insert(plan->alias_names, (char *)spelling, (char *)name);
+    g_hash_table_insert(plan->alias_names, (char *)spelling, (char *)alias->name);
 }
 
 static const char *need_name(void *context, const struct type *type) {

@@ -13,6 +13,7 @@
 
 struct alias {
     const char *name, *meaning;
+    LIST(const char) macros; /* those that hide a name in the meaning */
 };
 
 struct entry_use {

@@ -51,7 +51,8 @@ static void check_state(const struct check *check, const struct suspension *stat
 /* A pointer to it may be held across any suspension that follows in its scope. */
 static void check_pointed_at(const struct check *check, const struct symbol *variable,
                              const struct suspension *last) {
-    if (variable->usage->escapes && !variable->storage->residence && last &&
+    bool is_never_made = variable->is_literal && !variable->accesses->declared;
+    if (variable->usage->escapes && !variable->storage->residence && last && !is_never_made &&
         !trail_is_above(last, variable))
         verify_fail(check->unit, last->begin,
                     "'%s' would be on the native stack, though its address is taken",
