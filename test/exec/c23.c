@@ -21,6 +21,11 @@ static async void declarations(void) {
     auto nothing = nullptr;
     enum small : unsigned char { ONE = 1 } one = ONE;
     unsigned _BitInt(9) nine = 511;
+    struct {
+        unsigned _BitInt(65) bits;
+    } wide = {0x10000000000000000uwb};
+    await id(0);
+    CHECK(wide.bits != 0);
 again:
     int sum = await second(0, 1'000);
     switch (deduced) {

@@ -1,7 +1,8 @@
-// RUN: %four_ways(%s -lm)
+// RUN: %four_ways(-frounding-math %s -lm)
 
 /* Operands before a suspension are evaluated before it, and an assignment's right side first,
  * whatever their type and whatever macro or builtin they are given to. */
+#include <fenv.h>
 #include <stdatomic.h>
 #include <tgmath.h>
 #include "twice.h"
@@ -141,6 +142,31 @@ after:
         goto *table[second];
 }
 
+static async double round_upward(void) {
+    await id(0);
+    return fesetround(FE_UPWARD);
+}
+
+static async void rounding(void) {
+    volatile double one = 1, three = 3, nearest = one / three;
+    double a = one, b = three;
+    volatile double sum = a / b + await round_upward();
+    (void)fesetround(FE_TONEAREST);
+    CHECK(sum == nearest);
+}
+
+typedef short shorts __attribute__((vector_size(16)));
+static short factor = 3;
+
+static async shorts twos(void) {
+    factor = (short)await id(0);
+    return (shorts){2, 2};
+}
+
+static async void scalar_times_vector(void) {
+    CHECK_EQ((factor * await twos())[1], 6);
+}
+
 int main(void) {
     RUN(struct_assignment());
     RUN(atomics());
@@ -150,6 +176,8 @@ int main(void) {
     RUN(parts_inside_macros());
     RUN(selections());
     RUN(counters());
+    RUN(rounding());
+    RUN(scalar_times_vector());
     RUN(names_declared_in_expressions());
     labels_around_a_defer();
     CHECK_NOTES("12d");

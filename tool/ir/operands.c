@@ -98,12 +98,29 @@ static bool is_stable_place(const struct search *search, const struct node *plac
     return true;
 }
 
+static bool is_constant(const struct node *node) {
+    each_kid (kid, node)
+        if (!is_constant(kid))
+            return false;
+    return node->kind != N_VARIABLE;
+}
+
+/* A callee may change the rounding mode. */
+static bool may_round(const struct node *node) {
+    if (!node->type || node->type->kind != TYPE_FLOATING || is_constant(node))
+        return false;
+    bool converts = node->kind == N_IMPLICIT || node->kind == N_CAST;
+    return node->kind == N_OPERATOR || (converts && !type_same(node->type, LAST_KID(node)->type));
+}
+
 /* Whether it has no effect, and the same value after a suspension as before. */
 static bool is_stable(const struct search *search, const struct node *node) {
     if (node->kind == N_TYPE_PART)
         return node->evaluation == UNEVALUATED || is_stable(search, KID(node, 0));
     if (node->kind == N_DECLARATOR)
         return true;
+    if (may_round(node))
+        return false;
     if (node_is_decay(node) || node->kind == N_ADDRESS)
         return is_stable_place(search, KID(node, 0));
     switch (node->kind) {

@@ -35,7 +35,7 @@ static bool can_repeat(const struct lowering *lowering, const struct node *value
 const struct type *expectations_own_type(struct lowering *lowering, const struct node *value) {
     const struct node *written = value;
     while (written->kind == N_IMPLICIT && type_is_arithmetic(KID(written, 0)->type) &&
-           type_is_arithmetic(written->type))
+           (type_is_arithmetic(written->type) || written->type->kind == TYPE_OTHER))
         written = KID(written, 0);
     return type_decayed(lowering->arena, (holds_bit_field(written) ? value : written)->type);
 }
