@@ -156,7 +156,7 @@ static async void rounding(void) {
 }
 
 typedef short shorts __attribute__((vector_size(16)));
-static short factor = 3;
+static short factor;
 
 static async shorts twos(void) {
     factor = (short)await id(0);
@@ -164,6 +164,7 @@ static async shorts twos(void) {
 }
 
 static async void scalar_times_vector(void) {
+    factor = 3;
     CHECK_EQ((factor * await twos())[1], 6);
 }
 

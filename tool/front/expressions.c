@@ -364,7 +364,8 @@ static void read_inside(struct reader *reader, struct node *node, CXCursor curso
         node->is_zero = cursor.kind == CXCursor_CXXNullPtrLiteralExpr;
         if ((cursor.kind == CXCursor_IntegerLiteral ||
              cursor.kind == CXCursor_CXXBoolLiteralExpr) &&
-            node->type->size <= (long long)sizeof value && evaluate(cursor, &value)) {
+            clang_Type_getSizeOf(clang_getCursorType(cursor)) <= (long long)sizeof value &&
+            evaluate(cursor, &value)) {
             node->is_zero = value == 0;
             node->is_true = value != 0;
             node->index = value;
