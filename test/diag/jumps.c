@@ -78,3 +78,25 @@ void later_array(int length) {
     // error: 'array' has a variable length, and is gone when the 'defer' => before the 'defer'
     text = array + 1;
 }
+
+void release(int *), release_too(int *);
+async void pause_here(void);
+
+async void two_cleanups(void) {
+    // error: the cleanup of 'held' is ambiguous => one cleanup function
+    int held __attribute__((cleanup(release), cleanup(release_too))) = 0;
+    await pause_here();
+}
+
+#define last first
+void label_like_a_macro(void) {
+    {
+        defer release(0);
+#undef last
+        // error: a macro has the name of the label 'last' => rename
+        goto last;
+    }
+first:
+    release(0);
+last:;
+}

@@ -168,6 +168,19 @@ static async void scalar_times_vector(void) {
     CHECK_EQ((factor * await twos())[1], 6);
 }
 
+static void note_value(const int *value) {
+    note(*value);
+}
+#define note_value(value) note('!')
+
+static async void cleanup_named_like_a_macro(void) {
+    {
+        int letter __attribute__((cleanup(note_value))) = 'c';
+        await id(0);
+    }
+    CHECK_NOTES("c");
+}
+
 int main(void) {
     RUN(struct_assignment());
     RUN(atomics());
@@ -177,6 +190,7 @@ int main(void) {
     RUN(parts_inside_macros());
     RUN(selections());
     RUN(counters());
+    RUN(cleanup_named_like_a_macro());
     RUN(rounding());
     RUN(scalar_times_vector());
     RUN(names_declared_in_expressions());

@@ -124,10 +124,27 @@ static void check_stored_array(const struct walk *walk, const struct node *assig
     }
 }
 
+/* It is written again after the last cleanup that it owes, where other macros may be in force. */
+static void check_moved_goto(const struct walk *walk, const struct node *node) {
+    const struct label *label = node->label;
+    if (label->node && node->pending != label->node->pending &&
+        g_hash_table_contains(walk->unit->object_macros, label->name))
+        diag_fix(unit_error(walk->unit, node->begin, "a macro has the name of the label '%s'",
+                            label->name),
+                 "rename one of them");
+}
+
 static void check_jump(const struct walk *walk, const struct node *node) {
     switch (node->kind) {
     case N_GOTO:
         check_goto(walk, node, node->label);
+        check_moved_goto(walk, node);
+        break;
+    case N_DECLARATOR:
+        if (node->symbol->has_unclear_cleanup && symbol_has_deferred_cleanup(node->symbol))
+            diag_fix(unit_error(walk->unit, node->symbol->at, "the cleanup of '%s' is ambiguous",
+                                node->symbol->name),
+                     "give it one cleanup function, whose name no macro has");
         break;
     case N_COMPUTED_GOTO:
         each (label, walk->function->labels)

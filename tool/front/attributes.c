@@ -324,6 +324,11 @@ void attributes_of_variable(struct reader *reader, struct symbol *symbol, CXCurs
         add_dropped(reader, &scan, declaration, symbol->name);
     const struct attribute *cleanup = named(&scan.found, "cleanup");
     symbol->cleanup_function = cleanup ? cleanup->arguments : NULL;
+    const struct macro *macro = cleanup ? macros_find(reader, cleanup->arguments) : NULL;
+    symbol->has_unclear_cleanup = macro && !macro->is_function_like && !macro->is_itself;
+    each (other, scan.found)
+        symbol->has_unclear_cleanup |= g_str_equal(other->name, "cleanup") &&
+                                       g_strcmp0(other->arguments, symbol->cleanup_function) != 0;
     symbol->register_name = scan.label;
     symbol->attributes = scan.found;
 }

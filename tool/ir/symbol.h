@@ -75,6 +75,7 @@ struct symbol {
     bool bound_has_effect; /* as in the parameter `int a[n++]` */
     attribute_list attributes;
     const char *cleanup_function;
+    bool has_unclear_cleanup;      /* there are two, or a macro has its name */
     const char *register_name;     /* the string in `register long x asm("r10")` */
     LIST(struct range) alignments; /* the operands of its _Alignas and `aligned` */
     LIST(struct range) bounds;     /* of the array declarators that follow its name */

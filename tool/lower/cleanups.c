@@ -47,7 +47,7 @@ void cleanups_lower(struct lowering *lowering, const struct node *declarator, no
     guard->variable = symbol;
     declarator->pending->guard = guard;
     ADD(*out, cleanups_arm(lowering, guard, build_address(lowering, declarator, symbol)));
-    const char *text = arena_format(lowering->arena, "%s($0)", symbol->cleanup_function);
+    const char *text = arena_format(lowering->arena, "(%s)($0)", symbol->cleanup_function);
     struct node *call =
         build_text(lowering, declarator, text, build_address(lowering, declarator, symbol), NULL);
     struct node *body =

@@ -17,7 +17,7 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
 /* Gives a cleanup of any type the one that a guard calls, under a name that no local hides. */
 #define CAW__UNWINDER(name, function)                                                              \
     CAW__INLINE void name(void *caw_argument) {                                                    \
-        (void)function(caw_argument);                                                              \
+        (void)(function)(caw_argument);                                                            \
     }
 #define CAW__GUARD(guard) struct caw__guard guard __attribute__((cleanup(caw__guard_end))) = {0, 0}
 #define CAW__ARM(guard, with, pointer)                                                             \
