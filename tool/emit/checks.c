@@ -3,6 +3,7 @@
 #include "emit/emit.h"
 #include "emit/emitter.h"
 
+#include "base/token.h"
 #include "ir/initializers.h"
 
 static void put_check(struct emitter *emitter, unsigned at, const char *check) {
@@ -53,6 +54,23 @@ static void check_length(struct emitter *emitter, const struct node *declarator,
     put_check(emitter, declarator->begin, FORMAT("CAW__EXPECT_SIZE(sizeof(%s), %s);", name, text));
 }
 
+/* Bounds that hold a statement expression cannot go to file scope, and are written as numbers. */
+static void check_bounds(struct emitter *emitter, const struct node *declarator) {
+    const struct source *source = emitter->unit->source;
+    const struct token *name = token_at(source, declarator->symbol->at), *last = name;
+    const struct type *type = declarator->symbol->type;
+    long long count = 1;
+    for (; last[1].sign == '[' && type->kind == TYPE_ARRAY; type = type->target) {
+        last = token_closer(last + 1);
+        count *= type->length;
+    }
+    if (last != name && name[2].sign != ']' && token_is(source, name, declarator->symbol->name))
+        put_check(
+            emitter, declarator->begin,
+            FORMAT("CAW__EXPECT_SIZE(%lld, char%s);", count,
+                   print_to_string(emitter, declarator, (struct range){name->end, last->end})));
+}
+
 /* A large variable is initialised piece by piece, and each index is written as a number. */
 static void check_indexes(struct emitter *emitter, const struct node *node) {
     const struct node *index = node->kind == N_DESIGNATOR && node->is_index && node->kids.count
@@ -72,6 +90,9 @@ void checks_print_declarator(struct emitter *emitter, const struct node *declara
     const struct node *model = declarator_model(declarator);
     if (model && can_repeat(emitter, model))
         check_type(emitter, declarator->begin, symbol->type, text_of(emitter, model));
+    if (!symbol->bounds.count && !symbol->is_temporary && !symbol->is_literal &&
+        !symbol->type->is_variably_modified)
+        check_bounds(emitter, declarator);
     if (!symbol->storage->residence || !declarator->has_value ||
         !can_repeat(emitter, LAST_KID(declarator)))
         return;
