@@ -1,6 +1,7 @@
 """How lit runs the tests. `./dev test` starts it on the build tree."""
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -79,6 +80,8 @@ config.substitutions += [
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:
     if library in config.libraries:
         config.available_features.add(feature)
+if shutil.which("arm-none-eabi-gcc"):
+    config.available_features.add("arm-none-eabi")
 config.available_features.add(config.emulator.split(";")[0] or "native")
 if config.sanitized_tool:
     config.available_features.add("sanitized-tool")
@@ -87,4 +90,5 @@ if config.sanitized_tool:
 llvm_tools = Path(lit.__file__).resolve().parents[4] / "bin"
 config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], str(llvm_tools)])
 config.environment["LC_ALL"] = "C.UTF-8"
+config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -1,6 +1,6 @@
 // Seeded fuzzing of what the command reads: options, response files and #include lines.
 // RUN: rm -rf %t && mkdir %t && cd %t && tool=%root/tool
-// RUN: %gcc %asan -O1 %s $tool/host/{options,response,words}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
+// RUN: %gcc %asan -O1 %s $tool/host/{options,response,spellings,words}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
 #include "../support/check.h"
 #include "wrapper/includes.h"
 #include "host/response.h"
@@ -13,9 +13,10 @@ enum { SEED = 20240229, ROUNDS = 20000, FILE_ROUNDS = 1000 };
 static GRand *dice;
 
 static const char *const option_pieces[] = {
-    "-",  "--", "-o",   "-I",       "-D",       "-x",        "-M",       "F",    "D",  "-W",
-    "p,", "l,", "=",    "--header", "-isystem", "-include",  "-Xlinker", "none", "c",  ".c",
-    ".S", "-f", "-std", "-l",       "-c",       "--sysroot", " ",        "\xff", "@a", NULL,
+    "-",    "--", "-o",    "-I",        "-D",       "-x",        "-M",         "F",         "D",
+    "-W",   "p,", "l,",    "=",         "--header", "-isystem",  "-include",   "-Xlinker",  "none",
+    "c",    ".c", ".S",    "-f",        "-std",     "-l",        "-c",         "--sysroot", " ",
+    "\xff", "@a", "--std", "--include", "--warn-",  "--machine", "--optimize", NULL,
 };
 static const char *const text_pieces[] = {
     " ", "\t", "\n", "\r", "'", "\"", "\\", "a", "-I", "\xc3", "@", "@a", "@b", NULL,

@@ -110,7 +110,7 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     if (unit->pose) {
         each (flag, unit->pose->flags)
             g_strv_builder_add(builder, flag);
-        pose_rename(text);
+        pose_rename(unit->pose, text);
     }
     if ((unit->pose && !add_overlays(builder, unit, unit->pose->headers, files, error)) ||
         !add_overlays(builder, unit, headers, files, error))
@@ -122,8 +122,9 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     if (descriptor < 0)
         return NULL;
     char *output = NULL;
-    if (g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, read_from,
-                     GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
+    /* A flag may name one of our descriptors. */
+    if (g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                     read_from, GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
         g_spawn_check_wait_status(status, error))
         pose_restore(output);
     else

@@ -20,7 +20,7 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
     g_array_append_vals(files, &(struct CXUnsavedFile){source->path, text, source->size}, 1);
     if (pose) {
-        pose_rename(text);
+        pose_rename(pose, text);
         each (flag, pose->flags)
             g_ptr_array_add(arguments, (char *)flag);
         each (header, pose->headers)

@@ -1,40 +1,54 @@
 #include "front/pose.h"
 
-static const char *const NAMES[][2] = {
-    {"__GNUC__", "__GCAW__"},
-    {"__GNUC_MINOR__", "__GCAW_MINOR__"},
-    {"__GNUC_PATCHLEVEL__", "__GCAW_PATCHLEVEL__"},
-    {"__GNUC_PREREQ", "__GCAW_PREREQ"},
-    {"__clang__", "__cawng__"},
-    {"__clang_major__", "__cawng_major__"},
-    {"__clang_minor__", "__cawng_minor__"},
-    {"__clang_patchlevel__", "__cawng_patchlevel__"},
-    {"__llvm__", "__lcaw__"},
-};
+#include "base/identity.h"
+
+enum { LONGEST_NAME = 63 };
 
 static bool is_in_name(char c) {
     return g_ascii_isalnum(c) || c == '_';
 }
 
-static bool exchange(char *text, unsigned from) {
+/* Turns a macro's name into its other name, and back, by the case of its second letter. */
+static void flip(char *name) {
+    char *letter = name + strspn(name, "_") + 1;
+    *letter = g_ascii_isupper(*letter) ? g_ascii_tolower(*letter) : g_ascii_toupper(*letter);
+}
+
+static bool is_other_name(const char *name) {
+    const char *letters = name + strspn(name, "_");
+    if (g_ascii_isupper(letters[0]) == g_ascii_isupper(letters[1]))
+        return false;
+    g_autofree char *flipped = g_strdup(name);
+    flip(flipped);
+    return identity_of(flipped) != IDENTITY_NONE;
+}
+
+/* Flips each of `names`, or each other name if that is NULL. */
+static bool flip_all(char *text, GHashTable *names) {
     bool found = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        size_t length = strlen(NAMES[i][from]);
-        for (char *at = text; (at = strstr(at, NAMES[i][from])); at += length)
-            if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[length])) {
-                memcpy(at, NAMES[i][!from], length);
-                found = true;
-            }
+    for (char *at = text, *end; (at = strchr(at, '_')); at = end) {
+        for (end = at; is_in_name(*end);)
+            end++;
+        const char *letters = at + strspn(at, "_");
+        if ((at > text && is_in_name(at[-1])) || end - at > LONGEST_NAME ||
+            !g_ascii_isalpha(letters[0]) || !g_ascii_isalpha(letters[1]))
+            continue;
+        char name[LONGEST_NAME + 1] = {0};
+        memcpy(name, at, (size_t)(end - at));
+        if (names ? g_hash_table_contains(names, name) : is_other_name(name)) {
+            flip(at);
+            found = true;
+        }
     }
     return found;
 }
 
-bool pose_rename(char *text) {
-    return exchange(text, 0);
+bool pose_rename(const struct pose *pose, char *text) {
+    return flip_all(text, pose->names);
 }
 
 void pose_restore(char *text) {
-    exchange(text, 1);
+    flip_all(text, NULL);
 }
 
 struct search {
@@ -55,37 +69,35 @@ static void add_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXC
     size_t size = 0;
     const char *contents = clang_getFileContents(unit, file, &size);
     char *text = contents ? arena_copy(search->arena, contents, size) : NULL;
-    if (text && pose_rename(text))
+    if (text && pose_rename(search->pose, text))
         list_add(search->arena, search->pose->headers,
                  arena_make(search->arena, struct overlay, path, text));
 }
 
-static bool define_names(struct arena *arena, struct pose *pose, const char *compiler) {
-    g_autofree char *macros = NULL;
-    g_autofree char *complaints = NULL;
-    const char *command = arena_format(arena, "%s -E -dM -xc /dev/null", compiler);
-    if (!g_spawn_command_line_sync(command, &macros, &complaints, NULL, NULL) ||
-        !strstr(macros, "#define __GNUC__ ") || strstr(macros, "#define __clang__ "))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        const char *definition = arena_format(arena, "#define %s ", NAMES[i][0]);
-        const char *found = strstr(macros, definition);
-        if (found)
-            list_add(arena, pose->flags,
-                     arena_format(arena, "-D%s=%ld", NAMES[i][1],
-                                  strtol(found + strlen(definition), NULL, 10)));
+static void define_names(struct arena *arena, struct pose *pose, const char *identity) {
+    g_auto(GStrv) lines = g_strsplit(identity, "\n", -1);
+    for (char **line = lines; *line && **line; line++) {
+        g_hash_table_add(pose->names, arena_copy(arena, *line, strcspn(*line, "=(")));
+        flip(*line);
+        if (strchr(*line, '='))
+            list_add(arena, pose->flags, arena_format(arena, "-D%s", *line));
     }
-    list_add(arena, pose->flags,
-             "-D__GCAW_PREREQ(a,b)=(__GCAW__ * 1000 + __GCAW_MINOR__ >= (a) * 1000 + (b))");
-    return true;
+    if (!g_hash_table_contains(pose->names, "__GNUC__"))
+        return;
+    /* The C library's macro would compare clang's version. */
+    g_hash_table_add(pose->names, "__GNUC_PREREQ");
+    char *flag = arena_format(
+        arena, "-D __GNUC_PREREQ(a,b)=(__GNUC__ * 1000 + __GNUC_MINOR__ >= (a) * 1000 + (b))");
+    pose_rename(pose, flag);
+    list_add(arena, pose->flags, flag);
 }
 
 struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
-                       const char *compiler, const char *our_directory) {
-    struct pose *pose = arena_alloc(arena, sizeof *pose);
+                       const char *identity, const char *our_directory) {
+    struct pose *pose = arena_make(arena, struct pose, .names = arena_names(arena));
+    define_names(arena, pose, identity);
     clang_getInclusions(parse->unit, add_header,
                         &(struct search){arena, parse, our_directory, pose});
     g_autofree char *text = g_strdup(source->text);
-    bool is_tested = pose_rename(text) || pose->headers.count;
-    return is_tested && define_names(arena, pose, compiler) ? pose : NULL;
+    return pose_rename(pose, text) || pose->headers.count ? pose : NULL;
 }

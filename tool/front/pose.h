@@ -2,7 +2,8 @@
  * `#ifdef __clang__` go the way that they will go later.
  *
  * System headers must still see clang's, or they would use what it cannot parse. So in the user's
- * files these macros get other names of the same length, which keeps every offset. */
+ * files these macros (base/identity.h) get other names of the same length, which keeps every
+ * offset: `__GNUC__` becomes `__GnUC__`. */
 #ifndef FRONT_POSE_H
 #define FRONT_POSE_H
 
@@ -14,16 +15,17 @@ struct overlay {
 typedef LIST(struct overlay) overlay_list;
 
 struct pose {
+    GHashTable *names; /* the macros in which the compiler differs */
     overlay_list headers;
     LIST(const char) flags; /* define the other names */
 };
 
-/* NULL if no file of the user's tests for the compiler, or if `compiler` is a clang. */
+/* NULL if no file of the user's tests for the compiler. `identity` is as host/target.h gives it. */
 struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
-                       const char *compiler, const char *our_directory);
+                       const char *identity, const char *our_directory);
 
 /* Both change `text` in place. True if it had such a name. */
-bool pose_rename(char *text);
+bool pose_rename(const struct pose *pose, char *text);
 void pose_restore(char *text);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/warnings.h"
 #include "host/response.h"
+#include "host/spellings.h"
 #include "host/words.h"
 
 #include <string.h>
@@ -48,14 +49,28 @@ static const struct row {
         "-gsplit-dwarf", "-fstack-usage"),
     ROW(ROLE_SIDE_FILES, PREFIX, "-save-temps"),
 
-    ROW(ROLE_COMPILER, SEPARATE, "-Xassembler", "-mllvm", "-aux-info", "-dumpbase", "-dumpbase-ext",
-        "-dumpdir", "-wrapper", "-imultilib", "-arch", "-include-pch", "--serialize-diagnostics"),
-    ROW(ROLE_COMPILER, LONG, "--param", "-specs", "--specs", "--config", "--gcc-toolchain"),
-    ROW(ROLE_COMPILER, EXACT, "-msse2avx"),
-    ROW(ROLE_COMPILER, PREFIX, "-mavx256-split", "-Wa,"),
+    ROW(ROLE_REPORT, SEPARATE, "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir",
+        "--serialize-diagnostics", "-serialize-diagnostics", "-gen-cdb-fragment-path",
+        "-dependency-file", "-dependency-dot", "-Xanalyzer"),
+    ROW(ROLE_REPORT, EITHER, "-MJ"),
+    ROW(ROLE_REPORT, EXACT, "-v", "-###", "-C", "-CC", "-H", "-P", "-Q", "-MG", "--version",
+        "--target-help", "--analyze", "-emit-pch", "-emit-llvm", "-emit-ast"),
+    ROW(ROLE_REPORT, PREFIX, "-d", "-print-", "--print-", "--help", "-time", "-R", "-save-stats",
+        "--save-temps=", "-fdiagnostics-", "-fdump-", "-fopt-info", "-ftime-", "-fproc-stat-report",
+        "-frandom-seed"),
+
+    ROW(ROLE_COMPILER, SEPARATE, "-Xassembler", "-mllvm", "-wrapper", "-imultilib", "-imultiarch",
+        "-arch", "-include-pch", "-isystem-after", "-cxx-isystem", "-iframework", "-iwithsysroot",
+        "-ccc-gcc-name", "-ccc-install-dir"),
+    ROW(ROLE_COMPILER, LONG, "--param", "-specs", "--specs", "--config", "--gcc-toolchain",
+        "-resource-dir", "--rtlib", "--stdlib"),
+    /* With these, libclang would hide statements or headers, or load the compiler's files. */
+    ROW(ROLE_COMPILER, PREFIX, "-fopenmp", "-fopenacc", "-fmodule", "-fplugin", "-fpass-plugin",
+        "-fprofile-", "-Wa,"),
 
     ROW(ROLE_MACRO, EITHER, "-D", "-U"),
-    ROW(ROLE_INCLUDE_DIRECTORY, EITHER, "-I", "-isystem", "-iquote", "-idirafter"),
+    ROW(ROLE_INCLUDE_DIRECTORY, EITHER, "-I", "-isystem", "-iquote", "-idirafter", "-iprefix",
+        "-iwithprefixbefore", "-iwithprefix"),
     ROW(ROLE_INCLUDE_FILE, EITHER, "-include", "-imacros"),
     ROW(ROLE_SYSROOT, LONG, "--sysroot"),
     ROW(ROLE_SYSROOT, EITHER, "-isysroot"),
@@ -65,34 +80,26 @@ static const struct row {
     ROW(ROLE_PREPROCESSOR, SEPARATE, "-Xpreprocessor", "-Xclang"),
     ROW(ROLE_DIALECT, SEPARATE, "-target"),
     ROW(ROLE_DIALECT, LONG, "--target"),
-    ROW(ROLE_DIALECT, EITHER, "-iprefix", "-iwithprefixbefore", "-iwithprefix"),
-    ROW(ROLE_DIALECT, EXACT, "-ansi", "-trigraphs", "-pthread", "-nostdinc", "-undef",
-        "-ffreestanding", "-fhosted", "-fno-builtin", "-fno-asm", "-fasm", "-fsigned-char",
-        "-funsigned-char", "-fno-signed-char", "-fno-unsigned-char", "-fshort-enums",
-        "-fno-short-enums", "-fshort-wchar", "-fms-extensions", "-fblocks", "-fgnu89-inline",
-        "-fexceptions", "-fwrapv", "-ffast-math", "-fno-fast-math", "-ffinite-math-only", "-fpic",
-        "-fPIC", "-fpie", "-fPIE", "-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE", "-m32", "-m64",
-        "-mx32", "-marm", "-mthumb", "-mbig-endian", "-mlittle-endian", "-malign-double",
-        "-mms-bitfields", "-mmmx", "-mssse3", "-mfma", "-mf16c", "-maes", "-mpclmul", "-msha",
-        "-mpopcnt", "-mlzcnt", "-mbmi", "-mbmi2", "-mcx16"),
-    ROW(ROLE_DIALECT, PREFIX, "-std=", "--std=", "-O", "-fpack-struct",
-        "-march=", "-mcpu=", "-mmcu=", "-mfpu=", "-mfloat-abi=", "-mabi=", "-mlong-double-",
-        "-msse", "-mno-sse", "-mavx", "-mno-avx"),
 
     ROW(ROLE_LIBRARY, EITHER, "-l"),
     ROW(ROLE_LIBRARY_DIRECTORY, EITHER, "-L"),
     ROW(ROLE_LINKER, PREFIX, "-Wl,", "-fuse-ld=", "-static-", "-shared-"),
-    ROW(ROLE_LINKER, SEPARATE, "-Xlinker", "-e", "-u", "-z", "-framework"),
+    ROW(ROLE_LINKER, SEPARATE, "-Xlinker", "-e", "-u", "-z", "-framework", "-rpath",
+        "-install_name"),
     ROW(ROLE_LINKER, EITHER, "-T"),
     ROW(ROLE_LINKER, EXACT, "-shared", "-static", "-r", "-s", "-pie", "-no-pie", "-rdynamic",
         "-nostdlib", "-nostartfiles", "-nodefaultlibs", "-nolibc"),
 
     ROW(ROLE_WARNING, EXACT, "-w"),
     ROW(ROLE_WARNING, PREFIX, "-W"),
-    ROW(ROLE_COMPILER, EITHER, "-B", "-A", "-G", "-MJ"),
-    ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-v", "-nostdlibinc",
+    ROW(ROLE_COMPILER, EITHER, "-B", "-A", "-G", "-F"),
+    ROW(ROLE_COMPILER, EXACT, "-pipe", "-pedantic", "-pedantic-errors", "-pg", "-nostdlibinc",
         "-no-canonical-prefixes", "-Qunused-arguments"),
-    ROW(ROLE_COMPILER, PREFIX, "-f", "-m", "-g"),
+    ROW(ROLE_COMPILER, PREFIX, "-g"),
+    ROW(ROLE_DIALECT, EITHER, "-ivfsoverlay"),
+    ROW(ROLE_DIALECT, EXACT, "-ansi", "-trigraphs", "-pthread", "-nostdinc", "-undef",
+        "-ffreestanding"),
+    ROW(ROLE_DIALECT, PREFIX, "-std=", "-O", "-f", "-m"),
 #undef ROW
 };
 
@@ -151,9 +158,26 @@ static struct argument classify(const char *word) {
     return (struct argument){ROLE_UNKNOWN, {word}, "", "", NULL};
 }
 
+/* A flag's value is left as it is, whatever it looks like. */
+static void shorten_all(const char *const *words, GPtrArray *shortened) {
+    while (*words) {
+        int taken = spellings_shorten(words, shortened);
+        if (taken > 0) {
+            words += taken;
+            continue;
+        }
+        bool has_value = words[1] && !classify(*words).value;
+        words_add(shortened, *words++);
+        if (has_value)
+            words_add(shortened, *words++);
+    }
+}
+
 char *options_parse(const char *const *argv, struct options *options) {
     *options = (struct options){.words = words_new()};
-    bool finite = response_expand(argv, options->words);
+    g_autoptr(GPtrArray) expanded = words_new();
+    bool finite = response_expand(argv, expanded);
+    shorten_all(words_argv(expanded), options->words);
     options->arguments = g_new(struct argument, options->words->len + 1);
     if (!finite)
         return g_strdup("response files name each other without end");
@@ -161,11 +185,10 @@ char *options_parse(const char *const *argv, struct options *options) {
     const char *language = NULL;
     for (const char *const *word = words_argv(options->words); *word; word++) {
         struct argument argument = classify(*word);
-        if (!argument.value) {
-            if (!word[1])
-                return g_strdup_printf("'%s' needs a value", *word);
+        if (!word[1] && options_takes_next_word(*word))
+            return g_strdup_printf("'%s' needs a value", *word);
+        if (!argument.value)
             argument.value = argument.words[1] = *++word;
-        }
         if (argument.role == ROLE_LANGUAGE)
             language = strcmp(argument.value, "none") == 0 ? NULL : argument.value;
         if (argument.role == ROLE_INPUT)
@@ -201,8 +224,13 @@ const char *options_value(const struct options *options, enum role role) {
     return last ? last->value : NULL;
 }
 
+enum role options_role_of(const char *word) {
+    return classify(word).role;
+}
+
 bool options_takes_next_word(const char *word) {
-    return !classify(word).value;
+    g_autoptr(GPtrArray) ignored = words_new();
+    return spellings_shorten((const char *[]){word, NULL}, ignored) < 0 || !classify(word).value;
 }
 
 bool role_is_for_parser(enum role role) {

@@ -7,12 +7,13 @@
 
 enum role {
     ROLE_INPUT,
-    ROLE_UNKNOWN,
-    ROLE_COMPILER, /* means something to the compiler alone */
+    ROLE_UNKNOWN,  /* the compiler is asked what it means */
+    ROLE_COMPILER, /* likewise, and the parser must not see it */
+    ROLE_REPORT,   /* has the compiler print or write something more, and changes no meaning */
     ROLE_WARNING,
 
-    /* The allow-list: these change what the source means, and clang's parser knows them. */
-    ROLE_DIALECT,
+    /* These may change what the source means. */
+    ROLE_DIALECT, /* the parser gets it if it knows it */
     ROLE_MACRO,
     ROLE_INCLUDE_DIRECTORY,
     ROLE_INCLUDE_FILE,
@@ -45,14 +46,14 @@ enum role {
 
 struct argument {
     enum role role;
-    const char *words[3]; /* as given: one or two, then NULL */
+    const char *words[3]; /* one or two, then NULL */
     const char *name;     /* the row of the table that matched; "" if none did */
     const char *value;    /* what follows the name; an input's path */
     const char *language; /* of an input: what -x or its suffix says, or NULL for the linker's */
 };
 
 struct options {
-    GPtrArray *words; /* with response files expanded */
+    GPtrArray *words; /* with response files expanded, and long spellings made short */
     struct argument *arguments;
     size_t count;
 };
@@ -70,6 +71,7 @@ const struct argument *options_last(const struct options *options, enum role rol
 const struct argument *options_named(const struct options *options, const char *name);
 const char *options_value(const struct options *options, enum role role);
 
+enum role options_role_of(const char *word);
 bool options_takes_next_word(const char *word);
 bool role_is_for_parser(enum role role);
 bool role_is_ours(enum role role);

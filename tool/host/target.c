@@ -1,77 +1,200 @@
 #include "host/target.h"
 
-#include "host/output.h"
-#include "host/process.h"
+#include "base/identity.h"
+#include "host/flags.h"
+#include "host/headers.h"
+#include "host/probe.h"
 #include "host/report.h"
-#include "host/scratch.h"
 #include "host/words.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Defaults that differ between compilers, and the predefined macro that betrays each. */
+/* What a macro betrays of a compiler's defaults, or of flags that a script or a spec has added. */
 static const struct {
-    const char *definition, *flag;
-} defaults[] = {
-    {"#define __STDC_VERSION__ 202311L\n", "-std=gnu23"},
-    {"#define __ARM_SIZEOF_MINIMAL_ENUM 1\n", "-fshort-enums"},
-    {"#define __SANITIZE_ADDRESS__ 1\n", "-D__SANITIZE_ADDRESS__"},
-    {"#define __SANITIZE_THREAD__ 1\n", "-D__SANITIZE_THREAD__"},
+    const char *macro, *value, *flag;
+} BETRAYED[] = {
+    {"__i386__", NULL, "-m32"},
+    {"__CHAR_UNSIGNED__", NULL, "-funsigned-char"},
+    {"__SIZEOF_WCHAR_T__", "2", "-fshort-wchar"},
+    {"__ARM_SIZEOF_MINIMAL_ENUM", "1", "-fshort-enums"},
+    {"__FRACT_FBIT__", "15", "-ffixed-point"},
+    {"__STDC_HOSTED__", "0", "-ffreestanding"},
 };
 
-/* The compiler's own headers, such as <stdatomic.h>, use builtins that only it has. */
-static bool is_compilers_own(const char *directory) {
-    g_autofree char *own_header = g_build_filename(directory, "stdarg.h", NULL);
-    g_autofree char *libc_header = g_build_filename(directory, "stdio.h", NULL);
-    return g_str_has_suffix(directory, "include-fixed") ||
-           (g_file_test(own_header, G_FILE_TEST_EXISTS) &&
-            !g_file_test(libc_header, G_FILE_TEST_EXISTS));
+/* By the last value of __STDC_VERSION__ that each has. */
+static const struct {
+    long version;
+    const char *name;
+} STANDARDS[] = {{199409, "89"}, {199901, "99"}, {201112, "11"},
+                 {201710, "17"}, {202311, "23"}, {G_MAXLONG, "2y"}};
+
+static long number_of(const struct probe *probe, const char *macro) {
+    const char *definition = g_tree_lookup(probe->macros, macro);
+    return definition ? strtol(definition + strlen(macro) + 1, NULL, 10) : 0;
 }
 
-static void read_log(const char *log, GPtrArray *flags) {
-    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
-    bool listing = false;
-    for (char **line = lines; *line; line++) {
-        if (g_str_has_prefix(*line, "Target: ")) {
-            words_add_format(flags, "--target=%s", *line + strlen("Target: "));
-        } else if (g_str_has_prefix(*line, "#include <...> search starts here")) {
-            words_add(flags, "-nostdlibinc");
-            listing = true;
-        } else if (listing && **line == ' ') {
-            if (!is_compilers_own(*line + 1))
-                words_add_format(flags, "-idirafter%s", *line + 1);
-        } else {
-            listing = false;
-        }
+static void offer_defaults(const struct probe *compiler, GPtrArray *offered) {
+    size_t standard = 0;
+    while (number_of(compiler, "__STDC_VERSION__") > STANDARDS[standard].version)
+        standard++;
+    bool is_strict = probe_defines(compiler, "__STRICT_ANSI__", NULL);
+    g_autofree char *flag =
+        g_strconcat("-std=", is_strict ? "c" : "gnu", STANDARDS[standard].name, NULL);
+    flags_offer(offered, flag);
+    for (size_t i = 0; i < G_N_ELEMENTS(BETRAYED); i++)
+        if (probe_defines(compiler, BETRAYED[i].macro, BETRAYED[i].value))
+            flags_offer(offered, BETRAYED[i].flag);
+}
+
+/* clang's command so far, which it accepts, and its answer to that. */
+struct parser {
+    GPtrArray *command;
+    struct probe *probe;
+};
+
+static bool is_blamed(const struct probe *probe, const char *flag) {
+    g_autofree char *quoted = g_strdup_printf("'%s'", flag);
+    const char *found = strstr(probe->complaints, quoted);
+    return found && !g_str_has_prefix(found + strlen(quoted), "?"); /* "did you mean '-x'?" */
+}
+
+/* Adds those of the flags that clang accepts. If it does not say which it refuses, they are halved
+ * until that is known. */
+static void accept_flags(struct parser *parser, const GStrv *flags, unsigned count) {
+    unsigned accepted = parser->command->len;
+    for (unsigned i = 0; i < count; i++)
+        words_add_all(parser->command, (const char *const *)flags[i]);
+    g_autoptr(Probe) probe = probe_ask(words_argv(parser->command), true);
+    if (probe->succeeded) {
+        g_clear_pointer(&parser->probe, probe_free);
+        parser->probe = g_steal_pointer(&probe);
+        return;
+    }
+    g_ptr_array_set_size(parser->command, (int)accepted);
+    g_autofree GStrv *rest = g_new(GStrv, count + 1);
+    unsigned left = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (count > 1 && !is_blamed(probe, flags[i][0]))
+            rest[left++] = flags[i];
+    if (left < count) {
+        accept_flags(parser, rest, left);
+    } else if (count) {
+        accept_flags(parser, flags, count / 2);
+        accept_flags(parser, flags + (count / 2), count - (count / 2));
     }
 }
 
-bool target_add_flags(const char *compiler, const struct options *options, GPtrArray *flags) {
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(compiler, NULL, &words, NULL))
-        return report_error("--compiler needs a command, not '%s'", compiler);
+/* Adds the flags, and returns what clang predefines under them. NULL after an error. */
+static struct probe *set_up_parser(const struct target *target, const struct probe *compiler,
+                                   const GPtrArray *users_flags, const char *triple) {
     g_autoptr(GPtrArray) command = words_new();
-    /* The log is read in English. */
-    words_add_all(command, (const char *[]){"env", "LC_ALL=C", NULL});
-    words_add_all(command, (const char *const *)words);
-    each_argument (argument, options)
-        if (argument->role == ROLE_DIALECT || argument->role == ROLE_SYSROOT ||
-            argument->role == ROLE_COMPILER)
-            words_add_all(command, argument->words);
-    words_add_all(command, (const char *[]){"-w", "-v", "-E", "-dM", "-xc", "/dev/null", NULL});
-
-    struct streams streams = {.out = scratch_path("macros"), .err = scratch_path("log")};
-    int status = process_run(words_argv(command), streams);
-    g_autoptr(GString) macros = output_read(streams.out);
-    g_autoptr(GString) log = output_read(streams.err);
-    scratch_remove();
-    if (status != STATUS_OK || !macros || !log) {
-        fputs(log ? log->str : "", stderr);
-        return report_error("'%s' failed when asked for its target", words[0]);
+    words_add(command, target->clang);
+    if (triple)
+        words_add_format(command, "--target=%s", triple);
+    g_autoptr(GPtrArray) offered = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    if (compiler)
+        offer_defaults(compiler, offered);
+    for (unsigned i = 0; i < users_flags->len; i++)
+        g_ptr_array_add(offered, g_strdupv(users_flags->pdata[i]));
+    struct parser parser = {command, NULL};
+    accept_flags(&parser, (const GStrv *)offered->pdata, offered->len);
+    words_add_all(target->flags, words_argv(command) + 1);
+    if (!parser.probe) {
+        g_autoptr(Probe) refusal = probe_ask(words_argv(command), false);
+        (void)fputs(refusal->complaints, stderr);
+        report_error("'%s' cannot read C for %s", target->clang, triple ? triple : "this machine");
     }
-    read_log(log->str, flags);
-    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
-        if (strstr(macros->str, defaults[i].definition))
-            words_add(flags, defaults[i].flag);
+    return parser.probe;
+}
+
+static void add_macro(const struct target *target, const char *name, const char *theirs,
+                      const char *ours, bool is_for_target) {
+    /* gcc has these two as keywords. */
+    if (g_strcmp0(theirs, ours) == 0 || g_str_has_prefix(name, "__seg_"))
+        return;
+    enum identity identity = identity_of(name);
+    bool is_operator = g_str_has_prefix(name, "__has_");
+    if ((is_operator && theirs) || (!is_for_target && identity != IDENTITY_VERSION))
+        return;
+    if (identity == IDENTITY_NONE || (identity == IDENTITY_NEEDED && theirs))
+        words_add_format(target->flags, "-%c%s", theirs ? 'D' : 'U', theirs ? theirs : name);
+    else
+        g_string_append_printf(target->identity, "%s\n", theirs ? theirs : name);
+}
+
+/* `is_for_target` is false if the compiler was asked without the flags. */
+static void add_macros(const struct target *target, const struct probe *compiler,
+                       struct probe *parser, bool is_for_target) {
+    /* libclang hides a region's statement under -fopenmp, so it gets the macro without the flag. */
+    if (target->has_openmp) {
+        words_add(target->flags, "-D_OPENMP=201511");
+        g_tree_insert(parser->macros, g_strdup("_OPENMP"), g_strdup("_OPENMP=201511"));
+    }
+    for (GTreeNode *at = g_tree_node_first(compiler->macros); at; at = g_tree_node_next(at))
+        add_macro(target, g_tree_node_key(at), g_tree_node_value(at),
+                  g_tree_lookup(parser->macros, g_tree_node_key(at)), is_for_target);
+    for (GTreeNode *at = g_tree_node_first(parser->macros); at; at = g_tree_node_next(at))
+        if (!probe_defines(compiler, g_tree_node_key(at), NULL))
+            add_macro(target, g_tree_node_key(at), NULL, g_tree_node_value(at), is_for_target);
+}
+
+static bool follow_compiler(struct target *target, const struct probe *compiler,
+                            const struct flags *flags) {
+    g_autoptr(Probe) parser = set_up_parser(target, compiler, flags->offered, compiler->target);
+    if (!parser)
+        return false;
+    target->has_openmp = probe_defines(compiler, "_OPENMP", NULL);
+    target->has_openacc = probe_defines(compiler, "_OPENACC", NULL);
+    headers_add_flags(compiler->directories, target->resources, target->flags);
+    add_macros(target, compiler, parser, true);
     return true;
+}
+
+/* The flags are for some other compiler. It is most likely of the same make as the usual one. */
+static bool follow_flags(struct target *target, const GPtrArray *program, const struct flags *flags,
+                         const struct options *options) {
+    const struct argument *triple = options_named(options, "--target");
+    triple = triple ? triple : options_named(options, "-target");
+    g_autoptr(Probe) parser =
+        set_up_parser(target, NULL, flags->offered, triple ? triple->value : NULL);
+    if (!parser)
+        return false;
+    const struct argument *standard = options_named(options, "-std=");
+    if (standard && !g_strv_contains(words_argv(target->flags), standard->words[0]))
+        return report_error("clang cannot parse with these flags, and '%s' refuses them: check "
+                            "'%s', or name its compiler with --compiler",
+                            target->compiler, standard->words[0]);
+    g_autoptr(Probe) usual = probe_ask(words_argv(program), false);
+    if (usual->succeeded)
+        add_macros(target, usual, parser, false);
+    return true;
+}
+
+static bool ask_and_follow(struct target *target, const GPtrArray *program,
+                           const struct flags *flags, const struct options *options) {
+    g_autoptr(GPtrArray) command = words_new();
+    words_add_all(command, words_argv(program));
+    words_add_all(command, words_argv(flags->for_compiler));
+    g_autoptr(Probe) compiler = probe_ask(words_argv(command), false);
+    if (compiler->succeeded)
+        return follow_compiler(target, compiler, flags);
+    if (target->is_guess)
+        return follow_flags(target, program, flags, options);
+    (void)fputs(compiler->complaints, stderr);
+    return report_error("'%s' failed when asked for its predefined macros under these flags",
+                        (const char *)program->pdata[0]);
+}
+
+bool target_find(struct target *target, const struct options *options) {
+    g_autoptr(GPtrArray) program = words_new();
+    struct flags flags = flags_new();
+    bool found = flags_add_command(&flags, target->compiler, program) ||
+                 report_error("%s needs a command, not '%s'",
+                              target->is_guess ? "CAWAIT_CC" : "--compiler", target->compiler);
+    flags_add(&flags, options);
+    found = found && ask_and_follow(target, program, &flags, options);
+    words_add_all(target->flags, words_argv(flags.for_parser));
+    flags_clear(&flags);
+    return found;
 }

@@ -14,7 +14,7 @@ struct pipeline_options {
      * -resource-dir, and no flag that only another compiler knows. */
     const char *const *flags;
     const char *clang;    /* the executable of the same version as libclang */
-    const char *compiler; /* the command that will compile the output */
+    const char *identity; /* of the compiler, as host/target.h gives it */
     /* Each -W flag that was given, in order and NULL-terminated; unknown ones are ignored. */
     const char *const *warnings;
     bool openmp, openmp_simd, openacc; /* whether the compiler will obey those pragmas */

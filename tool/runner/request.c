@@ -27,7 +27,8 @@ static bool is_refused(enum role role, const enum role *refused) {
 static bool find_source(struct request *request, const enum role *refused) {
     const char **path = &request->pipeline.path;
     each_argument (argument, &request->options) {
-        if (argument->role == ROLE_UNKNOWN)
+        if (argument->role == ROLE_UNKNOWN &&
+            !options_last(&request->options, ROLE_TARGET_COMPILER))
             return report_usage("unknown option '%s'", argument->words[0]);
         if (is_refused(argument->role, refused))
             return report_usage("'%s' is not an option of this command", argument->name);
@@ -62,28 +63,6 @@ static bool find_dumped_pass(struct request *request) {
            report_usage("there is no pass '%s'; the passes are %s", wanted->value, names->str);
 }
 
-static void add_parser_flags(const struct options *options, GPtrArray *flags) {
-    g_autoptr(GPtrArray) wrapped = words_new();
-    each_argument (argument, options) {
-        /* Past clang's driver, which would prefer the precompiled header of another compiler. */
-        if (argument->role == ROLE_INCLUDE_FILE)
-            words_add_all(flags, (const char *[]){"-Xclang", argument->name, "-Xclang",
-                                                  argument->value, NULL});
-        else if (role_is_for_parser(argument->role))
-            words_add_all(flags, argument->words);
-        if (argument->role == ROLE_PREPROCESSOR) {
-            g_auto(GStrv) words = g_strsplit(argument->value, ",", argument->words[1] ? 1 : -1);
-            words_add_all(wrapped, (const char *const *)words);
-        }
-    }
-    if (wrapped->len) {
-        struct options inner;
-        g_free(options_parse(words_argv(wrapped), &inner));
-        add_parser_flags(&inner, flags);
-        options_clear(&inner);
-    }
-}
-
 /* Whether -fNAME or -fNAME=... is given, and no -fno-NAME after it. */
 static bool has_feature(const struct options *options, const char *name) {
     g_autofree char *on = g_strconcat("-f", name, NULL), *off = g_strconcat("-fno-", name, NULL);
@@ -95,43 +74,39 @@ static bool has_feature(const struct options *options, const char *name) {
     return is_on;
 }
 
-/* libclang hides a region's statement under -fopenmp, so it only gets the macro. That usually leads
- * to <omp.h>, which needs the flag itself from version 5 on. */
-static void announce_openmp(const char *resources, GPtrArray *flags) {
-    g_autofree char *header = g_build_filename(resources, "include", "omp.h", NULL);
-    if (g_file_test(header, G_FILE_TEST_EXISTS))
-        words_add(flags, "-D_OPENMP=201511");
-}
-
 int request_read(struct request *request, const char *const *argv, const enum role *refused) {
-    *request = (struct request){.flags = words_new(), .warnings = words_new()};
+    *request = (struct request){
+        .flags = words_new(), .warnings = words_new(), .identity = g_string_new(NULL)};
     const struct options *options = &request->options;
     g_autofree char *mistake = options_parse(argv, &request->options);
     if (mistake ? !report_usage("%s", mistake)
                 : !find_source(request, refused) || !find_dumped_pass(request))
         return STATUS_USAGE;
     const char *compiler = options_value(options, ROLE_TARGET_COMPILER);
-    if (!check_source(request->pipeline.path) ||
-        (compiler && !target_add_flags(compiler, options, request->flags)))
+    const char *clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
+    /* The clang that came with libclang speaks for it best, as long as it is there. */
+    bool has_twin = g_file_test(CONFIG_CLANG, G_FILE_TEST_IS_EXECUTABLE);
+    struct target target = {.compiler = compiler ? compiler : setting("CAWAIT_CC", "cc"),
+                            .is_guess = !compiler,
+                            .clang = has_twin ? CONFIG_CLANG : clang,
+                            .resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY),
+                            .flags = request->flags,
+                            .identity = request->identity};
+    if (!check_source(request->pipeline.path) || !target_find(&target, options))
         return STATUS_ERROR;
-
-    const char *resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY);
-    if (has_feature(options, "openmp"))
-        announce_openmp(resources, request->flags);
-    add_parser_flags(options, request->flags);
     words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
-                                                   "-resource-dir", resources, NULL});
+                                                   "-resource-dir", target.resources, NULL});
     each_argument (argument, options)
         if (argument->role == ROLE_WARNING || argument->role == ROLE_OUR_WARNING)
             words_add(request->warnings, argument->words[0]);
 
     request->pipeline.flags = words_argv(request->flags);
     request->pipeline.warnings = words_argv(request->warnings);
-    request->pipeline.clang = setting("CAWAIT_CLANG", CONFIG_CLANG);
-    request->pipeline.compiler = compiler ? compiler : setting("CAWAIT_CC", "cc");
-    request->pipeline.openmp = has_feature(options, "openmp");
+    request->pipeline.clang = clang;
+    request->pipeline.identity = request->identity->str;
+    request->pipeline.openmp = target.has_openmp || has_feature(options, "openmp");
     request->pipeline.openmp_simd = has_feature(options, "openmp-simd");
-    request->pipeline.openacc = has_feature(options, "openacc");
+    request->pipeline.openacc = target.has_openacc || has_feature(options, "openacc");
     request->pipeline.no_heap = options_named(options, "--no-heap");
     request->pipeline.no_line = options_named(options, "--no-line");
     return STATUS_OK;
@@ -141,6 +116,7 @@ void request_clear(struct request *request) {
     options_clear(&request->options);
     g_ptr_array_unref(request->flags);
     g_ptr_array_unref(request->warnings);
+    g_string_free(request->identity, TRUE);
 }
 
 bool request_may_write(const struct request *request, const char *path) {

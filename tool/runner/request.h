@@ -8,7 +8,9 @@
 struct request {
     struct options options;
     struct pipeline_options pipeline;
-    GPtrArray *flags, *warnings; /* what `pipeline` points into */
+    /* What `pipeline` points into. */
+    GPtrArray *flags, *warnings;
+    GString *identity;
 };
 
 /* Returns an exit status, having reported what is wrong. `refused` are the roles that the command

@@ -84,6 +84,10 @@ static void add_headers_and_runtime(const struct job *job, const struct step *st
     }
     if (needs_headers)
         words_add_all(command, (const char *[]){"-I", install_include_directory(), NULL});
+    /* After gcc's -I-, our headers do not find those beside them. */
+    each_argument (argument, &job->options)
+        if (needs_headers && g_str_equal(argument->name, "-I") && g_str_equal(argument->value, "-"))
+            words_add_format(command, "-idirafter%s/cawait", install_include_directory());
     if (job->links && !step->object)
         link_add_runtime(&job->options, uses, command);
 }

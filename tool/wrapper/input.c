@@ -25,7 +25,8 @@ static bool copy_standard_input(struct input *input) {
 }
 
 static bool affects_preprocessing(enum role role) {
-    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER;
+    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER ||
+           role == ROLE_UNKNOWN;
 }
 
 /* If the compiler cannot tell, the guess stands, and a later step reports what is wrong. */
