@@ -94,6 +94,8 @@ static void define_names(struct arena *arena, struct pose *pose, const char *ide
 
 struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
                        const char *identity, const char *our_directory) {
+    if (!identity)
+        return NULL;
     struct pose *pose = arena_make(arena, struct pose, .names = arena_names(arena));
     define_names(arena, pose, identity);
     clang_getInclusions(parse->unit, add_header,

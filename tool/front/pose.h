@@ -20,7 +20,8 @@ struct pose {
     LIST(const char) flags; /* define the other names */
 };
 
-/* NULL if no file of the user's tests for the compiler. `identity` is as host/target.h gives it. */
+/* NULL if no file of the user's tests for the compiler. `identity` is as host/target.h gives it, or
+ * NULL. */
 struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
                        const char *identity, const char *our_directory);
 

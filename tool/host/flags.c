@@ -5,12 +5,13 @@
 #include <string.h>
 
 struct flags flags_new(void) {
-    return (struct flags){words_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                          words_new()};
+    return (struct flags){words_new(), words_new(),
+                          g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev), words_new()};
 }
 
 void flags_clear(struct flags *flags) {
     g_ptr_array_unref(flags->for_compiler);
+    g_ptr_array_unref(flags->doubtful);
     g_ptr_array_unref(flags->offered);
     g_ptr_array_unref(flags->for_parser);
 }
@@ -60,10 +61,13 @@ static bool add_argument(struct flags *flags, const struct argument *argument,
                (role != ROLE_COMPILER || g_str_equal(argument->name, "-include-pch"))) {
         return false;
     }
+    /* A long one that nobody knows is likely to be one of ours, mistyped. */
+    bool is_doubtful = carrier || (role == ROLE_UNKNOWN && argument->words[0][1] != '-');
+    GPtrArray *words = is_doubtful ? flags->doubtful : flags->for_compiler;
     for (const char *const *word = argument->words; *word; word++) {
         if (carrier)
-            words_add(flags->for_compiler, carrier);
-        words_add(flags->for_compiler, *word);
+            words_add(words, carrier);
+        words_add(words, *word);
     }
     return true;
 }
@@ -86,7 +90,7 @@ static void add_carried(struct flags *flags, const struct options *options, cons
         if (argument->role != ROLE_INPUT)
             is_passed_on = add_argument(flags, argument, carrier);
         else if (is_passed_on)
-            words_add_all(flags->for_compiler, (const char *[]){carrier, argument->value, NULL});
+            words_add_all(flags->doubtful, (const char *[]){carrier, argument->value, NULL});
     }
     options_clear(&inner);
 }

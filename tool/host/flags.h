@@ -6,6 +6,7 @@
 
 struct flags {
     GPtrArray *for_compiler; /* may change its predefined macros or its header directories */
+    GPtrArray *doubtful;     /* likewise, but may be incomplete, or keep it from answering */
     GPtrArray *offered;      /* those of them that the parser gets if it knows them, as GStrv */
     GPtrArray *for_parser;   /* the user's own macros, directories and forced includes */
 };

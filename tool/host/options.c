@@ -99,7 +99,7 @@ static const struct row {
     ROW(ROLE_DIALECT, EITHER, "-ivfsoverlay"),
     ROW(ROLE_DIALECT, EXACT, "-ansi", "-trigraphs", "-pthread", "-nostdinc", "-undef",
         "-ffreestanding"),
-    ROW(ROLE_DIALECT, PREFIX, "-std=", "-O", "-f", "-m"),
+    ROW(ROLE_DIALECT, PREFIX, "-std=", "-fsso-struct=", "-O", "-f", "-m"),
 #undef ROW
 };
 

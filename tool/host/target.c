@@ -171,14 +171,34 @@ static bool follow_flags(struct target *target, const GPtrArray *program, const 
     return true;
 }
 
-static bool ask_and_follow(struct target *target, const GPtrArray *program,
-                           const struct flags *flags, const struct options *options) {
+static struct probe *ask_compiler(const GPtrArray *program, const struct flags *flags) {
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(program));
     words_add_all(command, words_argv(flags->for_compiler));
-    g_autoptr(Probe) compiler = probe_ask(words_argv(command), false);
+    words_add_all(command, words_argv(flags->doubtful));
+    struct probe *probe = probe_ask(words_argv(command), false);
+    if (probe->succeeded || !flags->doubtful->len)
+        return probe;
+    probe_free(probe);
+    g_ptr_array_set_size(command, (int)(command->len - flags->doubtful->len));
+    return probe_ask(words_argv(command), false);
+}
+
+/* gcc can reverse the bytes of every struct's members, and then takes no address as a constant. */
+static bool check_storage_order(const struct probe *compiler, const struct options *options) {
+    const struct argument *order = options_named(options, "-fsso-struct=");
+    bool is_big = probe_defines(compiler, "__BYTE_ORDER__", "__ORDER_BIG_ENDIAN__");
+    return !order || !g_str_equal(order->value, is_big ? "little-endian" : "big-endian") ||
+           report_error("'%s' would also reverse the structs of cawait; give your own structs the "
+                        "attribute scalar_storage_order instead",
+                        order->words[0]);
+}
+
+static bool ask_and_follow(struct target *target, const GPtrArray *program,
+                           const struct flags *flags, const struct options *options) {
+    g_autoptr(Probe) compiler = ask_compiler(program, flags);
     if (compiler->succeeded)
-        return follow_compiler(target, compiler, flags);
+        return check_storage_order(compiler, options) && follow_compiler(target, compiler, flags);
     if (target->is_guess)
         return follow_flags(target, program, flags, options);
     (void)fputs(compiler->complaints, stderr);
