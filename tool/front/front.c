@@ -1,5 +1,6 @@
-/* Parses and reads the file again after each edit that exposes more of it: stand-ins for generated
- * names, text from #include inside a function, and expanded macros. Most files need one parse. */
+/* Parses and reads the file again after each edit that exposes more of it: headers that use a word
+ * as a name, stand-ins for generated names, text from #include inside a function, and expanded
+ * macros. Most files need one parse. */
 #include "front/front.h"
 
 #include "base/token.h"
@@ -46,6 +47,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .invocation_ends = arena_addresses(arena),
                               .headers = arena_addresses(arena),
                               .header_sources = arena_addresses(arena),
+                              .shared_words = arena_addresses(arena),
                               .types = arena_addresses(arena),
                               .operands = arena_addresses(arena),
                               .tags = arena_addresses(arena),
@@ -171,8 +173,29 @@ static bool take_pose(struct reader *reader, struct front_options *options) {
                        source_from_text(reader->arena, source->path, source->text), options);
 }
 
+/* Clang gives up after many errors, so each parse may reach more headers than the last. */
+static bool share_words(struct reader *reader, const struct front_options *options) {
+    struct diagnostics *diagnostics = reader->unit->diagnostics;
+    const struct source *source = reader->unit->source;
+    bool had_errors = parse_has_error(&reader->parse, "");
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        edit_list edits = namesakes_edits(reader);
+        if (!edits.count)
+            break;
+        struct source *edited = source_edit(reader->arena, source, edits);
+        if (g_str_equal(edited->text, reader->unit->source->text))
+            break;
+        if (!open_reader(reader, diagnostics, edited, options))
+            return false;
+        if (!had_errors && parse_has_error(&reader->parse, "")) /* they were words after all */
+            return open_reader(reader, diagnostics,
+                               source_edit(reader->arena, source, (edit_list){0}), options);
+    }
+    return true;
+}
+
 static bool read_unit(struct reader *reader, struct front_options *options) {
-    if (reader->words_file && !take_pose(reader, options))
+    if (reader->words_file && !(take_pose(reader, options) && share_words(reader, options)))
         return false;
     clang_getInclusions(reader->parse.unit, add_include, options->includes);
     options->uses_cawait = reader->words_file != NULL;

@@ -139,12 +139,12 @@ static void recognize_parenthesized(struct reader *reader, struct node *node) {
     }
 }
 
-/* if (1) caw__defer(); else body */
+/* `if (1) caw__defer(); else body`, or C2y's `_Defer body` */
 static void recognize_defer(struct reader *reader, struct node *node) {
-    if (node->kids.count != 3 || KID(node, 1)->kind != N_EXPRESSION ||
-        !calls(KID(KID(node, 1), 0), "caw__defer"))
+    if (node->kind == N_IF && (node->kids.count != 3 || KID(node, 1)->kind != N_EXPRESSION ||
+                               !calls(KID(KID(node, 1), 0), "caw__defer")))
         return;
-    struct node *body = KID(node, 2);
+    struct node *body = LAST_KID(node);
     become(reader, node, N_DEFER);
     list_add(reader->arena, node->kids, body);
 }
@@ -177,10 +177,26 @@ void markers_recognize(struct reader *reader, struct node *node) {
         recognize_call(reader, node);
     else if (node->kind == N_PAREN)
         recognize_parenthesized(reader, node);
-    else if (node->kind == N_IF)
+    else if (node->kind == N_IF || node->kind == N_DEFER)
         recognize_defer(reader, node);
     else if (node->kind == N_VAGUE_FOR)
         recognize_foreach(reader, node);
     else if (node->kind == N_AWAIT && reader->function)
         reader->function->has_words = true;
+}
+
+static enum CXChildVisitResult find_marker(CXCursor cursor, CXCursor parent, CXClientData reader) {
+    (void)parent;
+    bool names_coroutine = cursor.kind == CXCursor_DeclRefExpr &&
+                           symbols_flavor(reader, clang_getCursorReferenced(cursor));
+    return names_coroutine || place_is_in_words(reader, clang_getCursorLocation(cursor))
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
+bool markers_are_in_function(struct reader *reader) {
+    const struct function *function = reader->function;
+    return function && (function->flavor || function->has_words ||
+                        clang_visitChildren(CURSOR_AT(reader->top_level, reader->item->order - 1),
+                                            find_marker, reader));
 }

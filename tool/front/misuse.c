@@ -3,9 +3,7 @@
 
 #include "base/token.h"
 
-static const char *const SHORT_WORDS[] = {"async",      "await",      "defer",   "generator",
-                                          "yield",      "yield_recv", "foreach", "await_foreach",
-                                          "yield_from", NULL};
+enum { FIRST_WITH_DEFER = 22 }; /* the version of libclang */
 
 static struct diagnostic *error_at(struct reader *reader, CXSourceLocation location,
                                    const char *message) {
@@ -33,6 +31,8 @@ static bool is_used_as_name(struct reader *reader, CXCursor invocation, const ch
     size_t size = 0;
     clang_getFileLocation(clang_getCursorLocation(invocation), &file, NULL, NULL, &begin);
     const char *text = clang_getFileContents(reader->parse.unit, file, &size);
+    if (namesakes_include(reader, file, word))
+        return false;
     size_t after = begin + strlen(word), before = begin;
     while (after < size && g_ascii_isspace(text[after]))
         after++;
@@ -93,19 +93,13 @@ static const char *word_used_as_name(struct reader *reader, CXSourceLocation loc
     const struct source *source =
         parse_file_source(&reader->parse, reader->arena, reader->unit->source, file);
     const struct token *token = source ? token_at(source, offset) : NULL;
-    if (!token || token == source->tokens || token->kind != TOKEN_NAME)
+    if (!token || token->kind != TOKEN_NAME || !namesakes_is_in_place_of_name(source, token))
         return NULL;
-    static const char *const may_precede[] = {"else",    "do",    "return", "static",
-                                              "async",   "defer", "inline", "extern",
-                                              "typedef", "await", NULL};
     const char *word = token_text(reader->arena, source, token);
-    const char *before = token_text(reader->arena, source, token - 1);
-    bool follows_type = token[-1].kind == TOKEN_NAME && !g_strv_contains(may_precede, before);
-    bool is_name = follows_type || token[-1].sign == '.' || token[-1].is_arrow;
-    return is_name && g_strv_contains(SHORT_WORDS, word) &&
-                   g_hash_table_contains(reader->macros, word)
-               ? word
-               : NULL;
+    bool is_word = g_strv_contains(SHORT_WORDS, word) &&
+                   g_hash_table_contains(reader->macros, word) &&
+                   !namesakes_include(reader, file, word);
+    return is_word ? word : NULL;
 }
 
 static bool is_at_foreach(struct reader *reader, CXSourceLocation location) {
@@ -181,9 +175,48 @@ static bool report_habit(struct reader *reader, CXSourceLocation location, const
     return true;
 }
 
+static unsigned libclang_major(struct reader *reader) {
+    const char *version = strstr(parse_text(reader->arena, clang_getClangVersion()), "version ");
+    return version ? (unsigned)strtoul(version + strlen("version "), NULL, 10) : 0;
+}
+
+/* To a parser that lacks the keyword, `_Defer (void)f();` is a call with an error in it. */
+static bool is_about_c2y_defer(struct reader *reader, CXSourceLocation location,
+                               const char *message) {
+    if (strstr(message, "'stddefer.h' file not found"))
+        return true;
+    if (libclang_major(reader) >= FIRST_WITH_DEFER &&
+        g_hash_table_contains(reader->macros, "__STDC_DEFER_TS25755__"))
+        return false;
+    const struct source *source = reader->unit->source;
+    const struct token *before = token_before(source, place_offset(reader, location));
+    return strstr(message, "'_Defer'") || place_spells(reader, location, "_Defer") ||
+           (before && before > source->tokens && before->sign == '(' &&
+            token_is(source, before - 1, "_Defer"));
+}
+
+static void report_c2y_defer(struct reader *reader, CXSourceLocation location) {
+    unsigned major = libclang_major(reader);
+    if (major >= FIRST_WITH_DEFER) {
+        diag_fix(error_at(reader, location, "C2y's 'defer' is not turned on"), "pass -fdefer-ts");
+        return;
+    }
+    const char *message = arena_format(
+        reader->arena, "C2y's 'defer' needs libclang %d, and this cawait was built with %u",
+        FIRST_WITH_DEFER, major);
+    diag_fix(error_at(reader, location, message),
+             "write the 'defer' of <cawait.h>, without <stddefer.h>; or build cawait with "
+             "-DCAWAIT_LLVM_VERSION=%d",
+             FIRST_WITH_DEFER);
+}
+
 static void report_parse_error(struct reader *reader, CXDiagnostic diagnostic) {
     CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const char *message = parse_text(reader->arena, clang_getDiagnosticSpelling(diagnostic));
+    if (is_about_c2y_defer(reader, location, message)) {
+        report_c2y_defer(reader, location);
+        return;
+    }
     if (report_habit(reader, location, message))
         return;
     const char *word = word_used_as_name(reader, location);

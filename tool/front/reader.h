@@ -41,6 +41,7 @@ struct reader {
     LIST(struct inclusion) inclusions;
     GHashTable *headers;        /* for each file, the operand of the #include that led to it */
     GHashTable *header_sources; /* by file, of those whose tokens have been needed */
+    GHashTable *shared_words;   /* by file, a bit for each short word that is a name in it */
 
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
     GHashTable *operands; /* by a __typeof__ or __auto_type: the type that it takes names from */
@@ -129,6 +130,9 @@ struct node *statements_read(struct reader *reader, CXCursor cursor);
 void statements_read_declaration(struct reader *reader, struct node *parent, CXCursor cursor);
 /* Turns what a word expands to into that word's node. Its kids have been through here. */
 void markers_recognize(struct reader *reader, struct node *node);
+/* Whether the function being read is a coroutine, names one or holds a word. Any other keeps its
+ * `_Defer` statements for the final compiler. */
+bool markers_are_in_function(struct reader *reader);
 
 /* bit_fields.c: gives the type of an expression its `example`, if it needs one. */
 void bit_fields_note_example(struct reader *reader, struct node *node, CXCursor cursor);
@@ -159,6 +163,15 @@ void clauses_add_uses(struct reader *reader, const struct pragma *pragma, struct
 /* items.c */
 void items_read_signatures(struct reader *reader);
 void items_read_bodies(struct reader *reader);
+
+/* namesakes.c */
+extern const char *const SHORT_WORDS[];
+/* Edits of the file as it was loaded, after which headers may use short words as names. */
+edit_list namesakes_edits(struct reader *reader);
+/* Whether those edits make a name of this word in this file. */
+bool namesakes_include(const struct reader *reader, CXFile file, const char *word);
+/* Whether it follows a type, a `.` or a `->`. */
+bool namesakes_is_in_place_of_name(const struct source *source, const struct token *word);
 
 /* misuse.c */
 /* True if a short word is used as a name; that explains whatever clang says. */

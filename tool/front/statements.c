@@ -329,13 +329,18 @@ static struct node *read_expression_statement(struct reader *reader, CXCursor cu
     return node;
 }
 
+static bool is_c2y_defer(const struct reader *reader, CXCursor cursor) {
+    return cursor.kind == CXCursor_UnexposedStmt &&
+           place_spells(reader, clang_getCursorLocation(cursor), "_Defer");
+}
+
 /* Newer dialects have statements that libclang shows as ones that we know. */
 static bool only_seems_known(const struct reader *reader, const struct node *node, CXCursor cursor,
                              GArray *children) {
     CXSourceLocation start = clang_getCursorLocation(cursor);
     switch (node->kind) {
     case N_ATTRIBUTED:
-        return children->len != 1 || place_spells(reader, start, "_Defer");
+        return children->len != 1 || is_c2y_defer(reader, cursor);
     case N_IF:
     case N_SWITCH: /* with a declaration */
         return !cursor_is_expression(CURSOR_AT(children, 0));
@@ -364,6 +369,8 @@ struct node *statements_read(struct reader *reader, CXCursor cursor) {
     g_autoptr(GArray) children = cursor_children(cursor);
     if (only_seems_known(reader, node, cursor, children))
         node->kind = N_UNKNOWN;
+    if (is_c2y_defer(reader, cursor) && markers_are_in_function(reader))
+        node->kind = N_DEFER;
     if (node->kind != N_UNKNOWN)
         read_inside(reader, node, cursor, children);
     find_end(reader, node);

@@ -1,0 +1,346 @@
+/* Lets a header that follows <cawait.h> use a short word as a name, as libpq's does with `async`.
+ *
+ * Only the main file can be edited, and one #include there may lead both to such a header and to
+ * one of the user's that means the word. So the edit makes the word a name for the length of that
+ * #include, and lists the exceptions: the depths of inclusion at which it is the word, or single
+ * lines where both kinds of header lie at one depth. <cawait/keywords.h> looks them up. If the
+ * headers change, an exception that no longer fits leaves a stray name, which does not compile. */
+#include "front/reader.h"
+
+#include "base/token.h"
+
+#include <limits.h>
+
+const char *const SHORT_WORDS[] = {"async",      "generator",  "await",   "defer",         "yield",
+                                   "yield_recv", "yield_from", "foreach", "await_foreach", NULL};
+enum { ASYNC, GENERATOR, AWAIT, DEFER, WORD_COUNT = G_N_ELEMENTS(SHORT_WORDS) - 1 };
+
+/* A macro invocation in a header that comes to a word. */
+struct use {
+    unsigned word, first_line, last_line;
+    bool is_name;
+};
+
+struct header {
+    CXFile file;
+    unsigned names; /* a bit for each word that it uses as a name */
+    LIST(struct use) uses;
+};
+
+/* One reading of a header, for which an #include of the main file is to blame. */
+struct visit {
+    struct header *header;
+    const struct directive *include;
+    unsigned level;
+};
+
+struct search {
+    struct reader *reader;
+    bool follows_words;
+    unsigned names;      /* of all headers */
+    GHashTable *headers; /* by file */
+    LIST(struct visit) visits;
+};
+
+static bool is_one_of(const struct source *source, const struct token *token,
+                      const char *const *texts) {
+    while (*texts && !token_is(source, token, *texts))
+        texts++;
+    return *texts != NULL;
+}
+
+static bool has_sign(const struct token *token, const char *signs) {
+    return token->sign && strchr(signs, token->sign);
+}
+
+bool namesakes_is_in_place_of_name(const struct source *source, const struct token *word) {
+    static const char *const may_precede[] = {"else",  "do",     "return",  "static",
+                                              "async", "defer",  "inline",  "extern",
+                                              "await", "_Defer", "typedef", NULL};
+    return word > source->tokens &&
+           (word[-1].sign == '.' || word[-1].is_arrow ||
+            (word[-1].kind == TOKEN_NAME && !is_one_of(source, word - 1, may_precede)));
+}
+
+/* `DECLARE(async, f)` says nothing either way. */
+static bool is_macro_argument(struct reader *reader, const struct source *source,
+                              const struct token *word) {
+    if (word == source->tokens || !has_sign(word - 1, "(,") || !has_sign(word + 1, ",)"))
+        return false;
+    const struct token *open = word;
+    for (int depth = 1; depth && open > source->tokens;) {
+        open--;
+        depth += has_sign(open, ")]}") - has_sign(open, "([{");
+    }
+    return open > source->tokens && open->sign == '(' &&
+           g_hash_table_contains(reader->macros, token_text(reader->arena, source, open - 1));
+}
+
+/* `async int f(void);` and `generator(int) void g(void);` */
+static bool marks_declaration(const struct source *source, const struct token *token,
+                              unsigned word) {
+    if (word > GENERATOR || (word == GENERATOR && token[1].sign != '('))
+        return false;
+    const struct token *last = word == ASYNC ? token : token_closer(token + 1);
+    return last->kind != TOKEN_END && last[1].kind == TOKEN_NAME &&
+           !g_str_has_prefix(source->text + last[1].begin, "__") &&
+           (last[2].kind == TOKEN_NAME || last[2].sign == '*' ||
+            token_is(source, last + 1, "generator"));
+}
+
+static bool is_name(struct reader *reader, const struct source *source, const struct token *token,
+                    unsigned word) {
+    const struct token *next = token + 1;
+    bool follows_type = namesakes_is_in_place_of_name(source, token) ||
+                        (token > source->tokens && token[-1].sign == '*' && word != AWAIT);
+    if (word != ASYNC && word != AWAIT && word != DEFER)
+        return next->sign == '(' && follows_type;
+    if (follows_type)
+        return next->kind != TOKEN_END || token[-1].kind != TOKEN_NAME;
+    if (is_macro_argument(reader, source, token) || (next->sign == '[' && next[1].sign == '['))
+        return false;
+    if (word == ASYNC) /* as the word, it is followed by a type and a declarator */
+        return next->kind == TOKEN_PUNCTUATOR ||
+               (next->kind == TOKEN_NAME && has_sign(next + 1, ";,)="));
+    return has_sign(next, ";,=).:?[]}>");
+}
+
+struct evidence {
+    unsigned names, marks;
+};
+
+static void weigh_tokens(struct reader *reader, const struct source *source, unsigned from,
+                         struct evidence *evidence) {
+    each_token (token, source, from, source->size)
+        for (unsigned word = 0; token->kind == TOKEN_NAME && word < WORD_COUNT; word++) {
+            if (!token_is(source, token, SHORT_WORDS[word]))
+                continue;
+            if (marks_declaration(source, token, word))
+                evidence->marks |= 1u << word;
+            else if (is_name(reader, source, token, word))
+                evidence->names |= 1u << word;
+        }
+}
+
+static void weigh_definition(struct reader *reader, const struct source *source,
+                             const struct directive *directive, struct evidence *evidence) {
+    const char *text = source->text + directive->begin;
+    size_t length = directive->end - directive->begin;
+    const char *keyword = g_strstr_len(text, (gssize)length, "define");
+    if (!keyword)
+        return;
+    char *copy = arena_copy(reader->arena, keyword, length - (size_t)(keyword - text));
+    struct source *definition = source_from_text(reader->arena, "", copy);
+    if (definition->token_count < 3)
+        return;
+    definition->tokens[1].kind = TOKEN_LITERAL; /* the macro's name is no type */
+    weigh_tokens(reader, definition, definition->tokens[2].begin, evidence);
+}
+
+/* Skipped text counts, since the final compiler may read it. */
+static unsigned names_in(struct reader *reader, CXFile file) {
+    size_t size = 0;
+    const char *text = clang_getFileContents(reader->parse.unit, file, &size);
+    bool has_words = false;
+    for (const char *const *word = SHORT_WORDS; text && *word && !has_words; word++)
+        has_words = memmem(text, size, *word, strlen(*word)) != NULL;
+    if (!has_words)
+        return 0;
+    const struct source *source = parse_file_source(&reader->parse, reader->arena, NULL, file);
+    struct evidence evidence = {0};
+    weigh_tokens(reader, source, 0, &evidence);
+    each (directive, source->directives)
+        if (directive->kind == DIRECTIVE_DEFINE)
+            weigh_definition(reader, source, directive, &evidence);
+    return evidence.names & ~evidence.marks;
+}
+
+/* NULL for one inside a declaration, whose text counts as the main file's. */
+static const struct directive *original_include(const struct reader *reader, unsigned at) {
+    const struct unit *unit = reader->unit;
+    unsigned after = list_search(unit->items, begin, at + 1);
+    if (at == UINT_MAX || (after && at < unit->items.at[after - 1]->end))
+        return NULL;
+    const struct source *source = source_original(unit->source, &at);
+    unsigned index = list_search(source->directives, end, at + 1);
+    return index < source->directives.count ? source->directives.at[index] : NULL;
+}
+
+static void add_visit(struct search *search, CXFile file, unsigned level, CXSourceLocation cause) {
+    struct reader *reader = search->reader;
+    const struct directive *include = original_include(reader, place_offset(reader, cause));
+    if (!include)
+        return;
+    struct header *header = g_hash_table_lookup(search->headers, file);
+    if (!header) {
+        header = arena_make(reader->arena, struct header, file, names_in(reader, file), {0});
+        g_hash_table_insert(search->headers, file, header);
+        search->names |= header->names;
+    }
+    list_add(reader->arena, search->visits,
+             arena_make(reader->arena, struct visit, header, include, level));
+}
+
+static void add_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+    struct search *search = data;
+    const struct reader *reader = search->reader;
+    const char *path = parse_text(reader->arena, clang_getFileName(file));
+    bool is_ours = g_str_has_prefix(path, reader->our_directory);
+    if (depth && !is_ours && search->follows_words)
+        add_visit(search, file, depth, stack[depth - 1]);
+    if (!is_ours || !g_str_has_suffix(path, "/keywords.h"))
+        return;
+    search->follows_words = true;
+    /* The rest of each header that led here follows the words too. */
+    for (unsigned i = 0; i + 1 < depth; i++) {
+        clang_getFileLocation(stack[i], &file, NULL, NULL, NULL);
+        add_visit(search, file, depth - 1 - i, stack[depth - 1]);
+    }
+}
+
+static struct header *header_of(const struct search *search, CXCursor cursor) {
+    CXFile file = NULL;
+    clang_getFileLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    return g_hash_table_lookup(search->headers, file);
+}
+
+static void add_uses(struct search *search, struct header *header, CXCursor invocation) {
+    struct reader *reader = search->reader;
+    struct macro *macro =
+        macros_find(reader, parse_text(reader->arena, clang_getCursorSpelling(invocation)));
+    const struct header *definer = header_of(search, clang_getCursorReferenced(invocation));
+    unsigned names = header->names | (definer ? definer->names : 0);
+    for (unsigned word = 0; macro && word < WORD_COUNT; word++) {
+        if (!(search->names >> word & 1) || !macro_reaches(reader, macro, SHORT_WORDS[word]))
+            continue;
+        /* Only the marks on declarations can be used as words in a header. */
+        struct use *use = arena_make(reader->arena, struct use, .word = word,
+                                     .is_name = word > GENERATOR || (names >> word & 1));
+        CXSourceRange extent = clang_getCursorExtent(invocation);
+        clang_getPresumedLocation(clang_getRangeStart(extent), NULL, &use->first_line, NULL);
+        clang_getPresumedLocation(clang_getRangeEnd(extent), NULL, &use->last_line, NULL);
+        list_add(reader->arena, header->uses, use);
+    }
+}
+
+static unsigned names_of(const struct header *header) {
+    unsigned names = header->names;
+    each (use, header->uses)
+        names |= (unsigned)use->is_name << use->word;
+    return names;
+}
+
+enum rivalry { NO_RIVAL, RIVAL_AT_LEVEL, RIVAL_ON_LINE };
+
+/* How near to this use of a word the same #include has it as a name. */
+static enum rivalry find_rival(const struct search *search, const struct visit *visit,
+                               const struct use *use) {
+    enum rivalry found = NO_RIVAL;
+    each (other, search->visits) {
+        if (other->include != visit->include || other->level != visit->level ||
+            !(names_of(other->header) >> use->word & 1))
+            continue;
+        found = RIVAL_AT_LEVEL;
+        each (rival, other->header->uses)
+            if (rival->is_name && rival->word == use->word && rival->first_line <= use->last_line &&
+                use->first_line <= rival->last_line)
+                return RIVAL_ON_LINE;
+    }
+    return found;
+}
+
+static void add_flag(GPtrArray *flags, const char *flag) {
+    if (!g_ptr_array_find_with_equal_func(flags, flag, g_str_equal, NULL))
+        g_ptr_array_add(flags, (char *)flag);
+}
+
+/* False if the word and the name cannot be told apart. */
+static bool add_exception(const struct search *search, const struct visit *visit,
+                          const struct use *use, GPtrArray *flags) {
+    struct arena *arena = search->reader->arena;
+    const char *level =
+        arena_format(arena, "CAW__WORD_%s_%u", SHORT_WORDS[use->word], visit->level);
+    enum rivalry rivalry = find_rival(search, visit, use);
+    if (rivalry == NO_RIVAL)
+        add_flag(flags, level);
+    for (unsigned line = use->first_line; rivalry && line <= use->last_line; line++)
+        add_flag(flags, arena_format(arena, "%s_%u", level, line));
+    return rivalry != RIVAL_ON_LINE;
+}
+
+/* The macros to define around an #include. With none, each name is reported as a misuse. */
+static void find_flags(const struct search *search, const struct directive *include,
+                       GPtrArray *flags) {
+    struct reader *reader = search->reader;
+    unsigned names = 0;
+    each (visit, search->visits)
+        names |= visit->include == include ? names_of(visit->header) : 0;
+    for (unsigned word = 0; word < WORD_COUNT; word++)
+        if (names >> word & 1)
+            add_flag(flags, arena_format(reader->arena, "CAW__NAME_%s", SHORT_WORDS[word]));
+    each (visit, search->visits)
+        each (use, visit->header->uses)
+            if (visit->include == include && !use->is_name && (names >> use->word & 1) &&
+                !add_exception(search, visit, use, flags)) {
+                g_ptr_array_set_size(flags, 0);
+                return;
+            }
+    each (visit, search->visits)
+        if (visit->include == include)
+            g_hash_table_insert(reader->shared_words, visit->header->file,
+                                GUINT_TO_POINTER(names_of(visit->header)));
+}
+
+static void add_edit(struct reader *reader, edit_list *edits, unsigned at, GString *text) {
+    unsigned start = 0;
+    const struct source *original = source_original(reader->unit->source, &start);
+    g_string_append_printf(text, "#line %u\n", source_position(original, at).line);
+    list_add(reader->arena, *edits,
+             arena_make(reader->arena, struct edit, at, at, arena_take(reader->arena, text), 0, 0));
+}
+
+static void surround(const struct search *search, const struct directive *include,
+                     edit_list *edits) {
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    find_flags(search, include, flags);
+    if (!flags->len)
+        return;
+    GString *before = g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n");
+    GString *after = g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__ALWAYS_WORD\n");
+    for (unsigned i = 0; i < flags->len; i++) {
+        g_string_append_printf(before, "#define %s ~, 1\n", (char *)flags->pdata[i]);
+        g_string_append_printf(after, "#undef %s\n", (char *)flags->pdata[i]);
+    }
+    add_edit(search->reader, edits, include->begin, before);
+    add_edit(search->reader, edits, include->end, after);
+}
+
+edit_list namesakes_edits(struct reader *reader) {
+    struct search search = {.reader = reader, .headers = arena_addresses(reader->arena)};
+    clang_getInclusions(reader->parse.unit, add_inclusion, &search);
+    edit_list edits = {0};
+    if (!search.names)
+        return edits;
+    for (unsigned i = 0; i < reader->top_level->len; i++) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, i);
+        struct header *header =
+            cursor.kind == CXCursor_MacroExpansion ? header_of(&search, cursor) : NULL;
+        if (header)
+            add_uses(&search, header, cursor);
+    }
+    const struct directive *done = NULL;
+    each (visit, search.visits) {
+        if (visit->include != done)
+            surround(&search, visit->include, &edits);
+        done = visit->include;
+    }
+    return edits;
+}
+
+bool namesakes_include(const struct reader *reader, CXFile file, const char *word) {
+    unsigned names = GPOINTER_TO_UINT(g_hash_table_lookup(reader->shared_words, file));
+    for (unsigned i = 0; i < WORD_COUNT; i++)
+        if (g_str_equal(word, SHORT_WORDS[i]))
+            return names >> i & 1;
+    return false;
+}
