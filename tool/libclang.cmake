@@ -1,21 +1,35 @@
 # Finds a clang and the libclang of the same installation.
 # Sets clang_version and resource_dir, and adds the target cawait-libclang.
-set(CAWAIT_LLVM_VERSION "" CACHE STRING "The major version of libclang; by default the oldest that serves")
+set(CAWAIT_LLVM_VERSION "" CACHE STRING "The major version of libclang; by default the newest")
 set(CAWAIT_RESOURCE_DIR "" CACHE PATH "clang's resource directory; by default clang is asked")
 
 set(oldest 19)
 if(CAWAIT_LLVM_VERSION)
     set(names clang-${CAWAIT_LLVM_VERSION})
 else()
-    set(names)
+    set(names clang)
     foreach(version RANGE ${oldest} 40)
-        list(APPEND names clang-${version})
+        list(PREPEND names clang-${version})
     endforeach()
-    list(APPEND names clang)
 endif()
-find_program(CAWAIT_CLANG NAMES ${names} DOC "The clang whose libclang is used")
 
-set(advice "On Debian or Ubuntu: apt install clang-${oldest} libclang-${oldest}-dev. \
+function(find_llvm_root result clang)
+    file(REAL_PATH "${clang}" path)
+    cmake_path(GET path PARENT_PATH path)
+    cmake_path(GET path PARENT_PATH path)
+    set(${result} "${path}" PARENT_SCOPE)
+endfunction()
+
+function(has_libclang result clang)
+    find_llvm_root(root "${clang}")
+    if(NOT EXISTS "${root}/include/clang-c/Index.h")
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+
+find_program(CAWAIT_CLANG NAMES ${names} VALIDATOR has_libclang DOC "The clang whose libclang is used")
+
+set(advice "On Debian 12 or Ubuntu 24.04: apt install clang-${oldest} libclang-${oldest}-dev. \
 Elsewhere, pass -DCAWAIT_CLANG=/path/to/clang.")
 if(CAWAIT_CLANG)
     execute_process(COMMAND "${CAWAIT_CLANG}" -dumpversion
@@ -23,7 +37,7 @@ if(CAWAIT_CLANG)
 endif()
 if(NOT clang_version VERSION_GREATER_EQUAL oldest)
     unset(CAWAIT_CLANG CACHE)
-    message(FATAL_ERROR "cawait needs clang ${oldest} or later. ${advice}")
+    message(FATAL_ERROR "cawait needs clang ${oldest} or later, with its libclang. ${advice}")
 endif()
 string(REGEX MATCH "^[0-9]+" clang_major "${clang_version}")
 if(CAWAIT_LLVM_VERSION AND NOT clang_major EQUAL CAWAIT_LLVM_VERSION)
@@ -36,9 +50,7 @@ if(NOT resource_dir)
         OUTPUT_VARIABLE resource_dir OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
-file(REAL_PATH "${CAWAIT_CLANG}" llvm_root)
-cmake_path(GET llvm_root PARENT_PATH llvm_root)
-cmake_path(GET llvm_root PARENT_PATH llvm_root)
+find_llvm_root(llvm_root "${CAWAIT_CLANG}")
 find_path(CAWAIT_LIBCLANG_INCLUDE_DIR clang-c/Index.h PATHS "${llvm_root}/include" NO_DEFAULT_PATH)
 find_library(CAWAIT_LIBCLANG clang PATHS "${llvm_root}/lib" "${llvm_root}/lib64" NO_DEFAULT_PATH)
 if(NOT CAWAIT_LIBCLANG_INCLUDE_DIR OR NOT CAWAIT_LIBCLANG)
