@@ -206,6 +206,25 @@ static bool ask_and_follow(struct target *target, const GPtrArray *program,
                         (const char *)program->pdata[0]);
 }
 
+/* clang's driver goes through its arguments hundreds of times, so the macros travel in one. That
+ * takes effect last, and so must leave out any that the user's flags name. */
+static void pack_macros(GPtrArray *words, const GPtrArray *users_flags) {
+    g_autofree char *named = g_strjoinv(" ", (char **)users_flags->pdata);
+    g_autoptr(GString) packed = g_string_new(NULL);
+    for (unsigned i = words->len; i--;) {
+        const char *word = words->pdata[i];
+        if ((!g_str_has_prefix(word, "-D") && !g_str_has_prefix(word, "-U")) || strchr(word, ','))
+            continue;
+        g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "=("));
+        if (strstr(named, name))
+            continue;
+        g_string_append(g_string_append_c(packed, ','), word);
+        g_ptr_array_remove_index(words, i);
+    }
+    if (packed->len)
+        words_add_format(words, "-Wp%s", packed->str);
+}
+
 bool target_find(struct target *target, const struct options *options) {
     g_autoptr(GPtrArray) program = words_new();
     struct flags flags = flags_new();
@@ -214,6 +233,7 @@ bool target_find(struct target *target, const struct options *options) {
                               target->is_guess ? "CAWAIT_CC" : "--compiler", target->compiler);
     flags_add(&flags, options);
     found = found && ask_and_follow(target, program, &flags, options);
+    pack_macros(target->flags, flags.for_parser);
     words_add_all(target->flags, words_argv(flags.for_parser));
     flags_clear(&flags);
     return found;
