@@ -81,8 +81,18 @@ static bool nests_too_deeply(struct diagnostics *diagnostics, const struct sourc
     return false;
 }
 
-static void add_include(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData paths) {
+struct listing {
+    CXTranslationUnit unit;
+    const struct front_options *options;
+};
+
+static void add_include(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
     (void)stack;
+    const struct listing *listing = data;
+    GPtrArray *paths = listing->options->includes;
+    if (listing->options->omits_system_headers &&
+        clang_Location_isInSystemHeader(clang_getLocationForOffset(listing->unit, file, 0)))
+        return;
     CXString name = clang_getFileName(file);
     if (depth &&
         !g_ptr_array_find_with_equal_func(paths, clang_getCString(name), g_str_equal, NULL))
@@ -197,7 +207,7 @@ static bool share_words(struct reader *reader, const struct front_options *optio
 static bool read_unit(struct reader *reader, struct front_options *options) {
     if (reader->words_file && !(take_pose(reader, options) && share_words(reader, options)))
         return false;
-    clang_getInclusions(reader->parse.unit, add_include, options->includes);
+    clang_getInclusions(reader->parse.unit, add_include, &(struct listing){reader->parse.unit, options});
     options->uses_cawait = reader->words_file != NULL;
     if (options->uses_cawait) {
         if (misuse_report_names(reader))

@@ -8,6 +8,7 @@ struct front_options {
     const char *const *flags;
     const char *clang, *compiler;
     GPtrArray *includes;             /* gets the path of each included file */
+    bool omits_system_headers;       /* from `includes` */
     bool uses_cawait;                /* set on return */
     const struct pose *pose;         /* likewise */
     struct assumptions *assumptions; /* likewise */

@@ -1,10 +1,11 @@
 #include "host/deps.h"
 
 #include "host/report.h"
+#include "host/words.h"
 
 #include <string.h>
 
-char *deps_quote(const char *path) {
+static char *quote(const char *path) {
     GString *quoted = g_string_new("");
     for (const char *at = path; *at; at++) {
         if (*at == ' ' || *at == '\t')
@@ -42,7 +43,7 @@ char *deps_path(const struct options *options, const char *source) {
 static bool append_name(GString *rule, const char *before, const char *path, const char *after) {
     if (strchr(path, '\n'))
         return report_error("a dependency file cannot hold a name with a line break: '%s'", path);
-    g_autofree char *quoted = deps_quote(path);
+    g_autofree char *quoted = quote(path);
     g_string_append(rule, before);
     for (const char *at = quoted; *at; at++) {
         if (*at == ':')
@@ -78,4 +79,80 @@ GString *deps_rule(const struct options *options, const char *source, const GPtr
         for (unsigned i = 0; ok && i < includes->len; i++)
             ok = append_name(rule, "", includes->pdata[i], ":\n");
     return ok ? g_steal_pointer(&rule) : NULL;
+}
+
+bool deps_lists_system_headers(const struct options *options) {
+    const struct argument *flag = options_last(options, ROLE_DEPENDENCIES);
+    return flag ? !strstr(flag->name, "MMD") : options_named(options, "-Wp,-MD,") != NULL;
+}
+
+static size_t end_of_first_rule(const char *rules) {
+    size_t end = 0;
+    while (rules[end] && (rules[end] != '\n' || (end && rules[end - 1] == '\\')))
+        end++;
+    return end;
+}
+
+/* The reverse of `quote`, for the name at `at`. Returns its end. */
+static const char *read_name(const char *at, GString *name) {
+    while (*at && !strchr(" \t\n", *at) && !g_str_has_prefix(at, "\\\n")) {
+        size_t slashes = strspn(at, "\\");
+        if (slashes && (at[slashes] == ' ' || at[slashes] == '\t')) {
+            g_string_append_len(name, at, (gssize)(slashes / 2));
+            at += slashes;
+            if (slashes % 2 == 0)
+                break;
+        } else if (g_str_has_prefix(at, "\\#") || g_str_has_prefix(at, "\\:") ||
+                   g_str_has_prefix(at, "$$")) {
+            at++;
+        }
+        g_string_append_c(name, *at++);
+    }
+    return at;
+}
+
+GPtrArray *deps_prerequisites(const char *rules) {
+    GPtrArray *paths = words_new();
+    bool past_targets = false;
+    for (const char *at = rules, *end = rules + end_of_first_rule(rules); at < end;) {
+        g_autoptr(GString) name = g_string_new("");
+        const char *next = read_name(at, name);
+        if (past_targets && name->len)
+            words_add(paths, name->str);
+        past_targets |= g_str_has_suffix(name->str, ":");
+        at = MAX(next, at + 1);
+    }
+    return paths;
+}
+
+/* ccache may have made the path relative, so it is known by its end. */
+void deps_rename(GString *rules, const char *translation, const char *source) {
+    g_autofree char *directory = g_path_get_dirname(translation);
+    const char *unique = translation + (g_strrstr(directory, "/cawait-") - directory) + 1;
+    g_autoptr(GPtrArray) paths = deps_prerequisites(rules->str);
+    g_autofree char *to = quote(source);
+    for (const char *const *path = words_argv(paths); *path; path++) {
+        g_autofree char *from = quote(*path);
+        if (g_str_has_suffix(*path, unique))
+            g_string_replace(rules, from, to, 0);
+    }
+}
+
+bool deps_extend(GString *rules, const struct options *options, const GPtrArray *paths) {
+    g_autoptr(GPtrArray) present = deps_prerequisites(rules->str);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *const *path = words_argv(present); *path; path++)
+        g_hash_table_add(known, g_canonicalize_filename(*path, NULL));
+    g_autoptr(GString) more = g_string_new("");
+    for (const char *const *path = words_argv(paths); *path; path++) {
+        if (!g_hash_table_add(known, g_canonicalize_filename(*path, NULL)))
+            continue;
+        const char *name = g_str_has_prefix(*path, "./") ? *path + 2 : *path;
+        if (!append_name(more, " \\\n ", name, ""))
+            return false;
+        if (options_last(options, ROLE_DEPENDENCY_PHONY))
+            append_name(rules, "", name, ":\n");
+    }
+    g_string_insert(rules, (gssize)end_of_first_rule(rules->str), more->str);
+    return true;
 }

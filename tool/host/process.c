@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,17 +90,21 @@ int process_run(const char *const *argv, struct streams streams) {
     return STATUS_ERROR;
 }
 
-int process_run_long(const char *const *argv, unsigned fixed, struct streams streams) {
+int process_run_from_file(const char *const *argv, unsigned fixed, struct streams streams) {
     g_autofree char *joined = response_join(argv + fixed);
     g_autoptr(GString) text = g_string_new(joined);
-    if (text->len < LONG_COMMAND)
-        return process_run(argv, streams);
     const char *path = scratch_path("arguments");
     g_autoptr(GPtrArray) command = words_new();
     for (unsigned i = 0; i < fixed; i++)
         words_add(command, argv[i]);
     words_add_format(command, "@%s", path);
     return output_write(path, text) ? process_run(words_argv(command), streams) : STATUS_ERROR;
+}
+
+int process_run_long(const char *const *argv, unsigned fixed, struct streams streams) {
+    g_autofree char *joined = response_join(argv + fixed);
+    return strlen(joined) < LONG_COMMAND ? process_run(argv, streams)
+                                         : process_run_from_file(argv, fixed, streams);
 }
 
 int process_replace(const char *const *argv) {

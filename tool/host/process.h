@@ -14,6 +14,9 @@ int process_run(const char *const *argv, struct streams streams);
  * all but its first `fixed` words go into one. */
 int process_run_long(const char *const *argv, unsigned fixed, struct streams streams);
 
+/* The same, however short the command is. */
+int process_run_from_file(const char *const *argv, unsigned fixed, struct streams streams);
+
 /* Becomes the program. Returns STATUS_ERROR if that fails. */
 int process_replace(const char *const *argv);
 

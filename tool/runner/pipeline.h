@@ -21,6 +21,7 @@ struct pipeline_options {
     const char *dump_after;            /* the name of a pass whose result goes to stderr, or NULL */
     bool no_heap;
     bool no_line;
+    bool omits_system_headers; /* from the result's `includes` */
     bool wants_header;
     bool wants_sizes; /* measure every frame as the target lays it out */
 };

@@ -60,6 +60,7 @@ static int transform(struct request *request) {
     if (!check_paths(request, paths))
         return STATUS_USAGE;
     request->pipeline.wants_header = paths[HEADER];
+    request->pipeline.omits_system_headers = !deps_lists_system_headers(&request->options);
     struct pipeline_result result = {0};
     bool ok = pipeline_run(&request->pipeline, &result) && write_result(request, paths, &result);
     pipeline_result_free(&result);

@@ -1,5 +1,6 @@
 #include "wrapper/input.h"
 
+#include "host/deps.h"
 #include "host/install.h"
 #include "host/output.h"
 #include "host/process.h"
@@ -24,25 +25,34 @@ static bool copy_standard_input(struct input *input) {
     return output_write(input->copy, text);
 }
 
-static bool affects_preprocessing(enum role role) {
-    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER ||
-           role == ROLE_UNKNOWN;
+bool input_flag_affects_preprocessing(const struct argument *argument) {
+    enum role role = argument->role;
+    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER || role == ROLE_UNKNOWN;
+}
+
+/* Under -v, a compiler's driver shows the program that does its work. */
+static enum family family_in_log(const char *path) {
+    g_autoptr(GString) log = output_read(path);
+    if (log && strstr(log->str, " -cc1 "))
+        return FAMILY_CLANG;
+    return log && strstr(log->str, "/cc1 ") ? FAMILY_GCC : FAMILY_OTHER;
 }
 
 /* If the compiler cannot tell, the guess stands, and a later step reports what is wrong. */
-static unsigned ask_compiler(const struct input *input, const struct options *options,
+static unsigned ask_compiler(struct input *input, const struct options *options,
                              const GPtrArray *compiler) {
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(compiler));
     each_argument (argument, options)
-        if (affects_preprocessing(argument->role))
+        if (input_flag_affects_preprocessing(argument))
             words_add_all(command, argument->words);
     words_add_all(command,
-                  (const char *[]){"-I", install_include_directory(), "-w", "-M", "-x",
+                  (const char *[]){"-I", install_include_directory(), "-w", "-v", "-M", "-x",
                                    input->argument->language, input->argument->value, NULL});
-    struct streams streams = {.in = input->copy, .out = scratch_path("rule"), .err = "/dev/null"};
+    struct streams streams = {.in = input->copy, .out = scratch_path("rule"), .err = scratch_path("log")};
     int status = process_run_long(words_argv(command), compiler->len, streams);
     g_autoptr(GString) rule = output_read(streams.out);
+    input->family = family_in_log(streams.err);
     return (rule ? includes_listed(rule->str) : 0) | (status == STATUS_OK ? 0 : input->uses);
 }
 
@@ -72,9 +82,18 @@ static char *shell_words(const GPtrArray *words) {
     return g_string_free(line, FALSE);
 }
 
-static bool concerns_transform(enum role role) {
-    return affects_preprocessing(role) || role == ROLE_WARNING || role == ROLE_OUR_WARNING ||
+static bool concerns_transform(const struct argument *argument) {
+    enum role role = argument->role;
+    return input_flag_affects_preprocessing(argument) || role == ROLE_WARNING || role == ROLE_OUR_WARNING ||
            role == ROLE_TRANSFORM || role == ROLE_HEADER;
+}
+
+/* As the compiler would. */
+static bool name_standard_input(const struct input *input) {
+    g_autoptr(GString) text = output_read(input->translation);
+    if (text)
+        g_string_replace(text, input->copy, "<stdin>", 0);
+    return text && output_write(input->translation, text);
 }
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
@@ -93,37 +112,16 @@ int input_translate(struct input *input, const struct options *options, const GP
     if (input->copy)
         words_add(command, "-iquote.");
     each_argument (argument, options)
-        if (concerns_transform(argument->role))
+        if (concerns_transform(argument))
             words_add_all(command, argument->words);
-    return process_run_long(words_argv(command), 1, (struct streams){0});
-}
-
-/* The compiler applies only one map to a path, so ours must do the work of the user's too. */
-static char *mapped_directory(const struct input *input, const struct options *options) {
-    char *mapped = g_strdup(input->directory);
-    each_argument (argument, options) {
-        if (argument->role != ROLE_PREFIX_MAP || g_str_has_prefix(argument->name, "-fmacro"))
-            continue;
-        const char *equals = strrchr(argument->value, '=');
-        size_t length = equals ? (size_t)(equals - argument->value) : 0;
-        if (equals && strncmp(input->directory, argument->value, length) == 0) {
-            g_free(mapped);
-            mapped = g_strconcat(equals + 1, input->directory + length, NULL);
-        }
-    }
-    return mapped;
-}
-
-void input_add_disguise(const struct input *input, const struct options *options,
-                        GPtrArray *command) {
-    g_autofree char *from = g_path_get_dirname(input->translation);
-    g_autofree char *to = mapped_directory(input, options);
-    words_add_format(command, "-ffile-prefix-map=%s/=%s", from, to);
-    /* The translation starts with these, but a forced include comes even before that. */
-    if (options_last(options, ROLE_INCLUDE_FILE) || options_last(options, ROLE_PREPROCESSOR))
-        words_add_all(command, (const char *[]){"-D__CAWAIT__=1", "-DCAW__OUTPUT=1", NULL});
-    if (input->copy) {
-        g_autofree char *beside_copy = g_path_get_dirname(input->copy);
-        words_add_format(command, "-ffile-prefix-map=%s/=", beside_copy);
-    }
+    const char *rule_path = scratch_path("rule");
+    if (!strchr(input->argument->value, '\n'))
+        words_add_all(command, (const char *[]){deps_lists_system_headers(options) ? "-MD" : "-MMD",
+                                                "-MF", rule_path, "-MT", "translation", NULL});
+    int status = process_run_long(words_argv(command), 1, (struct streams){0});
+    g_autoptr(GString) rule = output_read(rule_path);
+    input->includes = deps_prerequisites(rule ? rule->str : "");
+    if (input->includes->len)
+        g_ptr_array_remove_index(input->includes, 0); /* the source */
+    return status == STATUS_OK && input->copy && !name_standard_input(input) ? STATUS_ERROR : status;
 }

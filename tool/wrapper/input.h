@@ -4,6 +4,15 @@
 
 #include "host/options.h"
 
+enum family { FAMILY_OTHER, FAMILY_GCC, FAMILY_CLANG };
+
+/* See disguise.c. */
+enum disguise {
+    DISGUISE_PREFIX_MAP, /* -ffile-prefix-map puts the source's directory for the translation's */
+    DISGUISE_PREAMBLE,   /* also, gcc reads the source's name from the first line */
+    DISGUISE_REMAP       /* clang is given the source's path, and told to read the translation */
+};
+
 struct input {
     const struct argument *argument;
     const char *directory;   /* as the path spells it: "" or ending in a slash */
@@ -11,6 +20,9 @@ struct input {
     unsigned uses;           /* see includes.h */
     bool needs_headers;      /* it names one of ours, if only under a false condition */
     const char *translation; /* a temporary file of the same name, or NULL */
+    GPtrArray *includes;     /* the files that were read to make the translation */
+    enum family family;      /* of the compiler, if it was asked about this input */
+    enum disguise disguise;
     const char *object;      /* a temporary object, if it was compiled ahead of the link */
 };
 
@@ -20,8 +32,6 @@ bool input_examine(struct input *input, const struct options *options, const GPt
 /* Sets the translation, if the input needs one, and returns an exit status. */
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler);
 
-/* Flags that make the compiler treat the translation as if it were where the input is. */
-void input_add_disguise(const struct input *input, const struct options *options,
-                        GPtrArray *command);
+bool input_flag_affects_preprocessing(const struct argument *argument);
 
 #endif

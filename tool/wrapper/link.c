@@ -3,52 +3,9 @@
 #include "host/install.h"
 #include "host/words.h"
 #include "wrapper/includes.h"
+#include "wrapper/symbols.h"
 
 #include <string.h>
-
-static bool mentions(GMappedFile *file, const char *symbol) {
-    size_t size = file ? g_mapped_file_get_length(file) : 0;
-    return size && memmem(g_mapped_file_get_contents(file), size, symbol, strlen(symbol));
-}
-
-static unsigned uses_of_file(const char *path, bool in_archive);
-
-/* A thin archive holds only its members' paths, as lines that end in a slash. */
-static unsigned uses_of_members(const char *archive, const char *bytes, size_t size) {
-    enum { MAGIC = 8, HEADER = 60, SIZE_FIELD = 48, SIZE_DIGITS = 10 };
-    g_autofree char *directory = g_path_get_dirname(archive);
-    unsigned uses = 0;
-    for (size_t at = MAGIC; at + HEADER <= size && bytes[at] == '/';) {
-        g_autofree char *digits = g_strndup(bytes + at + SIZE_FIELD, SIZE_DIGITS);
-        size_t length = MIN(g_ascii_strtoull(digits, NULL, 10), size - at - HEADER);
-        if (bytes[at + 1] == '/') {
-            g_autofree char *table = g_strndup(bytes + at + HEADER, length);
-            g_auto(GStrv) members = g_strsplit(table, "/\n", -1);
-            for (char **member = members; *member; member++) {
-                g_autofree char *path =
-                    g_build_filename(g_path_is_absolute(*member) ? "" : directory, *member, NULL);
-                uses |= uses_of_file(path, true);
-            }
-            break;
-        }
-        at += HEADER + length + length % 2;
-    }
-    return uses;
-}
-
-/* Symbols' names stand as plain text in assembly, ELF files, archives and objects for LTO. */
-static unsigned uses_of_file(const char *path, bool in_archive) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return 0;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    size_t size = file ? g_mapped_file_get_length(file) : 0;
-    if (!in_archive && size > 8 && memcmp(g_mapped_file_get_contents(file), "!<thin>\n", 8) == 0)
-        return uses_of_members(path, g_mapped_file_get_contents(file), size);
-    if (!mentions(file, "caw_"))
-        return 0;
-    return USES_RUNTIME | (mentions(file, "caw_tls_") ? USES_TLS : 0) |
-           (mentions(file, "caw_http_") ? USES_HTTP : 0);
-}
 
 static char *find_in_directories(const struct options *options, const char *name) {
     each_argument (argument, options) {
@@ -61,28 +18,65 @@ static char *find_in_directories(const struct options *options, const char *name
     return NULL;
 }
 
-static unsigned uses_of_library(const struct options *options, const char *library) {
+static void read_library(struct symbols *symbols, const struct options *options,
+                         const char *library) {
     g_autofree char *name =
         library[0] == ':' ? g_strdup(library + 1) : g_strconcat("lib", library, ".a", NULL);
     g_autofree char *path = find_in_directories(options, name);
-    return path ? uses_of_file(path, false) : 0;
+    if (path)
+        symbols_read(symbols, path);
 }
 
-static unsigned uses_of_argument(const struct options *options, const struct argument *argument) {
-    if (argument->role == ROLE_INPUT)
-        return uses_of_file(argument->value, false);
-    if (argument->role == ROLE_LIBRARY)
-        return uses_of_library(options, argument->value);
+static void read_argument(struct symbols *symbols, const struct options *options,
+                          const struct argument *argument) {
+    if (argument->role == ROLE_INPUT && argument->language)
+        symbols_read_source(symbols, argument->value);
+    else if (argument->role == ROLE_INPUT)
+        symbols_read(symbols, argument->value);
+    else if (argument->role == ROLE_LIBRARY)
+        read_library(symbols, options, argument->value);
     if (argument->role != ROLE_LINKER)
-        return 0;
-    unsigned uses = 0;
+        return;
     g_auto(GStrv) words = g_strsplit(argument->value, ",", -1);
     for (char **word = words; *word; word++) {
         if (g_str_has_prefix(*word, "-l"))
-            uses |= uses_of_library(options, *word + 2);
+            read_library(symbols, options, *word + 2);
         else if (g_str_has_suffix(*word, ".a") || g_str_has_suffix(*word, ".o"))
-            uses |= uses_of_file(*word, false);
+            symbols_read(symbols, *word);
     }
+}
+
+static gboolean is_in(void *name, void *value, void *set) {
+    (void)value;
+    return g_hash_table_contains(set, name);
+}
+
+/* Whether one of our libraries defines any of the names. */
+static bool provides(const struct options *options, const char *library, GHashTable *names) {
+    struct symbols ours = symbols_new("caw_");
+    for (const char *const *suffix = (const char *[]){".a", ".so", NULL}; *suffix; suffix++) {
+        g_autofree char *name = g_strconcat(library, *suffix, NULL);
+        g_autofree char *chosen = find_in_directories(options, name);
+        g_autofree char *installed = g_build_filename(install_library_directory(), name, NULL);
+        if (symbols_read(&ours, chosen ? chosen : installed))
+            break;
+    }
+    bool found = g_hash_table_find(names, is_in, ours.defined);
+    symbols_clear(&ours);
+    return found;
+}
+
+static unsigned uses_of_arguments(const struct options *options) {
+    struct symbols theirs = symbols_new("caw_");
+    each_argument (argument, options)
+        read_argument(&theirs, options, argument);
+    unsigned uses = 0;
+    if (g_hash_table_size(theirs.undefined)) {
+        uses |= provides(options, "libcawait", theirs.undefined) ? USES_RUNTIME : 0;
+        uses |= provides(options, "libcawait-tls", theirs.undefined) ? USES_RUNTIME | USES_TLS : 0;
+        uses |= provides(options, "libcawait-http", theirs.undefined) ? USES_RUNTIME | USES_HTTP : 0;
+    }
+    symbols_clear(&theirs);
     return uses;
 }
 
@@ -99,25 +93,26 @@ static bool names_runtime(const struct options *options) {
 }
 
 static void add_dependencies(const char *runtime, unsigned uses, GPtrArray *command) {
-    g_autoptr(GMappedFile) archive = g_mapped_file_new(runtime, FALSE, NULL);
+    struct symbols archive = symbols_new("");
+    symbols_read(&archive, runtime);
     words_add(command, "-Wl,--push-state,--as-needed");
     if (uses & USES_TLS)
         words_add_all(command, (const char *[]){"-lssl", "-lcrypto", NULL});
     if (uses & USES_HTTP)
         words_add(command, "-lcurl");
     /* The archive may be another target's, built without these. */
-    if (mentions(archive, "io_uring_queue_exit"))
+    if (g_hash_table_contains(archive.undefined, "io_uring_queue_exit"))
         words_add(command, "-luring");
-    if (mentions(archive, "pthread_create"))
+    if (g_hash_table_contains(archive.undefined, "pthread_create"))
         words_add(command, "-lpthread");
     words_add(command, "-Wl,--pop-state");
+    symbols_clear(&archive);
 }
 
 void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *command) {
     if (options_named(options, "-r") || names_runtime(options))
         return;
-    each_argument (argument, options)
-        uses |= uses_of_argument(options, argument);
+    uses |= uses_of_arguments(options);
     if (!(uses & USES_RUNTIME))
         return;
 
