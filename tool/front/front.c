@@ -207,7 +207,8 @@ static bool share_words(struct reader *reader, const struct front_options *optio
 static bool read_unit(struct reader *reader, struct front_options *options) {
     if (reader->words_file && !(take_pose(reader, options) && share_words(reader, options)))
         return false;
-    clang_getInclusions(reader->parse.unit, add_include, &(struct listing){reader->parse.unit, options});
+    clang_getInclusions(reader->parse.unit, add_include,
+                        &(struct listing){reader->parse.unit, options});
     options->uses_cawait = reader->words_file != NULL;
     if (options->uses_cawait) {
         if (misuse_report_names(reader))

@@ -84,7 +84,8 @@ const char *scratch_share(const char *path) {
     g_autoptr(GString) text = output_read(path);
     if (!text)
         return path;
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+    g_autofree char *hash =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
     g_autofree char *parent = g_path_get_dirname(root);
     g_autofree char *directory = g_strdup_printf("%s/cawait-%u-%.32s", parent, geteuid(), hash);
     int lock = lock_directory(directory);

@@ -145,9 +145,9 @@ static void run_passes(void *argument) {
     }
     struct front_options front = {.flags = options->flags,
                                   .clang = options->clang,
-.compiler = options->identity,
-.omits_system_headers = options->omits_system_headers,
-.includes = job->result->includes};
+                                  .compiler = options->identity,
+                                  .omits_system_headers = options->omits_system_headers,
+                                  .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
     job->result->uses_cawait = front.uses_cawait;
     if (unit) {

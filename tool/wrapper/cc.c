@@ -1,5 +1,6 @@
 /* Each C input that includes one of our headers is translated into a temporary file, which the
- * compiler is made to take for the source. This file decides how many runs of the compiler that takes. */
+ * compiler is made to take for the source. This file decides how many runs of the compiler that
+ * takes. */
 #include "wrapper/cc.h"
 
 #include "host/deps.h"
@@ -16,7 +17,8 @@
 
 static bool leaves_side_files(const struct options *options) {
     each_argument (argument, options)
-        if (argument->role == ROLE_SIDE_FILES || g_str_has_prefix(argument->words[0], "-fprofile-") ||
+        if (argument->role == ROLE_SIDE_FILES ||
+            g_str_has_prefix(argument->words[0], "-fprofile-") ||
             g_str_has_prefix(argument->words[0], "-gsplit-dwarf"))
             return true;
     return false;
@@ -114,7 +116,8 @@ static bool check_usage(const struct options *options) {
     return true;
 }
 
-/* Its regions ignore #line, so llvm-cov would lay the translation's counts over the source's text. */
+/* Its regions ignore #line, so llvm-cov would lay the translation's counts over the source's text.
+ */
 static void warn_of_coverage_mapping(const struct job *job) {
     bool maps = false, is_silent = false;
     each_argument (argument, &job->options) {

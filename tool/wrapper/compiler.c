@@ -33,7 +33,7 @@ static bool compiler_from_environment(GPtrArray *compiler) {
 }
 
 static bool is_compilers_input(const char *word) {
-    static const char *const suffixes[] = {".c", ".h", ".i",  ".s",  ".S", ".cc",
+    static const char *const suffixes[] = {".c",   ".h", ".i", ".s",  ".S",  ".cc",
                                            ".cpp", ".o", ".a", ".so", ".obj"};
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
         if (g_str_has_suffix(word, suffixes[i]))

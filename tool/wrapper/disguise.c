@@ -122,7 +122,8 @@ void disguise_add_macros(GPtrArray *command) {
 void disguise_add_flags(const struct input *input, const struct options *options,
                         GPtrArray *command) {
     /* A forced include comes even before the translation's first line. */
-    if (options_last(options, ROLE_INCLUDE_FILE) || options_last(options, ROLE_PREPROCESSOR))
+    if (options_last(options, ROLE_INCLUDE_FILE) || options_last(options, ROLE_PREPROCESSOR) ||
+        options_named(options, "-include-pch"))
         disguise_add_macros(command);
     if (input->disguise == DISGUISE_REMAP) {
         words_add_all(command, (const char *[]){"-Xclang", "-remap-file", "-Xclang", NULL});

@@ -1,5 +1,6 @@
 /* Makes the compiler take a translation for its source, so that no temporary path reaches an object
- * or a profile. `#line` is not enough: a compiler also records the name of the file that it opened. */
+ * or a profile. `#line` is not enough: a compiler also records the name of the file that it opened.
+ */
 #ifndef WRAPPER_DISGUISE_H
 #define WRAPPER_DISGUISE_H
 

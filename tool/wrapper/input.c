@@ -27,7 +27,8 @@ static bool copy_standard_input(struct input *input) {
 
 bool input_flag_affects_preprocessing(const struct argument *argument) {
     enum role role = argument->role;
-    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER || role == ROLE_UNKNOWN;
+    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER ||
+           role == ROLE_UNKNOWN;
 }
 
 /* Under -v, a compiler's driver shows the program that does its work. */
@@ -49,7 +50,8 @@ static unsigned ask_compiler(struct input *input, const struct options *options,
     words_add_all(command,
                   (const char *[]){"-I", install_include_directory(), "-w", "-v", "-M", "-x",
                                    input->argument->language, input->argument->value, NULL});
-    struct streams streams = {.in = input->copy, .out = scratch_path("rule"), .err = scratch_path("log")};
+    struct streams streams = {
+        .in = input->copy, .out = scratch_path("rule"), .err = scratch_path("log")};
     int status = process_run_long(words_argv(command), compiler->len, streams);
     g_autoptr(GString) rule = output_read(streams.out);
     input->family = family_in_log(streams.err);
@@ -66,6 +68,8 @@ bool input_examine(struct input *input, const struct options *options, const GPt
     if (strcmp(path, "-") == 0 && !copy_standard_input(input))
         return false;
     input->uses = includes_guess(options, readable_path(input), slash ? directory : ".");
+    if (options_named(options, "-include-pch"))
+        input->uses |= USES_UNKNOWN;
     input->needs_headers = input->uses & USES_RUNTIME;
     if (input->uses)
         input->uses = ask_compiler(input, options, compiler) & ~(unsigned)USES_UNKNOWN;
@@ -84,8 +88,8 @@ static char *shell_words(const GPtrArray *words) {
 
 static bool concerns_transform(const struct argument *argument) {
     enum role role = argument->role;
-    return input_flag_affects_preprocessing(argument) || role == ROLE_WARNING || role == ROLE_OUR_WARNING ||
-           role == ROLE_TRANSFORM || role == ROLE_HEADER;
+    return input_flag_affects_preprocessing(argument) || role == ROLE_WARNING ||
+           role == ROLE_OUR_WARNING || role == ROLE_TRANSFORM || role == ROLE_HEADER;
 }
 
 /* As the compiler would. */
@@ -94,6 +98,28 @@ static bool name_standard_input(const struct input *input) {
     if (text)
         g_string_replace(text, input->copy, "<stdin>", 0);
     return text && output_write(input->translation, text);
+}
+
+/* The parser cannot read another clang's precompiled header, so it gets the header itself. To
+ * preprocess, clang too includes that, and it is the first file that its output enters. */
+static void add_precompiled_header(const struct options *options, const GPtrArray *compiler,
+                                   GPtrArray *flags) {
+    const struct argument *precompiled = options_named(options, "-include-pch");
+    if (!precompiled)
+        return;
+    g_autoptr(GPtrArray) command = words_new();
+    words_add_all(command, words_argv(compiler));
+    words_add_all(command, precompiled->words);
+    words_add_all(command, (const char *[]){"-E", "-xc", "/dev/null", NULL});
+    struct streams streams = {.out = scratch_path("header"), .err = "/dev/null"};
+    process_run(words_argv(command), streams);
+    g_autoptr(GString) text = output_read(streams.out);
+    g_auto(GStrv) parts = g_regex_split_simple("^# 1 \"([^<].*)\" 1", text ? text->str : "",
+                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 2)
+        return;
+    g_autofree char *header = g_strcompress(parts[1]);
+    words_add_all(flags, (const char *[]){"-include", header, NULL});
 }
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
@@ -111,6 +137,7 @@ int input_translate(struct input *input, const struct options *options, const GP
                                             input->translation, "--compiler", compiler_line, NULL});
     if (input->copy)
         words_add(command, "-iquote.");
+    add_precompiled_header(options, compiler, command);
     each_argument (argument, options)
         if (concerns_transform(argument))
             words_add_all(command, argument->words);
@@ -123,5 +150,6 @@ int input_translate(struct input *input, const struct options *options, const GP
     input->includes = deps_prerequisites(rule ? rule->str : "");
     if (input->includes->len)
         g_ptr_array_remove_index(input->includes, 0); /* the source */
-    return status == STATUS_OK && input->copy && !name_standard_input(input) ? STATUS_ERROR : status;
+    return status == STATUS_OK && input->copy && !name_standard_input(input) ? STATUS_ERROR
+                                                                             : status;
 }

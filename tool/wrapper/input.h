@@ -23,7 +23,7 @@ struct input {
     GPtrArray *includes;     /* the files that were read to make the translation */
     enum family family;      /* of the compiler, if it was asked about this input */
     enum disguise disguise;
-    const char *object;      /* a temporary object, if it was compiled ahead of the link */
+    const char *object; /* a temporary object, if it was compiled ahead of the link */
 };
 
 /* Finds out what the input includes. False after an error. */

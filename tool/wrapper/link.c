@@ -74,7 +74,8 @@ static unsigned uses_of_arguments(const struct options *options) {
     if (g_hash_table_size(theirs.undefined)) {
         uses |= provides(options, "libcawait", theirs.undefined) ? USES_RUNTIME : 0;
         uses |= provides(options, "libcawait-tls", theirs.undefined) ? USES_RUNTIME | USES_TLS : 0;
-        uses |= provides(options, "libcawait-http", theirs.undefined) ? USES_RUNTIME | USES_HTTP : 0;
+        uses |=
+            provides(options, "libcawait-http", theirs.undefined) ? USES_RUNTIME | USES_HTTP : 0;
     }
     symbols_clear(&theirs);
     return uses;

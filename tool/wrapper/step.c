@@ -32,8 +32,10 @@ static void add_argument(const struct job *job, const struct step *step,
         const struct input *input = &job->inputs[argument - job->options.arguments];
         if (!step->only || step->only == input)
             add_input(job, input,
-                      input->object ? input->object
-                      : input->translation ? disguise_path(input) : argument->value, command);
+                      input->object        ? input->object
+                      : input->translation ? disguise_path(input)
+                                           : argument->value,
+                      command);
     } else if (role == ROLE_DEPENDENCY_FILE && step->rule) {
         words_add_format(command, "%s%s", argument->name, step->rule);
     } else if (role == ROLE_OUTPUT && (step->object || step->preprocessed)) {
@@ -45,7 +47,7 @@ static void add_argument(const struct job *job, const struct step *step,
 }
 
 void step_add_headers_and_runtime(const struct job *job, const struct step *step,
-                                    GPtrArray *command) {
+                                  GPtrArray *command) {
     unsigned uses = 0;
     bool needs_headers = false, precompiles = false;
     each_input (input, job) {
@@ -88,7 +90,8 @@ static bool asks_about_jumps(const struct job *job) {
     return false;
 }
 
-/* A translation finds its neighbours through -iquote, unless clang opens it by the source's path. */
+/* A translation finds its neighbours through -iquote, unless clang opens it by the source's path.
+ */
 bool step_must_be_alone(const struct job *job, const struct input *input) {
     each_input (other, job)
         if (other != input && other->argument->language &&
@@ -127,7 +130,8 @@ static bool is_watched_by_bear(void) {
     return g_getenv("INTERCEPT_REPORT_DESTINATION");
 }
 
-/* Starts the command as the user gave it. -MG makes it fail at once, and bear leaves that flag out. */
+/* Starts the command as the user gave it. -MG makes it fail at once, and bear leaves that flag out.
+ */
 static void show_to_bear(const struct job *job, const struct step *step) {
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(job->compiler));

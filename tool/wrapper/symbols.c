@@ -186,7 +186,8 @@ static void read_archive(struct symbols *symbols, struct bytes file, const char 
             return;
         }
         /* In BSD's format, a long name comes before the contents. */
-        read_object(symbols, after(member, starts_with(rest, "#1/") ? decimal(slice(rest, 3, 13)) : 0));
+        read_object(symbols,
+                    after(member, starts_with(rest, "#1/") ? decimal(slice(rest, 3, 13)) : 0));
         rest = after(rest, sizeof(struct ar_hdr) + member.size + member.size % 2);
     }
 }
