@@ -26,11 +26,10 @@ static char *mapped_directory(const struct input *input, const struct options *o
     return mapped;
 }
 
-/* With these flags gcc records the name of its input and applies no map to it. And it splits a map
- * at the last '='. */
+/* gcc hashes the unmapped name of its input into a profile, and it splits a map at the last '='. */
 static bool map_fails_gcc(const struct input *input, const struct options *options) {
-    static const char *const flags[] = {"-flto",      "-fsanitize=", "-fprofile-",
-                                        "--coverage", "-coverage",   "-fbranch-probabilities"};
+    static const char *const flags[] = {"-fprofile-", "--coverage", "-coverage",
+                                        "-fbranch-probabilities"};
     each_argument (argument, options)
         for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
             if (g_str_has_prefix(argument->words[0], flags[i]))
