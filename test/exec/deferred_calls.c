@@ -126,6 +126,8 @@ static async void inside_other_operands(void) {
     CHECK_EQ(sizeof(caw_new(note('!'))), sizeof(void *));
     await caw_coro_await(call);
     CHECK_EQ(result, 1);
+    await caw_coro_await(caw_new(result = fflush(stdout))); /* a macro that names itself */
+    CHECK_EQ(result, 0);
     async int (*pointer)(int) = id;
     await caw_coro_await(caw_new(result = __sync_lock_test_and_set(&pointer, 0)(2)));
     CHECK_EQ(result, 2);

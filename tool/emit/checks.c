@@ -51,7 +51,8 @@ static void check_length(struct emitter *emitter, const struct node *declarator,
     const char *text = text_of(emitter, value);
     if (value->kind == N_INITIALIZERS)
         text = FORMAT("(__typeof__(%s[0])[])%s", name, text);
-    put_check(emitter, declarator->begin, FORMAT("CAW__EXPECT_SIZE(sizeof(%s), %s);", name, text));
+    put_check(emitter, declarator->begin,
+              FORMAT("{ CAW__EXPECT_SIZE(sizeof(%s), %s); }", name, text));
 }
 
 /* Bounds that hold a statement expression cannot go to file scope, and are written as numbers. */
@@ -85,10 +86,19 @@ static void check_indexes(struct emitter *emitter, const struct node *node) {
             check_indexes(emitter, kid);
 }
 
+/* The check follows the declaration, whose name may hide one in the operand. */
+static bool is_hidden_by(const struct node *model, const struct symbol *symbol) {
+    each_kid (kid, model)
+        if (is_hidden_by(kid, symbol))
+            return true;
+    return (model->kind == N_VARIABLE || model->kind == N_STATIC) && model->symbol &&
+           g_str_equal(model->symbol->name, symbol->name);
+}
+
 void checks_print_declarator(struct emitter *emitter, const struct node *declarator) {
     const struct symbol *symbol = declarator->symbol;
     const struct node *model = declarator_model(declarator);
-    if (model && can_repeat(emitter, model))
+    if (model && can_repeat(emitter, model) && !is_hidden_by(model, symbol))
         check_type(emitter, declarator->begin, symbol->type, text_of(emitter, model));
     if (!symbol->bounds.count && !symbol->is_temporary && !symbol->is_literal &&
         !symbol->type->is_variably_modified)
@@ -123,20 +133,18 @@ void checks_write_prototype(struct emitter *emitter, GString *text,
                                SPELL(function->type, ""));
 }
 
-static void write_condition(struct writer *out, const struct assumed_condition *condition,
-                            const char *cause) {
+static void write_condition(struct writer *out, const struct assumed_condition *condition) {
     writer_end_line(out);
     writer_format(out,
-                  "#%s %s\n_Static_assert(0, \"cawait: the macro %s was expanded for %s, with%s "
-                  "%s: translate "
-                  "the file again for this build\");\n#endif\n",
-                  condition->is_defined ? "ifndef" : "ifdef", condition->name, condition->macro,
-                  cause, condition->is_defined ? "" : "out", condition->name);
+                  "#%s %s\n_Static_assert(0, \"cawait: %s, with%s %s: translate the file again "
+                  "for this build\");\n#endif\n",
+                  condition->is_defined ? "ifndef" : "ifdef", condition->name, condition->subject,
+                  condition->is_defined ? "" : "out", condition->name);
 }
 
 void checks_write_flags(struct writer *out) {
     each (flag, out->unit->assumptions->flags)
-        write_condition(out, flag, "other flags");
+        write_condition(out, flag);
 }
 
 static void write_definition(struct writer *out, const struct assumed_definition *macro,
@@ -169,7 +177,7 @@ bool checks_precede(const struct unit *unit, unsigned item) {
 void checks_write_macros(struct writer *out, unsigned item) {
     each (platform, out->unit->assumptions->platforms)
         if (platform->item == item)
-            write_condition(out, platform, "another C library or target");
+            write_condition(out, platform);
     each (macro, out->unit->assumptions->definitions)
         if (macro->item == item)
             write_definition(out, macro, out->unit->items.at[item]->begin);

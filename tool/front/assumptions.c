@@ -85,9 +85,14 @@ static bool is_news(struct reader *reader, const char *fact) {
 }
 
 static struct assumed_condition *condition(struct reader *reader, const struct invocation *site,
-                                           const struct macro *macro, const char *name) {
-    return arena_make(reader->arena, struct assumed_condition, item_of(reader->unit, site),
-                      macro->name, name, g_hash_table_contains(reader->macros, name));
+                                           const char *subject, const char *name) {
+    return arena_make(reader->arena, struct assumed_condition, item_of(reader->unit, site), subject,
+                      name, g_hash_table_contains(reader->macros, name));
+}
+
+static const char *expanded_for(struct reader *reader, const struct macro *macro,
+                                const char *what) {
+    return arena_format(reader->arena, "the macro %s was expanded for %s", macro->name, what);
 }
 
 static void assume_platform(struct reader *reader, const struct invocation *site,
@@ -95,7 +100,7 @@ static void assume_platform(struct reader *reader, const struct invocation *site
     for (; *names; names++) {
         if (is_news(reader, *names))
             list_add(reader->arena, reader->assumptions->platforms,
-                     condition(reader, site, macro, *names));
+                     condition(reader, site, expanded_for(reader, macro, "another C library or target"), *names));
     }
 }
 
@@ -112,6 +117,29 @@ static bool is_left_to_flags(const struct reader *reader, const char *name) {
     return *name != '_' && !g_str_equal(name, "defined");
 }
 
+static const struct source *directive_line(struct arena *arena, const struct source *file,
+                                           const struct directive *directive) {
+    return source_from_text(
+        arena, "",
+        arena_copy(arena, file->text + directive->begin + 1, directive->end - directive->begin - 1));
+}
+
+typedef LIST(const char) name_list;
+
+static name_list flags_tested(struct reader *reader, const struct source *file,
+                              const struct directive *directive) {
+    const struct source *line = directive_line(reader->arena, file, directive);
+    name_list names = {0};
+    each_token (token, line, line->tokens->end, line->size) {
+        const char *name = token_text(reader->arena, line, token);
+        if (g_str_has_prefix(name, "__has_"))
+            token = token_closer(token + (token[1].sign == '('));
+        else if (token->kind == TOKEN_NAME && is_left_to_flags(reader, name))
+            list_add(reader->arena, names, name);
+    }
+    return names;
+}
+
 /* A system header defines it differently for each compiler, so its text cannot be compared. */
 static void assume_system(struct reader *reader, const struct invocation *site,
                           const struct macro *macro, const struct definition *definition) {
@@ -121,16 +149,11 @@ static void assume_system(struct reader *reader, const struct invocation *site,
         assume_platform(reader, site, macro, TARGETS);
     directive_list conditions = conditions_of(arena, definition->file, definition->at);
     each (directive, conditions) {
-        const struct source *line =
-            source_from_text(arena, "",
-                             arena_copy(arena, definition->file->text + directive->begin + 1,
-                                        directive->end - directive->begin - 1));
-        each_token (token, line, line->tokens->end, line->size) {
-            const char *name = token_text(arena, line, token);
-            if (token->kind == TOKEN_NAME && is_left_to_flags(reader, name) &&
-                is_news(reader, name))
-                list_add(arena, reader->assumptions->flags, condition(reader, site, macro, name));
-        }
+        name_list names = flags_tested(reader, definition->file, directive);
+        each (name, names)
+            if (is_news(reader, name))
+                list_add(arena, reader->assumptions->flags,
+                         condition(reader, site, expanded_for(reader, macro, "other flags"), name));
     }
 }
 
@@ -203,6 +226,37 @@ void assumptions_add(struct reader *reader, const struct invocation *site,
         assume_text(reader, site, macro, definition.text);
 }
 
+bool assumptions_is_conditional(struct reader *reader, const struct function *function) {
+    return conditions_of(reader->arena, reader->unit->source, function->item->begin).count;
+}
+
+static void assume_flag(struct reader *reader, const struct function *function, const char *name) {
+    const char *scope = assumptions_is_conditional(reader, function) ? function->name : "";
+    if (!is_news(reader, arena_format(reader->arena, "%s %s", name, scope)))
+        return;
+    const struct invocation site = {.begin = function->item->begin, .order = UINT_MAX};
+    const char *subject =
+        arena_format(reader->arena, "%s was translated for other flags", function->name);
+    list_add(reader->arena, reader->assumptions->platforms,
+             condition(reader, &site, subject, name));
+    const struct macro *macro = macros_find(reader, name);
+    if (macro)
+        assumptions_add(reader, &site, macro);
+}
+
+void assumptions_add_choices(struct reader *reader, const struct function *function,
+                             const struct source *file, struct range text) {
+    directive_list conditions = conditions_of(reader->arena, file, text.begin);
+    each_between (directive, file->directives, text.begin, text.end)
+        if (directive->kind == DIRECTIVE_IF || directive->kind == DIRECTIVE_ELIF)
+            list_add(reader->arena, conditions, directive);
+    each (directive, conditions) {
+        name_list names = flags_tested(reader, file, directive);
+        each (name, names)
+            assume_flag(reader, function, name);
+    }
+}
+
 static bool may_be_type(const macro_list *reached) {
     static const char *const no_types[] = {"__attribute__", "__attribute", "__declspec", "_Alignas",
                                            NULL};
@@ -251,7 +305,17 @@ static void assume_types(struct reader *reader, const struct node *node) {
     }
 }
 
-static bool may_matter(const struct source *text, const struct function *function) {
+static bool defines_function_like(const struct source *file, const struct source *text,
+                                  const struct token *name) {
+    each (directive, file->directives)
+        if (directive->kind == DIRECTIVE_DEFINE && name[1].sign == '(' &&
+            token_is(text, name, directive->operand))
+            return true;
+    return false;
+}
+
+static bool may_matter(const struct source *file, const struct source *text,
+                       const struct function *function) {
     static const char *const jumps[] = {"return", "goto", "break", "continue", "await", "yield"};
     for (const struct token *token = body_of(text); token->kind != TOKEN_END; token++) {
         for (size_t i = 0; i < G_N_ELEMENTS(jumps); i++)
@@ -263,7 +327,7 @@ static bool may_matter(const struct source *text, const struct function *functio
                        (token->sign == '=' || !strchr("=!<>", *sign));
         bool takes_address = token->sign == '&' && token[1].sign != '&' && token[-1].sign != '&' &&
                              token[-1].kind == TOKEN_PUNCTUATOR && token[-1].sign != ')';
-        if (steps || assigns || takes_address)
+        if (steps || assigns || takes_address || defines_function_like(file, text, token))
             return true;
         bool is_parameter = false;
         for (const struct token *parameter = text->tokens + 1; parameter < body_of(text);
@@ -287,14 +351,11 @@ static bool has_rival(struct reader *reader, const struct macro *macro, const st
     each (directive, file->directives) {
         if (directive->kind != DIRECTIVE_DEFINE || !g_str_equal(directive->operand, macro->name))
             continue;
-        const struct source *line =
-            source_from_text(reader->arena, "",
-                             arena_copy(reader->arena, file->text + directive->begin + 1,
-                                        directive->end - directive->begin - 1));
+        const struct source *line = directive_line(reader->arena, file, directive);
         if (!token_is(line, line->tokens, "define"))
             continue;
         count++;
-        matters |= may_matter(
+        matters |= may_matter(file,
             source_from_text(reader->arena, "", line->text + line->tokens[1].begin), function);
     }
     return matters && count > macro->definitions.count;
@@ -325,4 +386,5 @@ void assumptions_find(struct reader *reader) {
         assume_types(reader, function->body);
         assume_statements(reader, function);
     }
+    reliance_find(reader);
 }

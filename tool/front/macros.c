@@ -209,9 +209,9 @@ static void add_named_invocation(struct reader *reader, const char *name, unsign
     struct invocation *invocation = arena_make(reader->arena, struct invocation, .begin = begin,
                                                .end = end, .name = name, .order = order);
     const struct macro *macro = macros_find(reader, invocation->name);
+    g_hash_table_insert(reader->invocation_ends, OFFSET_KEY(begin), GUINT_TO_POINTER(end));
     if (macro && macro->is_itself)
         return;
-    g_hash_table_insert(reader->invocation_ends, OFFSET_KEY(begin), GUINT_TO_POINTER(end));
     invocation->is_compilers = !macro || macro->is_compilers;
     if (macro && macro->is_word)
         list_add(reader->arena, unit->words, invocation);

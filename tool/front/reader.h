@@ -141,8 +141,15 @@ void bit_fields_note_example(struct reader *reader, struct node *node, CXCursor 
 /* For a macro that is expanded at the site. */
 void assumptions_add(struct reader *reader, const struct invocation *site,
                      const struct macro *macro);
+/* For the flags that the conditionals around and inside the text test. */
+void assumptions_add_choices(struct reader *reader, const struct function *function,
+                             const struct source *file, struct range text);
+bool assumptions_is_conditional(struct reader *reader, const struct function *function);
 /* Those of the last parse, whose macros stay. */
 void assumptions_find(struct reader *reader);
+
+/* reliance.c */
+void reliance_find(struct reader *reader);
 
 /* temporaries.c */
 void temporaries_find(struct arena *arena, const struct function *function);

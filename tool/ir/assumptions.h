@@ -13,10 +13,11 @@ struct assumed_definition {
     LIST(const char) inner; /* macros in the body that must not expand while it is compared */
 };
 
-/* The output holds the expansion of `macro`, a system header's, which `name` may have chosen. */
+/* The output holds something that `name` may have chosen. */
 struct assumed_condition {
     unsigned item;
-    const char *macro, *name;
+    const char *subject; /* how the message starts */
+    const char *name;
     bool is_defined;
 };
 
