@@ -100,7 +100,8 @@ static void assume_platform(struct reader *reader, const struct invocation *site
     for (; *names; names++) {
         if (is_news(reader, *names))
             list_add(reader->arena, reader->assumptions->platforms,
-                     condition(reader, site, expanded_for(reader, macro, "another C library or target"), *names));
+                     condition(reader, site,
+                               expanded_for(reader, macro, "another C library or target"), *names));
     }
 }
 
@@ -119,9 +120,9 @@ static bool is_left_to_flags(const struct reader *reader, const char *name) {
 
 static const struct source *directive_line(struct arena *arena, const struct source *file,
                                            const struct directive *directive) {
-    return source_from_text(
-        arena, "",
-        arena_copy(arena, file->text + directive->begin + 1, directive->end - directive->begin - 1));
+    return source_from_text(arena, "",
+                            arena_copy(arena, file->text + directive->begin + 1,
+                                       directive->end - directive->begin - 1));
 }
 
 typedef LIST(const char) name_list;
@@ -355,8 +356,9 @@ static bool has_rival(struct reader *reader, const struct macro *macro, const st
         if (!token_is(line, line->tokens, "define"))
             continue;
         count++;
-        matters |= may_matter(file,
-            source_from_text(reader->arena, "", line->text + line->tokens[1].begin), function);
+        matters |= may_matter(
+            file, source_from_text(reader->arena, "", line->text + line->tokens[1].begin),
+            function);
     }
     return matters && count > macro->definitions.count;
 }

@@ -169,7 +169,7 @@ static bool take_pose(struct reader *reader, struct front_options *options) {
     struct diagnostics *diagnostics = reader->unit->diagnostics;
     const struct source *source = reader->unit->source;
     options->pose =
-        pose_find(reader->arena, &reader->parse, source, options->compiler, reader->our_directory);
+        pose_find(reader->arena, &reader->parse, source, options->identity, reader->our_directory);
     if (!options->pose)
         return true;
     bool had_errors = parse_has_error(&reader->parse, "");

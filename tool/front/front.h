@@ -6,7 +6,8 @@
 
 struct front_options {
     const char *const *flags;
-    const char *clang, *compiler;
+    const char *clang;
+    const char *identity;            /* the macros by which the final compiler is known */
     GPtrArray *includes;             /* gets the path of each included file */
     bool omits_system_headers;       /* from `includes` */
     bool uses_cawait;                /* set on return */

@@ -1,5 +1,6 @@
 /* Finds the user's declarations that a rewritten function rests on, however indirectly. If a flag
- * chooses among several of one, all that the passes conclude from its type holds for that choice. */
+ * chooses among several of one, all that the passes conclude from its type holds for that choice.
+ */
 #include "front/reader.h"
 
 #include "base/token.h"

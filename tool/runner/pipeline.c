@@ -145,7 +145,7 @@ static void run_passes(void *argument) {
     }
     struct front_options front = {.flags = options->flags,
                                   .clang = options->clang,
-                                  .compiler = options->identity,
+                                  .identity = options->identity,
                                   .omits_system_headers = options->omits_system_headers,
                                   .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
