@@ -306,21 +306,22 @@ static void assume_types(struct reader *reader, const struct node *node) {
     }
 }
 
-static bool defines_function_like(const struct source *file, const struct source *text,
-                                  const struct token *name) {
-    each (directive, file->directives)
-        if (directive->kind == DIRECTIVE_DEFINE && name[1].sign == '(' &&
-            token_is(text, name, directive->operand))
-            return true;
-    return false;
-}
+/* A macro's definitions in one file, whether they were taken or not, as one function meets them. */
+struct rivals {
+    struct arena *arena;
+    const struct source *file;
+    const struct function *function;
+    GHashTable *seen; /* the directives that have been looked at */
+};
 
-static bool may_matter(const struct source *file, const struct source *text,
-                       const struct function *function) {
-    static const char *const jumps[] = {"return", "goto", "break", "continue", "await", "yield"};
+static bool any_may_matter(const struct rivals *rivals, const char *name);
+
+static bool may_matter(const struct rivals *rivals, const struct source *text) {
+    static const char *const words[] = {"return", "goto",   "break",    "continue",     "await",
+                                        "yield",  "static", "_Alignas", "__attribute__"};
     for (const struct token *token = body_of(text); token->kind != TOKEN_END; token++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(jumps); i++)
-            if (token_is(text, token, jumps[i]))
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+            if (token_is(text, token, words[i]))
                 return true;
         const char *sign = text->text + token->begin;
         bool steps = g_str_has_prefix(sign, "++") || g_str_has_prefix(sign, "--");
@@ -328,7 +329,7 @@ static bool may_matter(const struct source *file, const struct source *text,
                        (token->sign == '=' || !strchr("=!<>", *sign));
         bool takes_address = token->sign == '&' && token[1].sign != '&' && token[-1].sign != '&' &&
                              token[-1].kind == TOKEN_PUNCTUATOR && token[-1].sign != ')';
-        if (steps || assigns || takes_address || defines_function_like(file, text, token))
+        if (steps || assigns || takes_address)
             return true;
         bool is_parameter = false;
         for (const struct token *parameter = text->tokens + 1; parameter < body_of(text);
@@ -336,31 +337,46 @@ static bool may_matter(const struct source *file, const struct source *text,
             is_parameter |=
                 parameter->end - parameter->begin == token->end - token->begin &&
                 !strncmp(text->text + parameter->begin, sign, token->end - token->begin);
-        if (token->kind == TOKEN_NAME && !is_parameter)
-            each (symbol, function->symbols)
-                if (token_is(text, token, symbol->name))
-                    return true;
+        if (token->kind != TOKEN_NAME || is_parameter)
+            continue;
+        each (symbol, rivals->function->symbols)
+            if (token_is(text, token, symbol->name))
+                return true;
+        if (any_may_matter(rivals, token_text(rivals->arena, text, token)))
+            return true;
+    }
+    return false;
+}
+
+/* From its name on; NULL if the directive does not define that name. */
+static const struct source *definition_in(const struct rivals *rivals,
+                                          const struct directive *directive, const char *name) {
+    if (directive->kind != DIRECTIVE_DEFINE || !g_str_equal(directive->operand, name))
+        return NULL;
+    const struct source *line = directive_line(rivals->arena, rivals->file, directive);
+    return token_is(line, line->tokens, "define")
+               ? source_from_text(rivals->arena, "", line->text + line->tokens[1].begin)
+               : NULL;
+}
+
+static bool any_may_matter(const struct rivals *rivals, const char *name) {
+    each (directive, rivals->file->directives) {
+        const struct source *text = definition_in(rivals, directive, name);
+        if (text && g_hash_table_add(rivals->seen, (void *)directive) && may_matter(rivals, text))
+            return true;
     }
     return false;
 }
 
 /* Whether its file has a definition that was not taken, and any of them does more than compute. */
-static bool has_rival(struct reader *reader, const struct macro *macro, const struct source *file,
-                      const struct function *function) {
+static bool has_rival(struct reader *reader, const char *name, unsigned taken,
+                      const struct source *file, const struct function *function) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const struct rivals rivals = {reader->arena, file, function, seen};
     unsigned count = 0;
-    bool matters = false;
-    each (directive, file->directives) {
-        if (directive->kind != DIRECTIVE_DEFINE || !g_str_equal(directive->operand, macro->name))
-            continue;
-        const struct source *line = directive_line(reader->arena, file, directive);
-        if (!token_is(line, line->tokens, "define"))
-            continue;
-        count++;
-        matters |= may_matter(
-            file, source_from_text(reader->arena, "", line->text + line->tokens[1].begin),
-            function);
-    }
-    return matters && count > macro->definitions.count;
+    each (directive, file->directives)
+        count += definition_in(&rivals, directive, name) != NULL;
+    return count > taken && any_may_matter(&rivals, name);
 }
 
 static void assume_statements(struct reader *reader, const struct function *function) {
@@ -374,19 +390,40 @@ static void assume_statements(struct reader *reader, const struct function *func
             CXFile file = NULL;
             clang_getFileLocation(clang_getCursorLocation(list_last(macro->definitions)->cursor),
                                   &file, NULL, NULL, NULL);
-            if (file && has_rival(reader, macro, macros_file_source(reader, file), function))
+            if (file && has_rival(reader, macro->name, macro->definitions.count,
+                                  macros_file_source(reader, file), function))
                 assumptions_add(reader, site, macro);
         }
     }
 }
 
+/* `absent` has the directives of this file that define a name which is no macro as things are. */
+static void assume_absence(struct reader *reader, const struct function *function,
+                           GHashTable *absent) {
+    const struct source *source = reader->unit->source;
+    each_token (token, source, function->body->begin, function->body->end) {
+        const struct directive *directive =
+            g_hash_table_lookup(absent, token_text(reader->arena, source, token));
+        if (directive && has_rival(reader, directive->operand, 0, source, function))
+            assumptions_add_choices(reader, function, source,
+                                    (struct range){directive->begin, directive->end});
+    }
+}
+
 void assumptions_find(struct reader *reader) {
+    GHashTable *absent = arena_names(reader->arena);
+    each (directive, reader->unit->source->directives)
+        if (directive->kind == DIRECTIVE_DEFINE &&
+            !g_hash_table_contains(reader->macros, directive->operand))
+            g_hash_table_insert(absent, (char *)directive->operand, (void *)directive);
     each (function, reader->unit->functions) {
         if (!function->body || !function_owns_exits(function))
             continue;
         assume_type(reader, (struct range){function->item->begin, function->body->begin}, NULL);
         assume_types(reader, function->body);
         assume_statements(reader, function);
+        if (g_hash_table_size(absent))
+            assume_absence(reader, function, absent);
     }
     reliance_find(reader);
 }
