@@ -61,19 +61,40 @@ static struct definition definition_at(struct reader *reader, const struct macro
 
 typedef LIST(const struct directive) directive_list;
 
-/* The #if and #elif lines that lead to a place. */
-static directive_list conditions_of(struct arena *arena, const struct source *file, unsigned at) {
-    directive_list open = {0};
+struct condition {
+    const struct directive *directive;
+    const struct condition *earlier;
+};
+
+static void link_conditions(struct reader *reader, const struct source *file) {
+    const struct condition *open = NULL;
     each (directive, file->directives) {
-        if (directive->begin >= at)
-            break;
-        if (directive->kind == DIRECTIVE_IF || directive->kind == DIRECTIVE_ELIF)
-            list_add(arena, open, directive);
-        else if (directive->kind == DIRECTIVE_ENDIF)
-            while (open.count && open.at[--open.count]->kind != DIRECTIVE_IF)
-                continue;
+        if (directive->kind == DIRECTIVE_IF || directive->kind == DIRECTIVE_ELIF) {
+            open = arena_make(reader->arena, struct condition, directive, open);
+        } else if (directive->kind == DIRECTIVE_ENDIF) {
+            while (open && open->directive->kind != DIRECTIVE_IF)
+                open = open->earlier;
+            open = open ? open->earlier : NULL;
+        }
+        g_hash_table_insert(reader->conditions, (void *)directive, (void *)open);
     }
-    return open;
+}
+
+/* The #if and #elif lines that lead to a place. */
+static directive_list conditions_of(struct reader *reader, const struct source *file, unsigned at) {
+    directive_list found = {0};
+    unsigned count = list_search(file->directives, begin, at);
+    if (!count)
+        return found;
+    if (!reader->conditions)
+        reader->conditions = arena_addresses(reader->arena);
+    if (!g_hash_table_contains(reader->conditions, file->directives.at[0]))
+        link_conditions(reader, file);
+    for (const struct condition *open =
+             g_hash_table_lookup(reader->conditions, file->directives.at[count - 1]);
+         open; open = open->earlier)
+        list_add(reader->arena, found, open->directive);
+    return found;
 }
 
 static unsigned item_of(const struct unit *unit, const struct invocation *site) {
@@ -148,7 +169,7 @@ static void assume_system(struct reader *reader, const struct invocation *site,
     assume_platform(reader, site, macro, LIBRARIES);
     if (strstr(definition->file->path, "/bits/") || strstr(definition->file->path, "/asm"))
         assume_platform(reader, site, macro, TARGETS);
-    directive_list conditions = conditions_of(arena, definition->file, definition->at);
+    directive_list conditions = conditions_of(reader, definition->file, definition->at);
     each (directive, conditions) {
         name_list names = flags_tested(reader, definition->file, directive);
         each (name, names)
@@ -220,26 +241,20 @@ void assumptions_add(struct reader *reader, const struct invocation *site,
     const struct item *item = reader->unit->items.at[item_of(reader->unit, site)];
     bool is_fixed = definition.is_in_main_file &&
                     ((item->begin <= definition.at && definition.at < item->end) ||
-                     !conditions_of(reader->arena, definition.file, definition.at).count);
+                     !conditions_of(reader, definition.file, definition.at).count);
     if (macro->is_system && definition.file)
         assume_system(reader, site, macro, &definition);
     else if (!is_fixed)
         assume_text(reader, site, macro, definition.text);
 }
 
-bool assumptions_is_conditional(struct reader *reader, const struct function *function) {
-    return conditions_of(reader->arena, reader->unit->source, function->item->begin).count;
-}
-
 static void assume_flag(struct reader *reader, const struct function *function, const char *name) {
-    const char *scope = assumptions_is_conditional(reader, function) ? function->name : "";
-    if (!is_news(reader, arena_format(reader->arena, "%s %s", name, scope)))
+    if (!is_news(reader, name))
         return;
     const struct invocation site = {.begin = function->item->begin, .order = UINT_MAX};
     const char *subject =
         arena_format(reader->arena, "%s was translated for other flags", function->name);
-    list_add(reader->arena, reader->assumptions->platforms,
-             condition(reader, &site, subject, name));
+    list_add(reader->arena, reader->assumptions->flags, condition(reader, &site, subject, name));
     const struct macro *macro = macros_find(reader, name);
     if (macro)
         assumptions_add(reader, &site, macro);
@@ -247,7 +262,7 @@ static void assume_flag(struct reader *reader, const struct function *function, 
 
 void assumptions_add_choices(struct reader *reader, const struct function *function,
                              const struct source *file, struct range text) {
-    directive_list conditions = conditions_of(reader->arena, file, text.begin);
+    directive_list conditions = conditions_of(reader, file, text.begin);
     each_between (directive, file->directives, text.begin, text.end)
         if (directive->kind == DIRECTIVE_IF || directive->kind == DIRECTIVE_ELIF)
             list_add(reader->arena, conditions, directive);

@@ -41,6 +41,7 @@ struct reader {
     LIST(struct inclusion) inclusions;
     GHashTable *headers;        /* for each file, the operand of the #include that led to it */
     GHashTable *header_sources; /* by file, of those whose tokens have been needed */
+    GHashTable *conditions;     /* by directive: the last #if or #elif that leads to what follows */
     GHashTable *shared_words;   /* by file, a bit for each short word that is a name in it */
 
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
@@ -144,7 +145,6 @@ void assumptions_add(struct reader *reader, const struct invocation *site,
 /* For the flags that the conditionals around and inside the text test. */
 void assumptions_add_choices(struct reader *reader, const struct function *function,
                              const struct source *file, struct range text);
-bool assumptions_is_conditional(struct reader *reader, const struct function *function);
 /* Those of the last parse, whose macros stay. */
 void assumptions_find(struct reader *reader);
 

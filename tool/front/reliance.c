@@ -14,7 +14,8 @@ struct search {
 
 static void note_includer(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
     const struct search *search = data;
-    if (depth && !g_hash_table_contains(search->includers, file))
+    if (depth && !clang_File_isEqual(file, search->reader->parse.main_file) &&
+        !g_hash_table_contains(search->includers, file))
         g_hash_table_insert(search->includers, file, g_memdup2(stack, sizeof *stack));
 }
 
@@ -98,11 +99,7 @@ void reliance_find(struct reader *reader) {
         search.function = cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)
                               ? g_hash_table_lookup(reader->functions, cursor.data[0])
                               : NULL;
-        if (!search.function || !search.function->body || !search.function->item->is_rewritten)
-            continue;
-        clang_visitChildren(cursor, visit, &search);
-        /* The checks of a function that may be left out do not serve the others. */
-        if (assumptions_is_conditional(reader, search.function))
-            g_hash_table_remove_all(seen);
+        if (search.function && search.function->body && search.function->item->is_rewritten)
+            clang_visitChildren(cursor, visit, &search);
     }
 }
