@@ -96,6 +96,9 @@ void caw__call_attention(struct caw__loop *loop, unsigned reason);
 /* turn.c */
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
 
+/* trim.c */
+caw_ns caw__trim_when_due(struct caw__loop *loop);
+
 /* settings.c */
 int caw__apply_settings(struct caw__loop *loop);
 /* The value of an environment variable, or NULL if it is unset or empty. */

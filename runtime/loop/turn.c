@@ -9,12 +9,10 @@ enum {
     CROWD_OF_TIMERS = 16,
     /* With nothing else to run, tasks that timers wake run while they are still in the cache. */
     TIMERS_AT_ONCE = 256,
-    BURST_OF_TASKS = 4096,
     PREFETCH_BYTES = 4096
 };
 #define POLL_SPACING (50 * CAW_US)
 #define TIMER_BATCH (500 * CAW_US)
-#define TRIM_DELAY CAW_SEC
 
 static bool has_ready_tasks(const struct caw__loop *loop) {
     return loop->host.ready.end != &loop->host.ready.first;
@@ -151,24 +149,8 @@ static caw_ns time_to_next_timer(const struct caw__loop *loop) {
     return delay > least ? delay : least;
 }
 
-/* Gives memory back a while after a burst of tasks, in case another follows. Returns how long that
- * is still to wait. */
-static caw_ns trim_when_due(struct caw__loop *loop) {
-    if (loop->ended - loop->ended_at_trim < BURST_OF_TASKS)
-        return CAW_FOREVER;
-    caw_ns now = caw__real_now();
-    if (!loop->trim_time)
-        loop->trim_time = now + TRIM_DELAY;
-    if (now < loop->trim_time)
-        return loop->trim_time - now;
-    caw_trim_memory();
-    loop->ended_at_trim = loop->ended;
-    loop->trim_time = 0;
-    return CAW_FOREVER;
-}
-
 static caw_ns longest_sleep(struct caw__loop *loop) {
-    caw_ns trim = trim_when_due(loop), timer = time_to_next_timer(loop);
+    caw_ns trim = caw__trim_when_due(loop), timer = time_to_next_timer(loop);
     return trim < timer ? trim : timer;
 }
 
