@@ -8,12 +8,16 @@
 
 #include "check.h"
 
-static inline long resident_megabytes(void) {
+static inline long resident_bytes(void) {
     char line[128];
     FILE *file = fopen("/proc/self/statm", "r");
     CHECK(file && fgets(line, sizeof line, file));
     fclose(file);
-    return strtol(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE) >> 20;
+    return strtol(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+static inline long resident_megabytes(void) {
+    return resident_bytes() >> 20;
 }
 
 #endif
