@@ -71,6 +71,9 @@ int caw_suspend_co_wait_start(struct caw_suspend_co_wait *self, caw_context *con
         return caw__here.host->suspend(self, result);
     caw_coro *root = caw__here.root;
     if (root->host_flags & CAW__CANCELLED) {
+        if (caw__here.budget <= 0)
+            return CAW_WAITING; /* and the poll asks for another */
+        caw__here.budget--;
         *result = CAW_CANCELED;
         return CAW_DONE;
     }

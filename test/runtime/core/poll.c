@@ -51,6 +51,25 @@ static void a_checkpoint_wakes_the_poller(void) {
     caw_coro_free(coro);
 }
 
+static async void ignores_cancellation(int *waits) {
+    for (; *waits < 300; ++*waits)
+        CHECK_EQ(await caw_suspend(), CAW_CANCELED);
+}
+
+static void cancelled_waits_use_up_the_budget(void) {
+    int waits = 0;
+    caw_coro *coro = caw_new(ignores_cancellation(&waits));
+    caw_coro_cancel(coro);
+    wakes = 0;
+    CHECK_EQ(caw_coro_poll(coro, &counter), 1);
+    CHECK_EQ(waits, 128);
+    CHECK_EQ(wakes, 1);
+    CHECK_EQ(caw_coro_poll(coro, &counter), 1);
+    CHECK_EQ(caw_coro_poll(coro, &counter), 0);
+    CHECK_EQ(wakes, 2);
+    caw_coro_free(coro);
+}
+
 /* Polls with the caller's own waker, and passes cancellation on. */
 static async void drive(caw_coro *coro) {
     while (caw_coro_poll(coro, caw_current_waker())) {
@@ -123,6 +142,7 @@ int main(void) {
     count_blocks();
     cancellation_is_sticky_and_waits_for_shields();
     a_checkpoint_wakes_the_poller();
+    cancelled_waits_use_up_the_budget();
     RUN_CASE(the_loop_serves_polled_coroutines());
     RUN_CASE(cancelling_a_polled_coroutine_reaches_its_groups());
     RUN_CASE(a_spurious_poll_does_not_end_a_wait());
