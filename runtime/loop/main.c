@@ -18,7 +18,12 @@ static struct stop_signal {
     timer_t timer;
 } stop_signals[] = {{.number = SIGINT}, {.number = SIGTERM}};
 
+/* timeout(1) signals its child and then the child's whole group, so one request can arrive twice.
+ */
+#define ECHO_TIME (100 * CAW_MS)
+
 static _Atomic(struct caw__loop *) main_loop;
+static _Atomic(caw_ns) echoes_end;
 static atomic_int received, running_handlers;
 static atomic_int limit_seconds = 10, limit_nanoseconds; /* both 0 for no limit */
 static pid_t main_process;
@@ -39,20 +44,32 @@ static void end_by(int number) {
     _exit(128 + number); /* the first process of a container is immune to default actions */
 }
 
-static void on_stop_signal(int number) {
-    int saved = errno, none = 0;
-    if (getpid() != main_process || !atomic_compare_exchange_strong(&received, &none, number))
-        end_by(number);
+static void begin_shutdown(int number, struct itimerspec limit) {
     running_handlers++;
     struct caw__loop *loop = main_loop;
     if (!loop)
         end_by(number);
     const struct stop_signal *stop = &stop_signals[number == SIGTERM];
-    struct itimerspec limit = {.it_value = {limit_seconds, limit_nanoseconds}};
     if (stop->has_timer)
         timer_settime(stop->timer, 0, &limit, NULL);
     caw__call_attention(loop, ATTEND_SIGNAL);
     running_handlers--;
+}
+
+static void on_stop_signal(int number) {
+    int saved = errno, first = 0;
+    if (getpid() != main_process)
+        end_by(number);
+    struct itimerspec limit = {.it_value = {limit_seconds, limit_nanoseconds}};
+    caw_ns span = limit.it_value.tv_sec * CAW_SEC + limit.it_value.tv_nsec;
+    caw_ns now = caw__real_now(), unset = 0;
+    /* The signal that the time limit sends must never pass for an echo. */
+    atomic_compare_exchange_strong(&echoes_end, &unset,
+                                   now + (span && span < ECHO_TIME ? span : ECHO_TIME));
+    if (atomic_compare_exchange_strong(&received, &first, number))
+        begin_shutdown(number, limit);
+    else if (number != first || now >= echoes_end)
+        end_by(number);
     errno = saved;
 }
 

@@ -5,6 +5,9 @@
 // RUN: %{interrupt} ready:SIGTERM %t tidy | FileCheck %s --check-prefix=TIDY -DNAME=SIGTERM
 // RUN: %{interrupt} ready:SIGINT,stuck:SIGTERM %t stuck | FileCheck %s --check-prefix=TWICE
 // RUN: %{interrupt} ready:SIGINT %t limited | FileCheck %s --check-prefix=LIMITED
+// RUN: %{interrupt} ready:SIGINT %t hasty | FileCheck %s --check-prefix=HASTY
+// RUN: %{interrupt} - %t echo | FileCheck %s --check-prefix=TIDY -DNAME=SIGTERM
+// RUN: %{interrupt} - %t repeat | FileCheck %s --check-prefix=REPEAT
 // RUN: %{interrupt} ready:SIGINT %t own | FileCheck %s --check-prefix=OWN
 // RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s --check-prefix=OWN
 // TIDY: 100 defers ran
@@ -13,6 +16,9 @@
 // TWICE-NEXT: ended by SIGTERM
 // LIMITED: stuck
 // LIMITED-NEXT: ended by SIGINT
+// HASTY: ended by SIGINT
+// REPEAT: ready
+// REPEAT-NEXT: ended by SIGTERM
 // OWN: not cancelled
 // OWN: exited with 0
 #include <signal.h>
@@ -45,6 +51,8 @@ static async void sleeper(void) {
 async int main(int argc, char **argv) {
     const char *mode = argv[argc - 1];
     caw_set_shutdown_timeout(strcmp(mode, "limited") == 0 ? 300 * CAW_MS : CAW_FOREVER);
+    if (strcmp(mode, "hasty") == 0)
+        caw_set_shutdown_timeout(0);
     if (strcmp(mode, "own") == 0)
         signal(SIGINT, handle);
     caw_with_group(group);
@@ -63,8 +71,14 @@ async int main(int argc, char **argv) {
         say(await caw_sleep(CAW_MS) ? "cancelled" : "not cancelled");
         return 0;
     }
+    if (strcmp(mode, "echo") == 0 || strcmp(mode, "repeat") == 0) {
+        raise(SIGTERM);
+        if (mode[0] == 'r')
+            usleep(110000);
+        raise(SIGTERM);
+    }
     await caw_group_wait(&group);
-    if (strcmp(mode, "tidy") != 0) {
+    if (strcmp(mode, "tidy") != 0 && strcmp(mode, "echo") != 0) {
         say("stuck");
         for (;;)
             pause();

@@ -1,13 +1,13 @@
 """interrupt.py TRIGGER:SIGNAL,... PROGRAM [ARGUMENT...]
 
 Runs the program and copies its output. Sends each signal in turn, after the next line that holds
-its trigger. Then says how the program ended.
+its trigger. A lone "-" sends none. Then says how the program ended.
 """
 import signal
 import subprocess
 import sys
 
-steps = [step.split(":") for step in sys.argv[1].split(",")]
+steps = [step.split(":") for step in sys.argv[1].split(",") if step != "-"]
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # a test may have been started with it ignored
 with subprocess.Popen(sys.argv[2:], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                       text=True) as program:
