@@ -9,7 +9,8 @@ set(exported cawait-headers)
 # Beside the public headers, a room may include those of the rooms listed for it.
 set(uses_loop core backend)
 set(uses_task loop core)
-set(uses_io backend)
+set(uses_sync loop core)
+set(uses_io backend loop core)
 set(plain_rooms core backend loop)
 
 # Which rooms make up each library, and what those need of the system.
@@ -123,6 +124,8 @@ foreach(library IN LISTS libraries)
     string(REPLACE "cawait-" "" shared_name ${library}-shared)
     add_runtime_library(${library}-shared SHARED ${library} ${shared_name})
     target_link_options(${library}-shared PRIVATE "LINKER:--version-script=${export_map}")
+    # Threads and hooks, ours and those of OpenSSL and libcurl, outlive a dlclose.
+    target_link_options(${library}-shared PRIVATE "LINKER:-z,nodelete")
     add_dependencies(${library}-shared cawait-exports)
     # A program holds one runtime: a shared library's need of it overrides the program's own choice.
     set_target_properties(${library}-shared PROPERTIES

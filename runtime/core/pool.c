@@ -10,6 +10,8 @@
 
 #include <cawait/core.h>
 
+#include "resident.h"
+
 static caw_allocator replacement;
 
 #if __STDC_HOSTED__

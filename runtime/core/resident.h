@@ -1,0 +1,14 @@
+/* A file includes this if it leaves the process pointing at the runtime's code: through a thread, a
+ * signal handler or a hook for a thread's exit. */
+#ifndef CAWAIT_CORE_RESIDENT_H
+#define CAWAIT_CORE_RESIDENT_H
+
+/* Runs at load time, and keeps dlclose from unmapping the shared object that holds the runtime. */
+void caw__stay_resident(void);
+
+#if __STDC_HOSTED__
+/* A static link takes only the files that something refers to. */
+static void (*const needs_residence)(void) __attribute__((used)) = caw__stay_resident;
+#endif
+
+#endif
