@@ -7,13 +7,13 @@
 #include <errno.h>
 #include <netdb.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "address.h"
+#include "loop/thread.h"
 
 #include <cawait/keywords.h>
 
@@ -88,15 +88,11 @@ static void *answer_queries(void *unused) {
 }
 
 static void add_thread(void) {
-    sigset_t all, before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&thread, NULL, answer_queries, NULL) == 0) {
+    if (caw__start_thread(&thread, answer_queries, NULL) == 0) {
         pthread_detach(thread);
         queue.threads++;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void forget_threads(void) {

@@ -28,6 +28,7 @@ static void sweep_group(struct caw__errand *errand) {
 }
 
 void caw_group_cancel(caw_group *group) {
+    caw__group_check_loop(group);
     group->region.cancelled = true;
     if (group->swept)
         return;

@@ -1,18 +1,24 @@
 /* Groups, and walking the tree that they form. */
 #include "loop.h"
 
-void caw__group_init(caw_group *group) {
-    *group = (caw_group){.region.kind = REGION_GROUP, .limit = SIZE_MAX};
+void caw__group_init(caw_group *group, struct caw__loop *loop) {
+    *group = (caw_group){.region.kind = REGION_GROUP, .loop = loop, .limit = SIZE_MAX};
     list_init(&group->children);
 }
 
 void caw_group_open(caw_group *group) {
-    caw__group_init(group);
+    caw__group_init(group, this_loop());
     region_enter(&group->region, this_task(), REGION_GROUP);
     group->region.cancelled = group->region.outer_cancelled;
 }
 
+void caw__group_check_loop(const caw_group *group) {
+    if (CAW__UNLIKELY(group->loop != loop_or_null() && group->region.kind == REGION_GROUP))
+        caw__fail("a caw_group is used while a task of another thread's loop holds it open");
+}
+
 static void check_open(const caw_group *group) {
+    caw__group_check_loop(group);
     if (CAW__UNLIKELY(group->region.kind != REGION_GROUP))
         caw__fail("a caw_group is used that is not open");
 }
@@ -38,8 +44,8 @@ static inline int add_child(struct caw__loop *loop, caw_group *group, caw_coro *
 }
 
 static __attribute__((noinline)) int spawn_with_care(caw_group *group, caw_coro *coro) {
-    struct caw__loop *loop = this_loop();
     check_open(group);
+    struct caw__loop *loop = this_loop();
     if (!coro || (loop->extras.count && caw__inherit_locals(loop, task_of(coro)) < 0)) {
         caw_coro_free(coro);
         return -ENOMEM;
@@ -49,7 +55,8 @@ static __attribute__((noinline)) int spawn_with_care(caw_group *group, caw_coro 
 
 int caw__group_spawn(caw_group *group, caw_coro *coro) {
     struct caw__loop *loop = loop_or_null();
-    if (CAW__UNLIKELY(!loop || group->region.kind != REGION_GROUP || !coro || loop->extras.count))
+    if (CAW__UNLIKELY(group->region.kind != REGION_GROUP || group->loop != loop || !coro ||
+                      loop->extras.count))
         return spawn_with_care(group, coro);
     return add_child(loop, group, coro);
 }
@@ -74,6 +81,7 @@ void caw_group_limit(caw_group *group, size_t limit) {
 void caw_group_fail(caw_group *group, int code) {
     if (code >= 0)
         caw__fail("caw_group_fail needs a negative code");
+    caw__group_check_loop(group);
     if (!group->failure)
         group->failure = code;
     caw_group_cancel(group);

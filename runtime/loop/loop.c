@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backend/backend.h"
+#include "core/resident.h"
 #include "loop.h"
 
 void caw__fail_without_loop(void) {
@@ -34,7 +35,7 @@ int caw_loop_open(void) {
                                     .cancel_guest = caw__cancel_guest,
                                     .release_guest = caw__release_guest};
     loop->host.ready.end = &loop->host.ready.first;
-    caw__group_init(&loop->top);
+    caw__group_init(&loop->top, loop);
     loop->keeper.root.host_flags = CAW__GUEST;
     task_attach(&loop->keeper, &loop->top);
     list_init(&loop->unjoined);

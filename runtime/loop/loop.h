@@ -13,6 +13,7 @@
 #include <cawait/runtime.h>
 
 #include "core/host.h"
+#include "registry.h"
 #include "wheel.h"
 
 /* A task lies just below the root of its chain of frames, whose host fields it uses:
@@ -81,7 +82,7 @@ struct caw__loop {
     size_t ended_at_trim;
     caw_ns trim_time; /* or 0 */
 
-    struct caw__loop *next; /* in caw__loops */
+    _Atomic(struct caw__loop *) next; /* in caw__loops */
     struct caw__wheel wheel;
 };
 
@@ -115,7 +116,9 @@ void caw__free_unjoined(struct caw__loop *loop);
 void caw__task_leave_tree(struct caw__loop *loop, caw_task *task);
 
 /* group.c */
-void caw__group_init(caw_group *group);
+void caw__group_init(caw_group *group, struct caw__loop *loop);
+/* Panics if the group is open on another thread's loop. */
+void caw__group_check_loop(const caw_group *group);
 void caw__group_refill(struct caw__loop *loop, caw_group *group);
 /* Visits the tasks and groups below the loop's own group, each before what it holds. */
 struct caw__visitor {
@@ -162,11 +165,6 @@ void caw__free_extras(struct caw__loop *loop);
 void caw__report_tasks(const char *reason);
 void caw__report_suspect(caw_task *task);
 void caw__report_slow_task(caw_task *task, caw_ns held);
-
-/* registry.c */
-void caw__register_loop(struct caw__loop *loop);
-void caw__unregister_loop(struct caw__loop *loop);
-int caw__watch_dump_signal(void);
 
 static inline struct caw__loop *loop_or_null(void) {
     return (struct caw__loop *)caw__here.host;

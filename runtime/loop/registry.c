@@ -1,22 +1,30 @@
 /* The list of all loops, for debuggers and for the signal that CAW_DUMP_SIGNAL names.
  *
- * A handler cannot take the list's lock, so it leaves that to a thread, which exists only when the
- * variable is set. Each loop then prints its own tasks between two turns. */
+ * A handler cannot take the list's lock. So each change is one atomic store, and a loop that leaves
+ * waits for the handlers that may have seen it. Each loop prints its own tasks between two turns.
+ */
 #define _DEFAULT_SOURCE
 
-#include <semaphore.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "loop.h"
-#include "thread.h"
 
-struct caw__loop *caw__loops;
+_Atomic(struct caw__loop *) caw__loops;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sem_t dump_requests;
+static atomic_int running_handlers;
 static int watch_error;
+
+/* The link that points at the loop, or else the null one that ends the list. */
+static _Atomic(struct caw__loop *) *link_to(const struct caw__loop *loop) {
+    _Atomic(struct caw__loop *) *link = &caw__loops;
+    for (struct caw__loop *next = *link; next && next != loop; next = *link)
+        link = &next->next;
+    return link;
+}
 
 void caw__register_loop(struct caw__loop *loop) {
     pthread_mutex_lock(&lock);
@@ -27,28 +35,25 @@ void caw__register_loop(struct caw__loop *loop) {
 
 void caw__unregister_loop(struct caw__loop *loop) {
     pthread_mutex_lock(&lock);
-    struct caw__loop **link = &caw__loops;
-    while (*link != loop)
-        link = &(*link)->next;
-    *link = loop->next;
+    *link_to(loop) = loop->next;
     pthread_mutex_unlock(&lock);
+    while (running_handlers) /* on another thread */
+        sched_yield();
+}
+
+bool caw__loop_is_open(const struct caw__host *host) {
+    pthread_mutex_lock(&lock);
+    bool is_open = *link_to((const struct caw__loop *)host) != NULL;
+    pthread_mutex_unlock(&lock);
+    return is_open;
 }
 
 static void request_dump(int signal) {
-    int saved = errno;
     (void)signal;
-    sem_post(&dump_requests);
-    errno = saved;
-}
-
-static void *pass_requests_on(void *unused) {
-    while (sem_wait(&dump_requests) == 0 || errno == EINTR) {
-        pthread_mutex_lock(&lock);
-        for (struct caw__loop *loop = caw__loops; loop; loop = loop->next)
-            caw__call_attention(loop, ATTEND_DUMP);
-        pthread_mutex_unlock(&lock);
-    }
-    return unused;
+    running_handlers++;
+    for (struct caw__loop *loop = caw__loops; loop; loop = loop->next)
+        caw__call_attention(loop, ATTEND_DUMP);
+    running_handlers--;
 }
 
 /* 0 for a name that is not known. */
@@ -69,32 +74,26 @@ static int signal_named(const char *name) {
     return 0;
 }
 
-static void lock_for_fork(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void unlock_after_fork(void) {
-    pthread_mutex_unlock(&lock);
+static void forget_other_threads(void) {
+    struct caw__loop *own = loop_or_null();
+    pthread_mutex_init(&lock, NULL);
+    running_handlers = 0;
+    caw__loops = own;
+    if (own)
+        own->next = NULL;
 }
 
 static void start_watching(void) {
-    pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
+    pthread_atfork(NULL, NULL, forget_other_threads);
     const char *name = caw__setting("CAW_DUMP_SIGNAL");
     if (!name)
         return;
-    sem_init(&dump_requests, 0, 0);
     struct sigaction action = {.sa_handler = request_dump, .sa_flags = SA_RESTART};
     int signal = signal_named(name);
-    if (!signal || sigaction(signal, &action, NULL) < 0) {
+    if (!signal || sigaction(signal, &action, NULL) < 0)
         watch_error = caw__refuse_setting(
             "CAW_DUMP_SIGNAL",
             "USR1, USR2, QUIT, HUP or the number of a signal that can be caught");
-        return;
-    }
-    pthread_t thread;
-    watch_error = caw__start_thread(&thread, pass_requests_on, NULL);
-    if (!watch_error)
-        pthread_detach(thread);
 }
 
 int caw__watch_dump_signal(void) {

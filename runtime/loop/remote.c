@@ -2,6 +2,7 @@
  *
  * All that is published goes through a mutex, which a program's thread sanitizer can see even when
  * this library was built without it. */
+#include "locks.h"
 #include "loop.h"
 
 void caw_remote_wait_begin(caw_remote_wait *remote, bool holds_clock) {
@@ -51,15 +52,8 @@ void caw__read_mail(struct caw__loop *loop) {
 /* host_wake. Whoever takes a task out of WAKER_AWAITED completes its wait. */
 enum { WAKER_IDLE, WAKER_WOKEN, WAKER_AWAITED };
 
-static pthread_mutex_t *lock_waker(const caw_task *task) {
-    static pthread_mutex_t locks[] = {[0 ... 60] = PTHREAD_MUTEX_INITIALIZER};
-    pthread_mutex_t *lock = &locks[(uintptr_t)task % (sizeof locks / sizeof *locks)];
-    pthread_mutex_lock(lock);
-    return lock;
-}
-
 static void end_suspension(caw_task *task, int result) {
-    pthread_mutex_t *lock = lock_waker(task);
+    pthread_mutex_t *lock = caw__lock_address(task);
     bool is_awaited = task->root.host_wake == WAKER_AWAITED;
     task->root.host_wake = is_awaited ? WAKER_IDLE : result ? task->root.host_wake : WAKER_WOKEN;
     pthread_mutex_unlock(lock);
@@ -89,7 +83,7 @@ int caw__task_suspend(struct caw_suspend_co_wait *room, int *result) {
     if (task->root.host_flags & CAW__GUEST)
         return caw__guest_suspend(task, remote);
 
-    pthread_mutex_t *lock = lock_waker(task);
+    pthread_mutex_t *lock = caw__lock_address(task);
     bool was_woken = task->root.host_wake == WAKER_WOKEN;
     task->root.host_wake = was_woken ? WAKER_IDLE : WAKER_AWAITED;
     if (!was_woken) {

@@ -1,17 +1,10 @@
 /* Futures. Their locks live outside them, since a waiter may free one as soon as it is resolved. */
-#include <pthread.h>
+#include "loop/locks.h"
 
 #include <cawait.h>
 
-static pthread_mutex_t *lock_future(const caw_future *future) {
-    static pthread_mutex_t locks[] = {[0 ... 60] = PTHREAD_MUTEX_INITIALIZER};
-    pthread_mutex_t *lock = &locks[(uintptr_t)future % (sizeof locks / sizeof *locks)];
-    pthread_mutex_lock(lock);
-    return lock;
-}
-
 bool caw_future_resolve(caw_future *future, intptr_t value) {
-    pthread_mutex_t *lock = lock_future(future);
+    pthread_mutex_t *lock = caw__lock_address(future);
     bool is_first = !future->resolved;
     caw_waiter *waiters = future->waiters.first;
     if (is_first)
@@ -36,7 +29,7 @@ static struct caw_future_wait_co_wait *waiter_of(const caw_wait *wait) {
 
 static void abort_wait(caw_wait *wait) {
     struct caw_future_wait_co_wait *waiter = waiter_of(wait);
-    pthread_mutex_t *lock = lock_future(waiter->future);
+    pthread_mutex_t *lock = caw__lock_address(waiter->future);
     caw_queue *queue = waiter->place.queue;
     if (queue)
         caw_queue_remove(queue, &waiter->place);
@@ -57,7 +50,7 @@ int caw_future_wait_co_wait_start(struct caw_future_wait_co_wait *self, caw_cont
     if (caw_cancelled())
         return caw_wait_ready(&self->remote.wait, result, -ECANCELED);
 
-    pthread_mutex_t *lock = lock_future(future);
+    pthread_mutex_t *lock = caw__lock_address(future);
     bool is_resolved = future->resolved;
     if (is_resolved) {
         self->resolution = future->value;

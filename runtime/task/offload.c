@@ -1,28 +1,81 @@
-/* Thread pools, and blocking calls run on them. */
+/* Thread pools, and blocking calls run on them.
+ *
+ * A thread starts when a job finds none idle. Idle threads retire once the pool has gone a while
+ * without needing them all, so a trickle of jobs does not keep the threads of a burst alive. */
 #define _DEFAULT_SOURCE
 
 #include <pthread.h>
+#include <time.h>
 
+#include "loop/loop.h"
 #include "loop/thread.h"
 
 #include <cawait.h>
 
-enum { DEFAULT_THREADS = 64 };
+enum { DEFAULT_THREADS = 64, SIGNAL_STACK_SIZE = 64 * 1024 };
+#define IDLE_TIME (500 * CAW_MS)
 
 struct caw_pool {
+    struct caw__link link; /* in `pools` */
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     caw_queue jobs;
     size_t unfinished; /* jobs that are queued or running */
     size_t limit, started;
+    caw_ns retirement; /* when idle threads leave, unless all are needed again first */
     bool is_closing;
-    pthread_t *threads; /* NULL in the default pool, whose threads are never joined */
+    pthread_t *threads;
 };
 
-#define EMPTY_POOL(most)                                                                           \
-    {.lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER, .limit = (most)}
+static pthread_t default_threads[DEFAULT_THREADS];
+static caw_pool default_pool = {.limit = DEFAULT_THREADS, .threads = default_threads};
 
-static caw_pool default_pool = EMPTY_POOL(DEFAULT_THREADS);
+static struct caw__link pools = {&pools, &pools};
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned forks;
+
+/* Leaves the pool with no thread and no job. */
+static void reset(caw_pool *pool) {
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    *pool = (caw_pool){.link = pool->link, .limit = pool->limit, .threads = pool->threads};
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->has_work, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+static void lock_pools(void) {
+    pthread_mutex_lock(&pools_lock);
+}
+
+static void unlock_pools(void) {
+    pthread_mutex_unlock(&pools_lock);
+}
+
+static void reset_pools_in_child(void) {
+    forks++;
+    for (struct caw__link *link = pools.next; link != &pools; link = link->next)
+        reset(caw_container_of(link, caw_pool, link));
+    unlock_pools();
+}
+
+static void enlist(caw_pool *pool) {
+    reset(pool);
+    lock_pools();
+    list_append(&pools, &pool->link);
+    unlock_pools();
+}
+
+static void set_up(void) {
+    pthread_atfork(lock_pools, unlock_pools, reset_pools_in_child);
+    enlist(&default_pool);
+}
+
+static void set_up_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+}
 
 static size_t pool_size(size_t threads) {
     return sizeof(caw_pool) + threads * sizeof(pthread_t);
@@ -34,8 +87,9 @@ caw_pool *caw_pool_new(int threads) {
     caw_pool *pool = caw__block_alloc(pool_size((size_t)threads), _Alignof(caw_pool));
     if (!pool)
         return NULL;
-    *pool = (caw_pool)EMPTY_POOL((size_t)threads);
-    pool->threads = (pthread_t *)(void *)(pool + 1);
+    *pool = (caw_pool){.limit = (size_t)threads, .threads = (pthread_t *)(void *)(pool + 1)};
+    set_up_once();
+    enlist(pool);
     return pool;
 }
 
@@ -50,16 +104,39 @@ void caw_pool_free(caw_pool *pool) {
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->started; i++)
         pthread_join(pool->threads[i], NULL);
+    lock_pools();
+    list_remove(&pool->link);
+    unlock_pools();
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
     caw__block_free(pool, pool_size(pool->limit), _Alignof(caw_pool));
 }
 
-/* Returns NULL when the pool closes. */
+/* The caller holds the lock. Returns false if the thread is no longer needed. */
+static bool wait_for_work(caw_pool *pool) {
+    while (!pool->jobs.first && !pool->is_closing) {
+        if (caw__real_now() >= pool->retirement)
+            return false;
+        struct timespec limit = {(time_t)(pool->retirement / CAW_SEC),
+                                 (long)(pool->retirement % CAW_SEC)};
+        pthread_cond_timedwait(&pool->has_work, &pool->lock, &limit);
+    }
+    return true;
+}
+
+static void retire(caw_pool *pool) {
+    pthread_t *place = pool->threads;
+    while (!pthread_equal(*place, pthread_self()))
+        place++;
+    *place = pool->threads[--pool->started];
+    pthread_detach(pthread_self());
+}
+
+/* Returns NULL when the thread is to end. */
 static struct caw__offload_co_wait *take_job(caw_pool *pool) {
     pthread_mutex_lock(&pool->lock);
-    while (!pool->jobs.first && !pool->is_closing)
-        pthread_cond_wait(&pool->has_work, &pool->lock);
+    if (!wait_for_work(pool))
+        retire(pool);
     caw_waiter *place = caw_queue_pop(&pool->jobs);
     if (place)
         place->queue = NULL;
@@ -67,45 +144,41 @@ static struct caw__offload_co_wait *take_job(caw_pool *pool) {
     return place ? caw_container_of(place, struct caw__offload_co_wait, place) : NULL;
 }
 
-static void *work(void *own_pool) {
-    caw_pool *pool = own_pool;
-    for (struct caw__offload_co_wait *job = take_job(pool); job; job = take_job(pool)) {
-        caw_context context = {NULL, NULL, NULL, 0, 0};
-        errno = job->error;
-        caw__drive(job->call, &context);
-        job->error = errno;
-        pthread_mutex_lock(&pool->lock);
-        pool->unfinished--;
-        pthread_mutex_unlock(&pool->lock);
-        caw_remote_wait_complete(&job->remote, 0);
-    }
+static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
+    caw_context context = {NULL, NULL, NULL, 0, 0};
+    unsigned forks_before = forks;
+    errno = job->error;
+    caw__drive(job->call, &context);
+    job->error = errno;
+    if (forks != forks_before)
+        caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
+    pthread_mutex_lock(&pool->lock);
+    if (pool->unfinished-- >= pool->started)
+        pool->retirement = caw__real_now() + IDLE_TIME;
+    pthread_mutex_unlock(&pool->lock);
+    caw_remote_wait_complete(&job->remote, 0);
+}
+
+static void *work(void *pool) {
+    /* Without a stack of its own, a handler could not run when a call overflows the thread's. A
+     * sanitizer has set one already. */
+    char signal_stack[SIGNAL_STACK_SIZE];
+    stack_t before;
+    sigaltstack(NULL, &before);
+    if (before.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    for (struct caw__offload_co_wait *job = take_job(pool); job; job = take_job(pool))
+        run_job(pool, job);
+    sigaltstack(&before, NULL);
     return NULL;
-}
-
-/* The child of a fork has none of the threads. */
-static void reset_default_pool(void) {
-    default_pool = (caw_pool)EMPTY_POOL(DEFAULT_THREADS);
-}
-
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, reset_default_pool);
 }
 
 /* The caller holds the lock. Returns whether there is any thread to run one more job. */
 static bool staff(caw_pool *pool) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_t thread;
-    if (pool->unfinished < pool->started || pool->started == pool->limit)
-        return true;
-    pthread_once(&once, watch_forks);
-    if (caw__start_thread(&thread, work, pool) < 0)
-        return pool->started > 0;
-    if (pool->threads)
-        pool->threads[pool->started] = thread;
-    else
-        pthread_detach(thread);
-    pool->started++;
-    return true;
+    if (pool->unfinished >= pool->started && pool->started < pool->limit &&
+        caw__start_thread(&pool->threads[pool->started], work, pool) == 0)
+        pool->started++;
+    return pool->started > 0;
 }
 
 static void abort_job(caw_wait *wait) {
@@ -124,6 +197,7 @@ static void abort_job(caw_wait *wait) {
 
 static int submit(struct caw__offload_co_wait *job) {
     caw_pool *pool = job->pool;
+    set_up_once();
     pthread_mutex_lock(&pool->lock);
     bool has_thread = staff(pool);
     if (has_thread) {

@@ -6,6 +6,7 @@ typedef struct caw_group {
     struct caw__region region;
     struct caw__link children;
     caw_queue waiters;
+    struct caw__loop *loop;
     struct caw__errand errand;
     caw_coro *first_held, *last_held; /* children that the limit keeps from starting */
     size_t running, limit;

@@ -20,8 +20,9 @@ caw_async int caw_future_wait(caw_future *future, intptr_t *value);
 
 typedef struct caw_pool caw_pool;
 
-/* A pool that starts up to `threads` threads as they are needed. NULL if out of memory or if
- * `threads` is less than 1. Any thread may use it. */
+/* A pool that starts up to `threads` threads as they are needed, and retires idle ones. NULL if
+ * out of memory or if `threads` is less than 1. Any thread may use it, and so may a forked child.
+ */
 CAW__API caw_pool *caw_pool_new(int threads);
 
 /* Ends the pool's threads. Panics if an offload is still using it. NULL is ignored. */
