@@ -4,7 +4,14 @@
  * always in exactly one place, and a cancelled wait has moved nothing. */
 #include <string.h>
 
+#include "sync/tenancy.h"
+
 #include <cawait.h>
+
+static void check_loop(const struct caw__channel *channel) {
+    check_waiters(&channel->receivers, &channel->host, USED_ELSEWHERE("caw_channel"));
+    check_waiters(&channel->senders, &channel->host, USED_ELSEWHERE("caw_channel"));
+}
 
 static unsigned char *slot(struct caw__channel *channel, size_t index) {
     return (unsigned char *)(channel + 1) + index * channel->item_size;
@@ -51,6 +58,7 @@ struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
 }
 
 int caw__channel_try_send(struct caw__channel *channel, const void *item) {
+    check_loop(channel);
     caw_waiter *receiver = caw_queue_pop(&channel->receivers);
     if (receiver) {
         copy_item(channel, caw__place_for(receiver), item);
@@ -66,6 +74,7 @@ int caw__channel_try_send(struct caw__channel *channel, const void *item) {
 }
 
 int caw__channel_try_recv(struct caw__channel *channel, void *item) {
+    check_loop(channel);
     caw_waiter *sender = caw_queue_pop(&channel->senders);
     if (!sender) {
         if (!channel->count)
@@ -98,7 +107,7 @@ int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
-    caw_queue_push(&channel->senders, &self->waiter);
+    join_queue(&channel->senders, &channel->host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
@@ -108,7 +117,7 @@ int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
-    caw_queue_push(&channel->receivers, &self->waiter);
+    join_queue(&channel->receivers, &channel->host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 
@@ -117,7 +126,9 @@ size_t caw__channel_count(const struct caw__channel *channel) {
 }
 
 void caw__channel_close(struct caw__channel *channel) {
+    check_loop(channel);
     channel->is_closed = true;
+    channel->host = NULL;
     caw_queue_complete(&channel->receivers, -EPIPE);
     caw_queue_complete(&channel->senders, -EPIPE);
 }

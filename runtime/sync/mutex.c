@@ -2,7 +2,23 @@
  *
  * Unlocking hands the mutex straight to the first waiter. A condition's waiter that is signalled or
  * cancelled moves to the mutex's queue without running, and cancellation leaves it there. */
+#include "loop/registry.h"
+#include "sync/tenancy.h"
+
 #include <cawait.h>
+
+/* A mutex that was locked outside any loop, or by one that has ended, binds nobody. */
+static void claim(caw_mutex *mutex) {
+    if (CAW__LIKELY(mutex->host == caw__here.host))
+        return;
+    if (mutex->locked && caw__loop_is_open(mutex->host))
+        caw__fail("a caw_mutex is used while a task of another thread's loop holds it");
+    mutex->host = caw__here.host;
+}
+
+static void check_cond(const caw_cond *cond) {
+    check_waiters(&cond->waiters, &cond->host, USED_ELSEWHERE("caw_cond"));
+}
 
 static struct caw__lock_waiter *waiter_of(const caw_wait *wait) {
     return caw_container_of(wait, struct caw__lock_waiter, waiter.wait);
@@ -24,6 +40,7 @@ static void describe_mutex(const caw_wait *wait, FILE *out) {
 }
 
 int caw_mutex_try_lock(caw_mutex *mutex) {
+    claim(mutex);
     if (mutex->locked)
         return -EAGAIN;
     mutex->locked = true;
@@ -51,6 +68,7 @@ static bool is_held_here(const caw_mutex *mutex) {
 }
 
 void caw_mutex_unlock(caw_mutex *mutex) {
+    claim(mutex);
     if (!is_held_here(mutex))
         caw__fail(mutex->locked ? "caw_mutex_unlock of a mutex that another task holds"
                                 : "caw_mutex_unlock of a mutex that is not locked");
@@ -66,6 +84,7 @@ static void relock(caw_waiter *waiter, int outcome) {
     struct caw__lock_waiter *self = waiter_of(&waiter->wait);
     self->outcome = outcome;
     waiter->wait.type = &type;
+    claim(self->mutex);
     if (self->mutex->locked)
         caw_queue_push(&self->mutex->waiters, waiter);
     else
@@ -82,17 +101,20 @@ int caw_cond_wait_co_wait_start(struct caw_cond_wait_co_wait *self, caw_context 
                                 int *result, caw_cond *cond, caw_mutex *mutex) {
     static const caw_wait_type type = {"condition", abort_cond_wait, caw_queue_describe};
     (void)context;
+    check_cond(cond);
+    claim(mutex);
     if (!is_held_here(mutex))
         caw__fail("caw_cond_wait without holding the mutex");
     if (caw_cancelled())
         return caw_wait_ready(&self->lock.waiter.wait, result, -ECANCELED);
     caw_mutex_unlock(mutex);
     self->lock.mutex = mutex;
-    caw_queue_push(&cond->waiters, &self->lock.waiter);
+    join_queue(&cond->waiters, &cond->host, &self->lock.waiter);
     return caw_wait_park(&self->lock.waiter.wait, &type);
 }
 
 void caw_cond_signal(caw_cond *cond) {
+    check_cond(cond);
     caw_waiter *waiter = caw_queue_pop(&cond->waiters);
     if (waiter)
         relock(waiter, 0);

@@ -1,11 +1,18 @@
 /* Semaphores. A release hands its permit straight to the first waiter. */
+#include "sync/tenancy.h"
+
 #include <cawait.h>
+
+static void check_loop(const caw_semaphore *semaphore) {
+    check_waiters(&semaphore->waiters, &semaphore->host, USED_ELSEWHERE("caw_semaphore"));
+}
 
 void caw_semaphore_init(caw_semaphore *semaphore, size_t permits) {
     *semaphore = (caw_semaphore){.permits = permits};
 }
 
 int caw_semaphore_try_acquire(caw_semaphore *semaphore) {
+    check_loop(semaphore);
     if (!semaphore->permits)
         return -EAGAIN;
     semaphore->permits--;
@@ -20,11 +27,12 @@ int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co_wait *se
     int outcome = caw_cancelled() ? -ECANCELED : caw_semaphore_try_acquire(semaphore);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
-    caw_queue_push(&semaphore->waiters, &self->waiter);
+    join_queue(&semaphore->waiters, &semaphore->host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &type);
 }
 
 void caw_semaphore_release(caw_semaphore *semaphore) {
+    check_loop(semaphore);
     caw_waiter *next = caw_queue_pop(&semaphore->waiters);
     if (next)
         caw_wait_complete(&next->wait, 0);

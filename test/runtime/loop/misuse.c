@@ -1,6 +1,7 @@
 // Misuse panics with a message that names it, and so does a bad setting.
 // RUN: %build -Wno-blocking-call %s -o %t
-// RUN: for n in $(seq 0 12); do not --crash %t $n; done 2>&1 | FileCheck %s
+// RUN: for n in $(seq 0 12); do not --crash %t $n || exit 1; done 2>%t.log
+// RUN: FileCheck %s <%t.log
 // RUN: not env CAW_CLOCK=sundial %t 2>&1 | FileCheck %s --check-prefix=SETTING
 // RUN: not env CAW_BACKEND=abacus %t 2>&1 | FileCheck %s --check-prefix=SETTING
 // RUN: not env CAW_SLOW_TASK_MS=soon %t 2>&1 | FileCheck %s --check-prefix=SETTING

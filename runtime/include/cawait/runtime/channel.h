@@ -8,6 +8,7 @@
 /* The ring of items follows. */
 struct caw__channel {
     caw_queue receivers, senders;
+    struct caw__host *host; /* the loop of the latest waiter; NULL once closed */
     size_t item_size, capacity;
     size_t first, count;
     bool is_closed;
@@ -84,9 +85,9 @@ CAW__INLINE int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait
                                                 size_t size) {
 #if CAW__INLINE_STATE
     caw_waiter *receiver = channel->receivers.first;
-    if (CAW__LIKELY(receiver && !(caw__here.root->host_flags & CAW__CANCELLED) &&
-                    caw__here.budget > 0 && caw__is_plain_wait(&receiver->wait) &&
-                    caw__place_for(receiver))) {
+    if (CAW__LIKELY(receiver && channel->host == caw__here.host &&
+                    !(caw__here.root->host_flags & CAW__CANCELLED) && caw__here.budget > 0 &&
+                    caw__is_plain_wait(&receiver->wait) && caw__place_for(receiver))) {
         caw__here.budget--;
         caw_queue_pop(&channel->receivers);
         caw__complete_plain_wait(&receiver->wait, 0);
@@ -104,7 +105,7 @@ CAW__INLINE int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait
                                                 caw_context *context, int *result,
                                                 struct caw__channel *channel, void *item) {
 #if CAW__INLINE_STATE
-    if (CAW__LIKELY(!channel->count && !channel->senders.first && !channel->is_closed &&
+    if (CAW__LIKELY(!channel->count && !channel->senders.first && channel->host == caw__here.host &&
                     caw__in_plain_task())) {
         self->item = item;
         caw_queue_push(&channel->receivers, &self->waiter);

@@ -1,7 +1,10 @@
 /* Mutexes, semaphores, events and conditions for the tasks of one loop. Part of <cawait/runtime.h>.
  *
  * All serve their waiters in order. Each wait gives 0 or -ECANCELED. What has been handed to a
- * waiter is its own, even if it is cancelled before it runs again. */
+ * waiter is its own, even if it is cancelled before it runs again.
+ *
+ * One that no task holds or waits on may pass to another loop. Until then its `host` names the
+ * loop, and a use from another thread is a panic. */
 #ifndef CAWAIT_RUNTIME_SYNC_H
 #define CAWAIT_RUNTIME_SYNC_H
 
@@ -10,6 +13,7 @@ typedef struct caw_mutex {
     caw_queue waiters;
     caw_task *owner; /* NULL if any task may unlock it */
     bool locked;
+    struct caw__host *host;
 } caw_mutex;
 
 caw_async int caw_mutex_lock(caw_mutex *mutex);
@@ -23,6 +27,7 @@ CAW__API void caw_mutex_unlock(caw_mutex *mutex);
 typedef struct caw_semaphore {
     caw_queue waiters;
     size_t permits;
+    struct caw__host *host;
 } caw_semaphore;
 
 CAW__API void caw_semaphore_init(caw_semaphore *semaphore, size_t permits);
@@ -36,6 +41,7 @@ CAW__API void caw_semaphore_release(caw_semaphore *semaphore);
 typedef struct caw_event {
     caw_queue waiters;
     bool is_set;
+    struct caw__host *host;
 } caw_event;
 
 caw_async int caw_event_wait(caw_event *event);
@@ -48,6 +54,7 @@ CAW__API bool caw_event_is_set(const caw_event *event);
 /* Zero is a condition with no waiters. */
 typedef struct caw_cond {
     caw_queue waiters;
+    struct caw__host *host;
 } caw_cond;
 
 /* Unlocks the mutex and waits for a signal. It returns holding the mutex, even when cancelled. */
