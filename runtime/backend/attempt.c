@@ -15,6 +15,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <cawait/runtime.h>
+
 /* What a terminal that polls as writable is sure to take. */
 enum { TERMINAL_ROOM = 256 };
 
@@ -88,7 +90,9 @@ static ssize_t move_in_terminal(struct transfer transfer, int flags) {
         return move_within(transfer, TERMINAL_ROOM);
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", transfer.fd);
+    caw__reserve_stdio();
     int own = open(path, (flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    caw__release_stdio();
     if (own < 0)
         return move_within(transfer, TERMINAL_ROOM);
     transfer.fd = own;

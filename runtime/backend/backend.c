@@ -10,6 +10,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <cawait/runtime.h>
+
 static const struct caw__driver *const best_first[] = {
 #ifdef CAW_HAVE_LIBURING
     &caw__uring_driver,
@@ -51,32 +53,16 @@ static int open_driver(const struct caw__driver *driver, struct caw__backend **o
     return 0;
 }
 
-/* If our descriptors took the numbers of closed standard streams, a read of stdin would wait for
- * ever, and a printf would wake the loop. Returns a bit for each number that is now filled. */
-static unsigned fill_standard_streams(void) {
-    unsigned filled = 0;
-    for (int number = 0; number <= STDERR_FILENO; number++) {
-        int fd = fcntl(number, F_GETFD) < 0 ? open("/", O_PATH | O_CLOEXEC) : -1;
-        if (fd > STDERR_FILENO)
-            close(fd);
-        else if (fd >= 0)
-            filled |= 1U << fd;
-    }
-    return filled;
-}
-
 int caw__backend_create(const char *name, struct caw__backend **backend) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, count_forks);
-    unsigned filled = fill_standard_streams();
+    caw__reserve_stdio();
     bool any = !name || !*name;
     int error = !any && strcmp(name, "io_uring") == 0 ? -ENOSYS : -EINVAL;
     for (size_t i = 0; error && i < sizeof best_first / sizeof best_first[0]; i++)
         if (any || strcmp(name, best_first[i]->name) == 0)
             error = open_driver(best_first[i], backend);
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (filled & (1U << fd))
-            close(fd);
+    caw__release_stdio();
     return error;
 }
 
@@ -106,7 +92,10 @@ void caw__backend_clear_wake(struct caw__backend *backend) {
 }
 
 int caw__backend_descriptor(struct caw__backend *backend) {
-    return backend->driver->descriptor(backend);
+    caw__reserve_stdio();
+    int fd = backend->driver->descriptor(backend);
+    caw__release_stdio();
+    return fd;
 }
 
 int64_t caw__backend_flush(struct caw__backend *backend) {

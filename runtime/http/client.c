@@ -92,8 +92,10 @@ static int run_transfers(caw_http *http) {
     struct epoll_event events[BATCH];
     CURLMcode code = CURLM_OK;
     int count = epoll_wait(http->epoll_fd, events, BATCH, 0);
+    caw__reserve_stdio(); /* libcurl makes sockets here */
     for (int i = 0; i < count && code == CURLM_OK; i++)
         code = act_on(http, events[i]);
+    caw__release_stdio();
     collect_finished(http);
     return code == CURLM_OK ? 0 : code == CURLM_OUT_OF_MEMORY ? -ENOMEM : -EIO;
 }
@@ -152,7 +154,9 @@ int caw_http_new(caw_http **made) {
     if (!http)
         return -ENOMEM;
     *http = (caw_http){.epoll_fd = -1, .timer_fd = -1};
+    caw__reserve_stdio();
     int error = open_client(http);
+    caw__release_stdio();
     if (error)
         caw_http_free(http);
     else

@@ -32,7 +32,9 @@ static int copy_for_child(int fd, int *theirs) {
 
 static int plumb_pipe(int target, struct plumbing *plumbing) {
     int ends[2], their_end = target == STDIN_FILENO ? 0 : 1;
+    caw__reserve_stdio();
     int error = caw_pipe(ends);
+    caw__release_stdio();
     if (error)
         return error;
     plumbing->ours[target] = ends[1 - their_end];
@@ -136,7 +138,9 @@ int caw_process_start(caw_process *process, const char *const *argv,
     process->out = plumbing.ours[STDOUT_FILENO];
     process->err = plumbing.ours[STDERR_FILENO];
     process->caw__status = -EINPROGRESS;
+    caw__reserve_stdio();
     process->caw__pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    caw__release_stdio();
     caw__fd_forget(process->caw__pidfd);
     return 0;
 }

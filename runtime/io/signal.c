@@ -11,6 +11,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "core/resident.h"
 #include "fd.h"
 
 #include <cawait/keywords.h>
@@ -69,7 +70,9 @@ static int begin_watch(int signo) {
     struct watch *watch = &watches[signo];
     if (atomic_load(&watch->active))
         return 0;
+    caw__reserve_stdio();
     watch->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    caw__release_stdio();
     if (watch->fd < 0)
         return -errno;
     caw__fd_forget(watch->fd);

@@ -44,4 +44,9 @@ CAW__API void caw_dump_tasks(FILE *out);
 /* For the I/O calls: this thread's back end, or NULL. */
 CAW__API struct caw__backend *caw__loop_backend(void);
 
+/* A descriptor that is made between these two is above 2, even if standard streams are closed. They
+ * work on any thread and nest, and the second keeps errno. */
+CAW__API void caw__reserve_stdio(void);
+CAW__API void caw__release_stdio(void);
+
 #endif
