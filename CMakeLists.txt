@@ -16,6 +16,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     string(PREPEND CMAKE_C_FLAGS "-O2 -g ")
 endif()
 
+set(abi_header "${PROJECT_SOURCE_DIR}/runtime/include/cawait/core/abi.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${abi_header}")
+file(STRINGS "${abi_header}" cawait_abi REGEX "^#define CAW__ABI ")
+string(REGEX MATCH "[0-9]+$" cawait_abi "${cawait_abi}")
+math(EXPR cawait_soversion "${cawait_abi} - 1")
+
 # The build tree is laid out like an installation, so the tool finds its parts in one way only.
 include(GNUInstallDirs)
 foreach(kind bindir libdir libexecdir includedir datadir)

@@ -110,7 +110,8 @@ endfunction()
 set(export_map "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/*.h)
 add_custom_command(OUTPUT "${export_map}"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${export_map}" -P "${CMAKE_CURRENT_SOURCE_DIR}/package/exports.cmake"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${export_map}" -DSOVERSION=${cawait_soversion}
+        -P "${CMAKE_CURRENT_SOURCE_DIR}/package/exports.cmake"
     DEPENDS package/exports.cmake ${public_headers} VERBATIM)
 add_custom_target(cawait-exports DEPENDS "${export_map}")
 
@@ -129,7 +130,8 @@ foreach(library IN LISTS libraries)
     add_dependencies(${library}-shared cawait-exports)
     # A program holds one runtime: a shared library's need of it overrides the program's own choice.
     set_target_properties(${library}-shared PROPERTIES
-        VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${export_map}"
+        VERSION ${cawait_soversion}.${PROJECT_VERSION} SOVERSION ${cawait_soversion}
+        LINK_DEPENDS "${export_map}"
         INTERFACE_LINK_LIBRARIES_DIRECT cawait::${shared_name}
         INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE cawait::${short_name})
     if(NOT library STREQUAL "cawait")

@@ -48,7 +48,7 @@ set(passes_directory "${PROJECT_BINARY_DIR}/${cawait_libexecdir}/cawait")
 file(RELATIVE_PATH driver_to_prefix "${driver_directory}" "${PROJECT_BINARY_DIR}")
 file(RELATIVE_PATH passes_to_prefix "${passes_directory}" "${PROJECT_BINARY_DIR}")
 configure_file(host/config.h.in generated/config.h ESCAPE_QUOTES @ONLY)
-target_include_directories(cawait-tool-host PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_include_directories(cawait-tool-base PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 add_executable(cawait-passes runner/main.c)
 target_link_libraries(cawait-passes PRIVATE cawait-tool-runner)

@@ -2,6 +2,8 @@
  * rely on the frame's size. */
 #include "plan/planner.h"
 
+#include "config.h"
+
 enum { FINGERPRINT_DIGITS = 8 };
 
 static void add_text(GString *facts, const struct unit *unit, const struct range *text) {
@@ -59,5 +61,5 @@ const char *fingerprint_of(const struct unit *unit, const struct function *funct
             add_callee(facts, loop->callee);
     add_frames_in_types(facts, unit, function);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
-    return arena_format(unit->arena, "_%.*s", FINGERPRINT_DIGITS, digest);
+    return arena_format(unit->arena, "_abi" CONFIG_ABI "_%.*s", FINGERPRINT_DIGITS, digest);
 }

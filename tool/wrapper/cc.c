@@ -10,6 +10,7 @@
 #include "host/words.h"
 #include "wrapper/compiler.h"
 #include "wrapper/disguise.h"
+#include "wrapper/link.h"
 #include "wrapper/step.h"
 
 #include <glib/gstdio.h>
@@ -137,6 +138,8 @@ static void warn_of_coverage_mapping(const struct job *job) {
 static int run_job(struct job *job, const char *const *argv, bool may_replace) {
     const struct options *options = &job->options;
     job->links = links(options);
+    if (job->links && !link_check_versions(options))
+        return STATUS_ERROR;
     job->inputs = g_new0(struct input, options->count + 1);
     for (size_t i = 0; i < options->count; i++)
         if (options->arguments[i].role == ROLE_INPUT)

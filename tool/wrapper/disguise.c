@@ -1,5 +1,6 @@
 #include "wrapper/disguise.h"
 
+#include "config.h"
 #include "host/install.h"
 #include "host/output.h"
 #include "host/process.h"
@@ -115,7 +116,7 @@ const char *disguise_path(const struct input *input) {
 }
 
 void disguise_add_macros(GPtrArray *command) {
-    words_add_all(command, (const char *[]){"-D__CAWAIT__=1", "-DCAW__OUTPUT=1", NULL});
+    words_add_all(command, (const char *[]){"-D__CAWAIT__=1", ("-DCAW__OUTPUT=" CONFIG_ABI), NULL});
 }
 
 void disguise_add_flags(const struct input *input, const struct options *options,

@@ -1,6 +1,8 @@
 #include "wrapper/link.h"
 
+#include "config.h"
 #include "host/install.h"
+#include "host/report.h"
 #include "host/words.h"
 #include "wrapper/includes.h"
 #include "wrapper/symbols.h"
@@ -79,6 +81,47 @@ static unsigned uses_of_arguments(const struct options *options) {
     }
     symbols_clear(&theirs);
     return uses;
+}
+
+/* Only in version 1 did a frame's fingerprint follow with no version before it. */
+static gboolean names_first_version(void *name, void *value, void *unused) {
+    (void)value, (void)unused;
+    return (strstr(name, "_co_init_") || strstr(name, "_co_place_")) &&
+           g_regex_match_simple("_co_(init|place)_[0-9a-f]{8}$", name, G_REGEX_RAW, 0);
+}
+
+/* Whether a name lacks the suffix that <cawait/core/abi.h> gives it. */
+static bool lacks_version(const struct options *options, GHashTable *names) {
+    g_autoptr(GHashTable) current = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(names, NULL);
+    for (const char **name = all; *name; name++)
+        if (!g_str_has_suffix(*name, "_abi" CONFIG_ABI) &&
+            (g_str_has_prefix(*name, "caw__") || g_str_has_suffix(*name, "_co_wait_start")))
+            g_hash_table_add(current, g_strconcat(*name, "_abi" CONFIG_ABI, NULL));
+    return g_hash_table_size(current) && provides(options, "libcawait", current);
+}
+
+static bool is_outdated(const struct options *options, const struct argument *argument) {
+    struct symbols theirs = symbols_new("caw_");
+    theirs.infix = "_co_";
+    read_argument(&theirs, options, argument);
+    bool outdated = g_hash_table_find(theirs.defined, names_first_version, NULL) ||
+                    g_hash_table_find(theirs.undefined, names_first_version, NULL) ||
+                    lacks_version(options, theirs.undefined);
+    symbols_clear(&theirs);
+    return outdated;
+}
+
+bool link_check_versions(const struct options *options) {
+    bool all_current = true;
+    each_argument (argument, options) {
+        bool is_source = argument->role == ROLE_INPUT && argument->language;
+        if (!is_source && is_outdated(options, argument))
+            all_current = report_error("'%s%s' was built for an older version of cawait: translate "
+                                       "and compile its sources again",
+                                       argument->role == ROLE_LIBRARY ? "-l" : "", argument->value);
+    }
+    return all_current;
 }
 
 /* As from pkg-config: the command has chosen its runtime itself. */

@@ -8,4 +8,7 @@
  * (see includes.h) for its sources. A link that needs none gets nothing. */
 void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *command);
 
+/* Reports each object and library that was built for an older runtime. False if there is one. */
+bool link_check_versions(const struct options *options);
+
 #endif

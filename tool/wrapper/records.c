@@ -70,7 +70,7 @@ bool records_mend_database(const struct job *job) {
     /* The flags of disguise.c, as clang writes them in JSON. */
     g_autoptr(GRegex) ours =
         g_regex_new(", \"-Xclang\", \"-remap-file\", \"-Xclang\", \"([^\"\\\\]|\\\\.)*\""
-                    "|, \"-D(\", \")?(__CAWAIT__|CAW__OUTPUT)=1\""
+                    "|, \"-D(\", \")?(__CAWAIT__|CAW__OUTPUT)=[0-9]+\""
                     "|, \"-ffile-prefix-map=[^\"]*/cawait-[^\"]*/=[^\"]*\"",
                     G_REGEX_RAW, 0, NULL);
     g_autofree char *mended =

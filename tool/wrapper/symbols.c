@@ -42,7 +42,9 @@ static uint64_t number(struct bytes bytes, bool big_endian) {
 }
 
 static void add(struct symbols *symbols, struct bytes name, bool is_defined) {
-    if (starts_with(name, symbols->prefix))
+    const char *infix = symbols->infix;
+    if (starts_with(name, symbols->prefix) ||
+        (infix && memmem(name.at, name.size, infix, strlen(infix))))
         g_hash_table_add(is_defined ? symbols->defined : symbols->undefined,
                          g_strndup(name.at, name.size));
 }
@@ -215,7 +217,8 @@ void symbols_read_source(struct symbols *symbols, const char *path) {
 }
 
 struct symbols symbols_new(const char *prefix) {
-    return (struct symbols){prefix, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    return (struct symbols){prefix, NULL,
+                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 

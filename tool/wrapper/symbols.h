@@ -6,9 +6,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Two sets of names. Only the names that start with `prefix` are collected. */
+/* Two sets of names. Only the names that start with `prefix`, or hold `infix`, are collected. */
 struct symbols {
-    const char *prefix;
+    const char *prefix, *infix;
     GHashTable *defined, *undefined;
 };
 

@@ -128,10 +128,6 @@ void *memset(void *, int, size_t);
 #define CAW__ADDRESS(...) ((void *)(uintptr_t)&(__VA_ARGS__))
 #define CAW__ZERO(object) caw__memset(CAW__ADDRESS(object), 0, sizeof(object))
 
-/* Only output of earlier releases uses this. */
-#define CAW__KEEP(slot, ...)                                                                       \
-    (*(__typeof__(&(slot)))caw__copy(&(slot), sizeof(slot), (__typeof__(slot)[1]){(__VA_ARGS__)}))
-
 CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
     return caw__memcpy(to, (const void *)(uintptr_t)from, size);
 }

@@ -6,11 +6,6 @@
 #ifndef CAWAIT_CORE_FRAME_H
 #define CAWAIT_CORE_FRAME_H
 
-#define CAW__ABI 1
-#if defined(CAW__OUTPUT) && CAW__OUTPUT != CAW__ABI
-#error "this file was generated for another version of cawait's headers: translate it again"
-#endif
-
 #define CAW_NOMEM (-12)
 #define CAW_CANCELED (-125)
 

@@ -1,0 +1,5 @@
+#include <cawait/keywords.h>
+
+generator(int) void numbers(int first) {
+    yield(first);
+}
