@@ -30,6 +30,7 @@ static struct watch {
 } watches[NSIG];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sigset_t mask_before_fork; /* under the lock */
 
 static void note_signal(int signo) {
     struct watch *watch = &watches[signo];
@@ -52,18 +53,35 @@ static void end_watch(int signo) {
     close(watch->fd);
 }
 
-/* Otherwise a forked child's signals would arrive in the parent. */
+/* A child shares the eventfds, so its signals would arrive in the parent. They are held back until
+ * its watches have ended, since the parent may send one before the child has run at all. */
+static void begin_fork(void) {
+    sigset_t watched;
+    sigemptyset(&watched);
+    pthread_mutex_lock(&lock);
+    for (int signo = 1; signo < NSIG; signo++)
+        if (atomic_load(&watches[signo].active))
+            sigaddset(&watched, signo);
+    pthread_sigmask(SIG_BLOCK, &watched, &mask_before_fork);
+}
+
+static void end_fork(void) {
+    sigset_t mask = mask_before_fork;
+    pthread_mutex_unlock(&lock);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
 static void end_watches_in_child(void) {
-    pthread_mutex_init(&lock, NULL);
     for (int signo = 1; signo < NSIG; signo++) {
         atomic_store(&watches[signo].handlers, 0);
         watches[signo].waiters = NULL;
         end_watch(signo);
     }
+    end_fork();
 }
 
 static void prepare_for_forks(void) {
-    pthread_atfork(NULL, NULL, end_watches_in_child);
+    pthread_atfork(begin_fork, end_fork, end_watches_in_child);
 }
 
 static int begin_watch(int signo) {
