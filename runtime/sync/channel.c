@@ -9,8 +9,8 @@
 #include <cawait.h>
 
 static void check_loop(const struct caw__channel *channel) {
-    check_waiters(&channel->receivers, &channel->host, USED_ELSEWHERE("caw_channel"));
-    check_waiters(&channel->senders, &channel->host, USED_ELSEWHERE("caw_channel"));
+    check_waiters(&channel->receivers, &channel->receiving_host, USED_ELSEWHERE("caw_channel"));
+    check_waiters(&channel->senders, &channel->sending_host, USED_ELSEWHERE("caw_channel"));
 }
 
 static unsigned char *slot(struct caw__channel *channel, size_t index) {
@@ -65,6 +65,7 @@ int caw__channel_try_send(struct caw__channel *channel, const void *item) {
         caw_wait_complete(&receiver->wait, 0);
         return 0;
     }
+    channel->receiving_host = NULL; /* the item will be in the ring, or with a waiting sender */
     if (channel->is_closed)
         return -EPIPE;
     if (channel->count == channel->capacity)
@@ -107,7 +108,7 @@ int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
-    join_queue(&channel->senders, &channel->host, &self->waiter);
+    join_queue(&channel->senders, &channel->sending_host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
@@ -117,7 +118,7 @@ int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
-    join_queue(&channel->receivers, &channel->host, &self->waiter);
+    join_queue(&channel->receivers, &channel->receiving_host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 
@@ -128,7 +129,7 @@ size_t caw__channel_count(const struct caw__channel *channel) {
 void caw__channel_close(struct caw__channel *channel) {
     check_loop(channel);
     channel->is_closed = true;
-    channel->host = NULL;
+    channel->receiving_host = NULL;
     caw_queue_complete(&channel->receivers, -EPIPE);
     caw_queue_complete(&channel->senders, -EPIPE);
 }

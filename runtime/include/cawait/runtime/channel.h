@@ -8,7 +8,8 @@
 /* The ring of items follows. */
 struct caw__channel {
     caw_queue receivers, senders;
-    struct caw__host *host; /* the loop of the latest waiter; NULL once closed */
+    /* The loops of those who wait. The first is NULL unless a receive would have to wait. */
+    struct caw__host *receiving_host, *sending_host;
     size_t item_size, capacity;
     size_t first, count;
     bool is_closed;
@@ -85,7 +86,7 @@ CAW__INLINE int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait
                                                 size_t size) {
 #if CAW__INLINE_STATE
     caw_waiter *receiver = channel->receivers.first;
-    if (CAW__LIKELY(receiver && channel->host == caw__here.host &&
+    if (CAW__LIKELY(receiver && channel->receiving_host == caw__here.host &&
                     !(caw__here.root->host_flags & CAW__CANCELLED) && caw__here.budget > 0 &&
                     caw__is_plain_wait(&receiver->wait) && caw__place_for(receiver))) {
         caw__here.budget--;
@@ -105,8 +106,7 @@ CAW__INLINE int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait
                                                 caw_context *context, int *result,
                                                 struct caw__channel *channel, void *item) {
 #if CAW__INLINE_STATE
-    if (CAW__LIKELY(!channel->count && !channel->senders.first && channel->host == caw__here.host &&
-                    caw__in_plain_task())) {
+    if (CAW__LIKELY(channel->receiving_host == caw__here.host && caw__in_plain_task())) {
         self->item = item;
         caw_queue_push(&channel->receivers, &self->waiter);
         return caw__park_plain_task(&self->waiter.wait, &caw__receiving);
