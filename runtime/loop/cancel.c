@@ -45,20 +45,56 @@ static void interrupt(caw_task *task) {
         wait->type->abort(wait);
 }
 
-void caw__cancel_within(caw_task *task, const struct caw__region *region) {
+static caw_scope *scope_of(const struct caw__region *region) {
+    return caw_container_of(region, caw_scope, region);
+}
+
+/* Regions point outwards, which is all that entering and leaving them needs. This makes the task's
+ * scopes point inwards too, and passes each only once, however many of them are cancelled. */
+static void link_scopes(const caw_task *task) {
+    struct caw__region *inner = NULL;
+    for (struct caw__region *in = task->region; in->owner == task; in = in->outer) {
+        if (in->kind == REGION_GROUP)
+            continue;
+        if (in->kind != REGION_SHIELD) {
+            scope_of(in)->inner = inner;
+            if (in->linked)
+                return;
+            in->linked = true;
+        }
+        inner = in;
+    }
+}
+
+/* Spreads inwards as far as a shield, or a scope that is filled already, and returns that one. */
+static struct caw__region *spread_inwards(caw_scope *scope) {
+    link_scopes(scope->region.owner);
+    struct caw__region *in = &scope->region;
+    for (; in && in->kind != REGION_SHIELD && !in->spread; in = scope_of(in)->inner)
+        in->spread = true;
+    return in;
+}
+
+static struct caw__region *outermost_shield(const caw_task *task) {
+    struct caw__region *shield = NULL;
+    for (struct caw__region *in = task->region; in->owner == task; in = in->outer)
+        if (in->kind == REGION_SHIELD)
+            shield = in;
+    return shield;
+}
+
+void caw__cancel_within(caw_task *task, caw_scope *scope) {
     if (task == this_loop()->spared)
         return;
-    struct caw__region *outermost_shield = NULL;
-    for (struct caw__region *in = task->region; in != region && in->owner == task; in = in->outer)
-        if (in->kind == REGION_SHIELD)
-            outermost_shield = in;
-    struct caw__region *first = outermost_shield ? outermost_shield : task->region;
-    for (struct caw__region *in = first; in != region && in->owner == task; in = in->outer)
+    const struct caw__region *end = scope ? &scope->region : NULL;
+    struct caw__region *barrier = scope ? spread_inwards(scope) : outermost_shield(task);
+    struct caw__region *first = barrier ? barrier : task->region;
+    for (struct caw__region *in = first; in != end && in->owner == task; in = in->outer)
         in->outer_cancelled = true;
 
-    if (!outermost_shield)
+    if (!barrier)
         interrupt(task);
-    for (struct caw__region *in = first; in != region && in->owner == task; in = in->outer)
+    for (struct caw__region *in = first; in != end && in->owner == task; in = in->outer)
         if (in->kind == REGION_GROUP)
             caw_group_cancel(group_of(in));
 }

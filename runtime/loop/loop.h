@@ -129,8 +129,8 @@ struct caw__visitor {
 void caw__visit_tasks(struct caw__loop *loop, const struct caw__visitor *visitor);
 
 /* cancel.c */
-/* Cancels what is inside one of the task's regions, or with NULL the whole task. */
-void caw__cancel_within(caw_task *task, const struct caw__region *region);
+/* Cancels what is inside one of the task's scopes, or with NULL the whole task. */
+void caw__cancel_within(caw_task *task, caw_scope *scope);
 void caw__run_errand(struct caw__errand *errand, void (*run)(struct caw__errand *));
 /* Records that cancellation has ended a wait of the task. */
 void caw__note_interruption(caw_task *task);
@@ -222,7 +222,10 @@ static inline void task_attach(caw_task *task, caw_group *group) {
 }
 
 static inline void region_enter(struct caw__region *region, caw_task *task, uint8_t kind) {
-    *region = (struct caw__region){task->region, task, kind, 0, task_is_cancelled(task), 0, 0};
+    *region = (struct caw__region){.outer = task->region,
+                                   .owner = task,
+                                   .kind = kind,
+                                   .outer_cancelled = task_is_cancelled(task)};
     task->region = region;
 }
 

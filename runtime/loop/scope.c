@@ -54,7 +54,7 @@ void caw_scope_cancel(caw_scope *scope) {
         return;
     caw_timer_stop(&scope->timer);
     scope->region.cancelled = true;
-    caw__cancel_within(scope->region.owner, &scope->region);
+    caw__cancel_within(scope->region.owner, scope);
 }
 
 static void expire(caw_timer *timer) {

@@ -34,6 +34,8 @@ struct caw__region {
     uint8_t outer_cancelled;   /* whether a wait just outside it would be cancelled */
     uint8_t interrupted;       /* its own cancellation has ended a wait */
     uint8_t outer_interrupted; /* one from outside has ended a wait inside it */
+    uint8_t linked;            /* a scope: every scope around it knows the next one inside */
+    uint8_t spread;            /* a scope: its own or an outer one's cancellation has filled it */
 };
 
 /* Generated code puts these around a `defer` that awaits. The shield lives in the frame. */

@@ -5,6 +5,7 @@
 typedef struct caw_scope {
     struct caw__region region;
     caw_timer timer;
+    struct caw__region *inner; /* the next scope or shield inside, set only to cancel */
 } caw_scope;
 
 /* Declares `caw_scope name`. From its deadline to the end of the block, every wait is cancelled. */
