@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #define _FILE_OFFSET_BITS 64
 #include <fcntl.h>
+#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -21,42 +22,54 @@ enum { LARGEST_READ_IN_PLACE = 256 * 1024 };
 /* A descriptor with work under way. It must stay open until that is over, or a thread could act on
  * the next file to get its number. */
 struct busy_file {
-    struct busy_file *next;
     int fd;
     bool closed;
     size_t users;
     caw_mutex turn; /* keeps everything but positioned reads in order */
 };
 
-static _Thread_local struct busy_file *busy_files;
+static _Thread_local void *busy_files; /* a tree of tsearch */
 
-static struct busy_file **find(int fd) {
-    struct busy_file **link = &busy_files;
-    while (*link && (*link)->fd != fd)
-        link = &(*link)->next;
-    return link;
+static int compare_files(const void *left, const void *right) {
+    int ours = ((const struct busy_file *)left)->fd, theirs = ((const struct busy_file *)right)->fd;
+    return (ours > theirs) - (ours < theirs);
+}
+
+static struct busy_file *find(int fd) {
+    struct busy_file **node = tfind(&(struct busy_file){.fd = fd}, &busy_files, compare_files);
+    return node ? *node : NULL;
+}
+
+static struct busy_file *add(int fd) {
+    struct busy_file *file = calloc(1, sizeof *file);
+    if (!file)
+        return NULL;
+    file->fd = fd;
+    if (tsearch(file, &busy_files, compare_files))
+        return file;
+    free(file);
+    return NULL;
 }
 
 static struct busy_file *hold(int fd) {
-    struct busy_file **link = find(fd);
-    if (!*link && !(*link = calloc(1, sizeof **link)))
+    struct busy_file *file = find(fd);
+    if (!file && !(file = add(fd)))
         return NULL;
-    (*link)->fd = fd;
-    (*link)->users++;
-    return *link;
+    file->users++;
+    return file;
 }
 
 static void let_go(struct busy_file *file) {
     if (--file->users > 0)
         return;
-    *find(file->fd) = file->next;
+    tdelete(file, &busy_files, compare_files);
     if (file->closed)
         caw_close(file->fd);
     free(file);
 }
 
 int caw__file_close_later(int fd) {
-    struct busy_file *file = *find(fd);
+    struct busy_file *file = find(fd);
     if (!file)
         return 0;
     if (file->closed)
