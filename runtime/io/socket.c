@@ -188,13 +188,22 @@ async int caw_unix_connect(const char *path) {
     return error ? error : await caw_connect(&address, 1, NULL);
 }
 
+/* MSG_TRUNC asks for the whole length of a datagram, but tells TCP to throw the data away. The type
+ * is not remembered, since a plain close() would go unseen. */
+static int whole_length_flag(int fd) {
+    int type = SOCK_STREAM;
+    socklen_t size = sizeof type;
+    (void)getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size);
+    return type == SOCK_STREAM ? 0 : MSG_TRUNC;
+}
+
 async ssize_t caw_recv_from(int fd, void *buf, size_t n, caw_address *from) {
     struct iovec part = {buf, n};
     struct msghdr message = {.msg_name = from ? &from->storage : NULL,
                              .msg_namelen = from ? sizeof from->storage : 0,
                              .msg_iov = &part,
                              .msg_iovlen = 1};
-    ssize_t length = await caw_recvmsg(fd, &message, MSG_TRUNC);
+    ssize_t length = await caw_recvmsg(fd, &message, whole_length_flag(fd));
     if (length >= 0 && from)
         from->length = message.msg_namelen;
     return length;

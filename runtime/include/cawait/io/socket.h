@@ -69,7 +69,7 @@ caw_async int caw_udp_bind(const char *host, int port, const caw_socket_options 
 caw_async int caw_udp_connect(const char *host, int port, const caw_socket_options *options);
 
 /* One datagram. Receiving gives its whole length, which exceeds `n` if it was cut short; `from` may
- * be NULL. Cancelled, nothing was taken or sent. */
+ * be NULL. On a stream socket it reads up to `n` bytes. Cancelled, nothing was taken or sent. */
 caw_async ssize_t caw_recv_from(int fd, void *buf, size_t n, caw_address *from);
 caw_async ssize_t caw_send_to(int fd, const void *buf, size_t n, const caw_address *to);
 
