@@ -1,4 +1,5 @@
 """How lit runs the tests. `./dev test` starts it on the build tree."""
+import ctypes
 import os
 import shlex
 import shutil
@@ -36,6 +37,16 @@ def cawait_cc(command: str) -> str:
 def sanitizer(variant: str, *flags: str) -> str:
     """The flags, and the runtime that was built with them. Sanitizers do not run under qemu."""
     return "-g" if config.emulator else words("-g", *flags, "-L", build / "test" / variant)
+
+
+def kernel_has_io_uring() -> bool:
+    """Whether a ring such as the runtime's can be made. Containers often forbid it."""
+    io_uring_setup, single_issuer, defer_taskrun = 425, 1 << 12, 1 << 13
+    parameters = (ctypes.c_uint32 * 30)(0, 0, single_issuer | defer_taskrun)
+    ring: int = ctypes.CDLL(None).syscall(io_uring_setup, 1, parameters)
+    if ring >= 0:
+        os.close(ring)
+    return ring >= 0
 
 
 def tool_rooms() -> str:
@@ -89,6 +100,9 @@ if config.sanitized_tool:
 # FileCheck, not, count and split-file lie beside the lit that is running.
 llvm_tools = Path(lit.__file__).resolve().parents[4] / "bin"
 config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], str(llvm_tools)])
+# The back ends that can start here, for tests that run a whole program on each.
+has_ring = "uring" in config.libraries and kernel_has_io_uring()
+config.environment["BACKENDS"] = "epoll poll io_uring" if has_ring else "epoll poll"
 config.environment["LC_ALL"] = "C.UTF-8"
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -174,15 +175,21 @@ static ssize_t move_bytes(struct caw__descriptor *descriptor, const struct caw__
 /* accept(2) passes on errors of the one connection, which are no reason to stop accepting. */
 static bool is_connection_error(int error) {
     return error == ECONNABORTED || error == EPROTO || error == ENETDOWN || error == ENETUNREACH ||
-           error == EHOSTDOWN || error == EHOSTUNREACH || error == ENONET || error == ENOPROTOOPT;
+           error == EHOSTDOWN || error == EHOSTUNREACH || error == ENONET || error == ENOPROTOOPT ||
+           error == EOPNOTSUPP;
 }
 
-static int check_blocking_listener(int listener) {
+static int check_listening(int listener) {
     int listening;
     socklen_t size = sizeof listening;
     if (getsockopt(listener, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) < 0)
         return -errno;
-    return listening ? check_ready(listener, CAW__INPUT) : -EINVAL;
+    return listening ? 0 : -EINVAL;
+}
+
+static int check_blocking_listener(int listener) {
+    int error = check_listening(listener);
+    return error ? error : check_ready(listener, CAW__INPUT);
 }
 
 static int accept_one(int listener) {
@@ -196,6 +203,9 @@ static int accept_one(int listener) {
     /* The kernel runs out of descriptors before it looks for a connection. */
     if ((fd == -EMFILE || fd == -ENFILE) && check_ready(listener, CAW__INPUT) == -EAGAIN)
         return -EAGAIN;
+    /* That is also the answer, for ever, of a socket whose type has no connections. */
+    if (fd == -EOPNOTSUPP && check_listening(listener))
+        return fd;
     return is_connection_error(-fd) ? -EINTR : fd;
 }
 
@@ -217,11 +227,23 @@ static ssize_t call_once(struct caw__descriptor *descriptor, const struct caw__o
     }
 }
 
-bool caw__op_attempt(struct caw__descriptor *descriptor, struct caw__op *op) {
+static bool names_unix_receiver(const struct msghdr *message) {
+    sa_family_t family = AF_UNSPEC;
+    if (message->msg_name && message->msg_namelen >= sizeof family)
+        memcpy(&family, message->msg_name, sizeof family);
+    return family == AF_UNIX;
+}
+
+bool caw__op_attempt(struct caw__backend *backend, struct caw__op *op) {
+    if (CAW__UNLIKELY(op->state & CAW__OP_STALLED))
+        return false;
     for (;;) {
-        ssize_t result = call_once(descriptor, op);
-        if (result == -EAGAIN)
+        ssize_t result = call_once(&backend->descriptors[op->fd], op);
+        if (result == -EAGAIN) {
+            if (op->kind == CAW__OP_SENDMSG && names_unix_receiver(op->data))
+                caw__backend_stall(backend, op);
             return false;
+        }
         if (result == 0 && op->kind >= CAW__OP_WRITE_ALL && op->size > 0)
             result = -EIO; /* a device that takes nothing would hold us here for ever */
         if (result != -EINTR && caw__op_account(op, result))

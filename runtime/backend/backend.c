@@ -12,11 +12,16 @@
 
 #include <cawait/runtime.h>
 
-static const struct caw__driver *const best_first[] = {
+static const struct {
+    const struct caw__driver *driver;
+    bool is_default; /* the first of these that starts is taken if none is named */
+} drivers[] = {
+    {&caw__epoll_driver, true},
+    {&caw__poll_driver, true},
 #ifdef CAW_HAVE_LIBURING
-    &caw__uring_driver,
+    {&caw__uring_driver, false}, /* a ring has effects on the whole process: see docs/io.md */
 #endif
-    &caw__epoll_driver, &caw__poll_driver};
+};
 
 /* A forked child shares the ring or the epoll instance, and by using it would take the parent's
  * completions. */
@@ -59,9 +64,9 @@ int caw__backend_create(const char *name, struct caw__backend **backend) {
     caw__reserve_stdio();
     bool any = !name || !*name;
     int error = !any && strcmp(name, "io_uring") == 0 ? -ENOSYS : -EINVAL;
-    for (size_t i = 0; error && i < sizeof best_first / sizeof best_first[0]; i++)
-        if (any || strcmp(name, best_first[i]->name) == 0)
-            error = open_driver(best_first[i], backend);
+    for (size_t i = 0; error && error != -ENOMEM && i < sizeof drivers / sizeof drivers[0]; i++)
+        if (any ? drivers[i].is_default : strcmp(name, drivers[i].driver->name) == 0)
+            error = open_driver(drivers[i].driver, backend);
     caw__release_stdio();
     return error;
 }
@@ -76,6 +81,11 @@ void caw__backend_destroy(struct caw__backend *backend) {
 unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout) {
     refuse_if_forked(backend);
     backend->finished = 0;
+    if (CAW__UNLIKELY(backend->lists[CAW__STALLED])) {
+        if (caw__backend_now() >= backend->retry_at)
+            caw__backend_retry_stalled(backend);
+        timeout = backend->finished ? 0 : caw__backend_until_retry(backend, timeout);
+    }
     backend->driver->wait(backend, timeout);
     return backend->finished;
 }
@@ -100,7 +110,8 @@ int caw__backend_descriptor(struct caw__backend *backend) {
 
 int64_t caw__backend_flush(struct caw__backend *backend) {
     refuse_if_forked(backend);
-    return backend->driver->flush(backend);
+    int64_t limit = backend->driver->flush(backend);
+    return backend->lists[CAW__STALLED] ? caw__backend_until_retry(backend, limit) : limit;
 }
 
 static int grow_table(struct caw__backend *backend, int fd) {
@@ -136,6 +147,10 @@ bool caw__backend_submit(struct caw__backend *backend, struct caw__op *op) {
         if (op->result)
             return true;
     }
+    if (CAW__UNLIKELY(backend->settles)) {
+        caw__list_add(backend, CAW__USED, op->fd);
+        backend->settling_since = 0;
+    }
     struct caw__op **first = queue_of(backend, op);
     op->state = 0;
     if (CAW__UNLIKELY(*first)) {
@@ -163,7 +178,7 @@ void caw__backend_finish(struct caw__backend *backend, struct caw__op *op) {
 static bool stop_in_kernel(struct caw__backend *backend, struct caw__op *op) {
     if (op->state & CAW__OP_STOPPING)
         return true;
-    if (!backend->driver->stop || *queue_of(backend, op) != op)
+    if (!backend->driver->stop || op->state & CAW__OP_STALLED || *queue_of(backend, op) != op)
         return false;
     op->state |= CAW__OP_STOPPING;
     backend->driver->stop(backend, op);
@@ -174,6 +189,7 @@ bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op) {
     refuse_if_forked(backend);
     if (stop_in_kernel(backend, op))
         return false;
+    op->next->state |= op->state & CAW__OP_STALLED; /* the retry is then what starts the next */
     dequeue(queue_of(backend, op), op);
     backend->pending--;
     return true;

@@ -34,6 +34,9 @@ struct caw__driver {
     int64_t (*flush)(struct caw__backend *);
 };
 
+/* The lists of descriptors that a back end keeps: see stall.c and settle.c. */
+enum caw__list { CAW__STALLED, CAW__USED, CAW__LISTS };
+
 struct caw__backend {
     const struct caw__driver *driver;
     struct caw__descriptor *descriptors;
@@ -42,9 +45,13 @@ struct caw__backend {
     unsigned finished; /* during this wait */
     unsigned forks;    /* how many lay behind this process at creation */
     int wake_fd;
+    bool settles; /* to be set, before any operation, by one who will call caw__backend_settle */
+    uint32_t lists[CAW__LISTS];
+    int64_t pause, retry_at; /* of stalled sends */
+    int64_t settling_since;  /* or 0 */
 };
 
-/* `name` is "io_uring", "epoll" or "poll"; NULL or "" takes the best that starts. Returns 0,
+/* `name` is "io_uring", "epoll" or "poll"; NULL or "" takes epoll, or else poll. Returns 0,
  * -EINVAL for an unknown name, -ENOSYS for one that was not built, or why it could not start. */
 int caw__backend_create(const char *name, struct caw__backend **backend);
 
@@ -57,16 +64,23 @@ static inline const char *caw__backend_name(const struct caw__backend *backend) 
 
 /* Sleeps for up to `timeout` nanoseconds (0 only looks; a negative one has no limit) and calls
  * `done` of the operations that finish. It may return early: on a wake, a signal, or for no reason.
- * Returns how many finished. One call may leave some behind, so before the virtual clock jumps,
- * wait with a timeout of 0 until that returns 0. */
+ * Returns how many finished. A look finishes all that could when it began, however many they are;
+ * a sleep may leave some behind. */
 unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout);
+
+/* A look, for use before a virtual clock jumps. True if nothing finished and nothing is about to.
+ * Otherwise ask again, after a short wait if the back end is settling. */
+bool caw__backend_settle(struct caw__backend *backend);
+
+static inline bool caw__backend_is_settling(const struct caw__backend *backend) {
+    return backend->settling_since;
+}
 
 /* Ends the current wait, or else the next. For any thread and for signal handlers; keeps errno. */
 void caw__backend_wake(struct caw__backend *backend);
 
 /* Operations submitted and not finished. While there are any, wait must be called now and then
- * even if tasks are ready, and the loop is not deadlocked. None of them holds the virtual clock:
- * work on regular files goes to the thread pool. */
+ * even if tasks are ready, and the loop is not deadlocked. */
 static inline size_t caw__backend_pending(const struct caw__backend *backend) {
     return backend->pending;
 }

@@ -14,7 +14,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { BATCH = 256, MILLISECOND = 1000000, SUSPECT_AFTER = 10 * MILLISECOND };
+enum {
+    BATCH = 256,
+    MILLISECOND = 1000000,
+    SUSPECT_AFTER = 10 * MILLISECOND,
+    SLOW_TURN = 2 * SUSPECT_AFTER
+};
 
 enum {
     HINT_REGISTERED = 1,
@@ -39,7 +44,7 @@ static struct epoll *epoll_of(struct caw__backend *backend) {
 
 static bool attempt(struct caw__backend *backend, struct caw__op *op) {
     struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
-    if (!caw__op_attempt(descriptor, op))
+    if (!caw__op_attempt(backend, op))
         return false;
     if (op->kind == CAW__OP_READ && descriptor->hints & HINT_SHORT_READS_DRAIN && op->result > 0 &&
         (size_t)op->result < op->size)
@@ -155,23 +160,33 @@ static int collect(struct epoll *epoll, int64_t timeout) {
                       milliseconds < INT_MAX ? (int)milliseconds : INT_MAX);
 }
 
+/* Returns how many events there were. They come oldest first, so when there have been as many as
+ * there are descriptors, any others came after we began. */
+static size_t dispatch_all(struct epoll *epoll, int64_t timeout) {
+    for (size_t total = 0;; timeout = 0) {
+        int count = collect(epoll, timeout);
+        if (count < 0 && errno != EINTR)
+            caw__fail("epoll_wait failed: was the loop's descriptor closed?");
+        for (int i = 0; i < count; i++, total++)
+            dispatch(&epoll->backend, epoll->events[i].data.fd, epoll->events[i].events);
+        if (count < BATCH || total > epoll->backend.descriptor_count)
+            return total;
+    }
+}
+
 static void epoll_wait_for(struct caw__backend *backend, int64_t timeout) {
     struct epoll *epoll = epoll_of(backend);
     if (epoll->suspects && (timeout < 0 || timeout > SUSPECT_AFTER))
         timeout = SUSPECT_AFTER;
-    int count;
-    do {
-        count = collect(epoll, timeout);
-        if (count < 0 && errno != EINTR)
-            caw__fail("epoll_wait failed: was the loop's descriptor closed?");
-        for (int i = 0; i < count; i++)
-            dispatch(backend, epoll->events[i].data.fd, epoll->events[i].events);
-    } while (count == BATCH && timeout == 0 && !backend->finished);
+    size_t events = dispatch_all(epoll, timeout);
     if (!epoll->suspects)
         return;
-    if (count == 0 || (timeout == 0 && !backend->finished))
+    int64_t since_review = coarse_now() - epoll->reviewed_at;
+    /* Deadlines may follow a look, and after a slow turn even a fresh wait has lasted long. */
+    bool is_last_chance = timeout == 0 && (!backend->finished || since_review >= SLOW_TURN);
+    if (events == 0 || is_last_chance)
         review_suspects(epoll, true);
-    else if (time_to_review(epoll) == 0)
+    else if (since_review >= SUSPECT_AFTER)
         review_suspects(epoll, false);
 }
 

@@ -33,13 +33,9 @@ static int add_entry(struct poller *poller, int fd) {
     return 0;
 }
 
-static bool attempt(struct caw__backend *backend, struct caw__op *op) {
-    return caw__op_attempt(&backend->descriptors[op->fd], op);
-}
-
 static bool poll_start(struct caw__backend *backend, struct caw__op *op) {
     struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
-    if (attempt(backend, op))
+    if (caw__op_attempt(backend, op))
         return true;
     if (descriptor->place)
         return false;
@@ -61,8 +57,9 @@ static void update_entries(struct poller *poller) {
     for (uint32_t i = 1; i < poller->count; i++) {
         int fd = poller->entries[i].fd;
         struct caw__descriptor *descriptor = &poller->backend.descriptors[fd];
+        const struct caw__op *writer = descriptor->first[CAW__ROOM];
         int events = (descriptor->first[CAW__INPUT] ? POLLIN : 0) |
-                     (descriptor->first[CAW__ROOM] ? POLLOUT : 0);
+                     (writer && !(writer->state & CAW__OP_STALLED) ? POLLOUT : 0);
         descriptor->place = events ? kept : 0;
         if (events)
             poller->entries[kept++] = (struct pollfd){fd, (short)events, 0};
@@ -84,9 +81,9 @@ static void poll_wait(struct caw__backend *backend, int64_t timeout) {
     for (uint32_t i = 1; i < poller->count; i++) {
         struct pollfd entry = poller->entries[i];
         if (entry.revents & ~POLLOUT)
-            caw__backend_advance(backend, entry.fd, CAW__INPUT, attempt);
+            caw__backend_advance(backend, entry.fd, CAW__INPUT, caw__op_attempt);
         if (entry.revents & ~POLLIN)
-            caw__backend_advance(backend, entry.fd, CAW__ROOM, attempt);
+            caw__backend_advance(backend, entry.fd, CAW__ROOM, caw__op_attempt);
     }
 }
 

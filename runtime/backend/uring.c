@@ -85,9 +85,10 @@ static void request_transfer(struct uring *uring, struct caw__op *op, unsigned h
 }
 
 static bool attempt_or_poll(struct uring *uring, struct caw__op *op) {
-    if (caw__op_attempt(&uring->backend.descriptors[op->fd], op))
+    if (caw__op_attempt(&uring->backend, op))
         return true;
-    request_poll(uring, op);
+    if (!(op->state & CAW__OP_STALLED))
+        request_poll(uring, op);
     return false;
 }
 
@@ -126,8 +127,10 @@ static bool after_poll(struct uring *uring, struct caw__op *op, int events) {
         return give_up(op);
     if (events < 0 && events != -ETIME && events != -ECANCELED)
         return caw__op_account(op, events);
-    if (caw__op_attempt(&uring->backend.descriptors[op->fd], op))
+    if (caw__op_attempt(&uring->backend, op))
         return true;
+    if (op->state & CAW__OP_STALLED)
+        return false;
     if (events > 0 && !(events & (POLLIN | POLLOUT)))
         request_pause(uring, op);
     else
@@ -192,13 +195,17 @@ static unsigned enter_and_reap(struct uring *uring, int64_t timeout) {
     return seen;
 }
 
-/* A look that reports nothing must mean that there is nothing, but a completion can be a mere step
- * of its operation, and the kernel hands over only so many at a time. */
+/* A look must leave nothing behind, but the kernel hands over as few as 20 completions at a time,
+ * and one can be a mere step of its operation. So it goes on until it is given none. */
 static void uring_wait(struct caw__backend *backend, int64_t timeout) {
-    enum { MOST_LOOKS = 64 }; /* a long write to a fast reader must not keep the loop here */
-    for (int look = 0; look < MOST_LOOKS; look++)
-        if (!enter_and_reap(uring_of(backend), timeout) || timeout != 0 || backend->finished)
+    /* A long write to a fast reader must not keep the loop here. */
+    enum { MOST_FRUITLESS_LOOKS = 64 };
+    for (int fruitless = 0; fruitless < MOST_FRUITLESS_LOOKS;) {
+        unsigned finished = backend->finished;
+        if (!enter_and_reap(uring_of(backend), timeout) || timeout != 0 || !backend->pending)
             return;
+        fruitless += backend->finished == finished;
+    }
 }
 
 /* With deferred work the ring's own descriptor is not woken, but a registered eventfd is. */

@@ -59,5 +59,9 @@ int caw__apply_settings(struct caw__loop *loop) {
     int error = read_slow_task_limit(&loop->slow_task_limit);
     if (!error)
         error = caw__watch_dump_signal();
-    return error ? error : caw__backend_create(backend, &loop->backend);
+    if (!error)
+        error = caw__backend_create(backend, &loop->backend);
+    if (!error)
+        loop->backend->settles = loop->is_virtual;
+    return error;
 }

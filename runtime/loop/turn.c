@@ -1,4 +1,4 @@
-/* One turn of the loop: run the tasks that are ready, read the mail, fire the timers, do I/O. */
+/* One turn of the loop: run the tasks that are ready, do I/O, read the mail, fire the timers. */
 #include "backend/backend.h"
 #include "loop.h"
 
@@ -13,6 +13,7 @@ enum {
 };
 #define POLL_SPACING (50 * CAW_US)
 #define TIMER_BATCH (500 * CAW_US)
+#define SETTLING_PAUSE CAW_MS
 
 static bool has_ready_tasks(const struct caw__loop *loop) {
     return loop->host.ready.end != &loop->host.ready.first;
@@ -102,10 +103,23 @@ static void attend(struct caw__loop *loop) {
     }
 }
 
-static void fire_timers(struct caw__loop *loop) {
+/* Whatever has come by now, as I/O or as mail, is taken before the deadlines that have passed by
+ * now. However long the turn was, a wait whose answer came in time then does not time out. Returns
+ * whether it has looked at I/O. */
+static bool attend_and_fire_timers(struct caw__loop *loop) {
+    if (!loop->wheel.occupied_words) {
+        attend(loop);
+        loop->last_fired = 0;
+        return false;
+    }
+    caw_ns now = loop_now(loop);
+    bool looks = caw__backend_pending(loop->backend) && caw__wheel_next(&loop->wheel) <= now;
+    if (looks)
+        caw__backend_wait(loop->backend, 0);
+    attend(loop); /* after the look, which may have taken the wake-up that came with the mail */
     size_t most = has_ready_tasks(loop) || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
-    loop->last_fired =
-        loop->wheel.occupied_words ? caw__wheel_expire(&loop->wheel, loop_now(loop), most) : 0;
+    loop->last_fired = caw__wheel_expire(&loop->wheel, now, most);
+    return looks;
 }
 
 static void poll_between_tasks(struct caw__loop *loop) {
@@ -129,7 +143,7 @@ static bool clock_may_jump(const struct caw__loop *loop) {
 }
 
 static void jump_to_next_timer(struct caw__loop *loop) {
-    if (caw__backend_pending(loop->backend) && caw__backend_wait(loop->backend, 0))
+    if (!caw__backend_settle(loop->backend))
         return;
     do
         loop->virtual_now = caw__wheel_next(&loop->wheel);
@@ -141,8 +155,10 @@ static caw_ns time_to_next_timer(const struct caw__loop *loop) {
     if (next == CAW_FOREVER)
         return CAW_FOREVER;
     caw_ns delay = next - loop_now(loop);
+    if (loop->is_virtual && delay > 0 && loop->clock_holds)
+        return CAW_FOREVER;
     if (loop->is_virtual)
-        return delay <= 0 || !loop->clock_holds ? 0 : CAW_FOREVER;
+        return delay > 0 && caw__backend_is_settling(loop->backend) ? SETTLING_PAUSE : 0;
     if (loop->last_fired == TIMERS_AT_ONCE)
         return 0;
     caw_ns least = loop->last_fired >= CROWD_OF_TIMERS ? TIMER_BATCH : 0;
@@ -187,12 +203,14 @@ static void end_stepping(struct caw__loop *loop, struct caw__here outer) {
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *)) {
     struct caw__here outer = begin_stepping(loop);
     for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
-        attend(loop);
-        fire_timers(loop);
+        bool has_looked = attend_and_fire_timers(loop);
         if (has_ready_tasks(loop)) {
-            poll_between_tasks(loop);
+            if (!has_looked)
+                poll_between_tasks(loop);
         } else if (clock_may_jump(loop)) {
             jump_to_next_timer(loop);
+            if (caw__backend_is_settling(loop->backend))
+                caw__backend_wait(loop->backend, SETTLING_PAUSE);
         } else if (!is_over(loop)) {
             sleep_until_needed(loop);
         }
@@ -204,8 +222,7 @@ bool caw_loop_step(void) {
     struct caw__loop *loop = this_loop();
     struct caw__here outer = begin_stepping(loop);
     caw__backend_wait(loop->backend, 0);
-    attend(loop);
-    fire_timers(loop);
+    attend_and_fire_timers(loop);
     if (clock_may_jump(loop))
         jump_to_next_timer(loop);
     run_tasks(loop, false);

@@ -25,7 +25,7 @@ LIMITS = [
         "timeout": 0.8, "sleepers": 0.6}.items()),
     *(Limit(row, "ns", *RUNTIMES, 1 / 3)
       for row in ("deep", "spawn", "switch", "channel", "timeout", "sleepers")),
-    *(Limit(row, "cpu_us", "raw io_uring, server CPU", ("uring",), 1.1)
+    *(Limit(row, "cpu_us", "raw epoll, server CPU", ("epoll",), 1.1)
       for row in ("echo/64", "echo/1000")),
 ]
 MOST_BYTES = 100

@@ -22,7 +22,7 @@ static inline int open_fds(void) {
     return count;
 }
 
-/* Containers often forbid io_uring; backend/selection.c checks that it is used where it is not. */
+/* Containers often forbid io_uring; backend/selection.c checks that it starts where it is not. */
 static inline bool can_start(const char *backend) {
     CHECK_EQ(caw_set_backend(backend), 0);
     if (caw_loop_open() < 0) {

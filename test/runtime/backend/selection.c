@@ -1,4 +1,4 @@
-// The best back end that starts is taken, and one asked for by name starts or fails.
+// Unasked, the back end is epoll, or else poll. One that is asked for by name starts or fails.
 // REQUIRES: liburing
 // RUN: %build %asan %s -o %t && %t
 // RUN: not --crash %t fork 2>&1 | FileCheck %s
@@ -65,7 +65,9 @@ int main(int argc, char **argv) {
         return caw_run(use_after_fork());
     int fds = open_fds();
     unsetenv("CAW_BACKEND");
-    CHECK_EQ(caw_run(works_on(kernel_has_io_uring() ? "io_uring" : "epoll")), 0);
+    CHECK_EQ(caw_run(works_on("epoll")), 0);
+    setenv("CAW_BACKEND", "io_uring", 1);
+    CHECK_EQ(caw_run(works_on("io_uring")) == 0, kernel_has_io_uring());
     setenv("CAW_BACKEND", "poll", 1);
     CHECK_EQ(caw_run(works_on("poll")), 0);
     setenv("CAW_BACKEND", "kqueue", 1);

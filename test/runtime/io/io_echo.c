@@ -1,7 +1,5 @@
 // RUN: %build %asan %s -o %t
-// RUN: %t | diff %S/Inputs/io_echo.out -
-// RUN: env CAW_BACKEND=epoll %t | diff %S/Inputs/io_echo.out -
-// RUN: env CAW_BACKEND=poll %t | diff %S/Inputs/io_echo.out -
+// RUN: for b in $BACKENDS; do CAW_BACKEND=$b %t | diff %S/Inputs/io_echo.out - || exit 1; done
 /* An echo server and fifty clients on one loop, over loopback. */
 #include <stdio.h>
 #include <string.h>

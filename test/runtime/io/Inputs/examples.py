@@ -256,9 +256,9 @@ def main() -> None:
     random.seed(1)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # if ignored, children ignore it too
     signal.signal(signal.SIGALRM, signal.default_int_handler)
-    for backend in "", "epoll", "poll":
+    for backend in os.environ["BACKENDS"].split():
         signal.alarm(5 * PATIENCE)
-        print("back end:", backend or "the best", flush=True)
+        print("back end:", backend, flush=True)
         os.environ["CAW_BACKEND"] = backend
         globals()[sys.argv[1]](*sys.argv[3:])
 

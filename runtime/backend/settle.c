@@ -1,0 +1,73 @@
+/* Letting I/O come to rest before a virtual clock jumps.
+ *
+ * What is written to a local socket or a pipe can be read at once, unless TCP holds it back for a
+ * timer of its own, which runs on the real clock. Mostly the sender waits for an acknowledgement
+ * that the receiver delays, so the receiver is told to send it now. Whatever is still on its way
+ * after that is waited for. Only descriptors that were used since the last jump are looked at. */
+#define _GNU_SOURCE
+#include "driver.h"
+
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+enum {
+    /* A segment that has been sent may yet be with a kernel thread. */
+    DELIVERY = 1000000,
+    /* Linux holds data for 200 ms if the socket is corked, or the peer's window is small. */
+    LONGEST_HOLD = 300000000
+};
+
+/* False unless it is a TCP socket. */
+static bool acknowledge_now(int fd) {
+    return setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int)) == 0;
+}
+
+/* How long the socket's output may take to arrive; 0 if there is none, or it waits for a reader. */
+static int64_t time_in_transit(int fd) {
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size) < 0)
+        return 0;
+    if (info.tcpi_notsent_bytes && (info.tcpi_unacked || info.tcpi_snd_wnd))
+        return LONGEST_HOLD;
+    /* A listener has the length of its backlog in tcpi_unacked, and has sent nothing. */
+    return info.tcpi_unacked && info.tcpi_segs_out ? DELIVERY : 0;
+}
+
+static void hurry_tcp(struct caw__backend *backend) {
+    for (uint32_t rest = caw__list_take(backend, CAW__USED); rest;) {
+        int fd = caw__list_pop(backend, CAW__USED, &rest);
+        if (acknowledge_now(fd))
+            caw__list_add(backend, CAW__USED, fd);
+    }
+}
+
+/* Leaves in the list only the sockets that are worth more waiting. */
+static void drop_settled(struct caw__backend *backend, int64_t waited) {
+    for (uint32_t rest = caw__list_take(backend, CAW__USED); rest;) {
+        int fd = caw__list_pop(backend, CAW__USED, &rest);
+        if (time_in_transit(fd) > waited)
+            caw__list_add(backend, CAW__USED, fd);
+    }
+}
+
+bool caw__backend_settle(struct caw__backend *backend) {
+    int64_t since = backend->settling_since;
+    backend->settling_since = 0;
+    if (!backend->pending)
+        return true;
+    backend->retry_at = 0;
+    if (caw__backend_wait(backend, 0))
+        return false;
+    hurry_tcp(backend);
+    if (!backend->lists[CAW__USED])
+        return true;
+    int64_t now = caw__backend_now();
+    since = since ? since : now;
+    drop_settled(backend, now - since);
+    if (caw__backend_wait(backend, 0))
+        return false;
+    backend->settling_since = backend->lists[CAW__USED] ? since : 0;
+    return !backend->settling_since;
+}
