@@ -71,10 +71,19 @@ static int bind_first(const caw_address *addresses, int count, int type,
     return fd;
 }
 
+/* A plain await would panic if there were no memory for the frame. */
+static async int look_up(const char *host, int port, int family, bool passive,
+                         caw_address addresses[MOST_ADDRESSES]) {
+    int count = -ENOMEM;
+    await caw_coro_await(
+        caw_new(count = caw__lookup(host, port, family, passive, addresses, MOST_ADDRESSES)));
+    return count;
+}
+
 static async int bind_host(const char *host, int port, int type,
                            const caw_socket_options *options) {
     caw_address addresses[MOST_ADDRESSES];
-    int count = await caw__lookup(host, port, options->family, true, addresses, MOST_ADDRESSES);
+    int count = await look_up(host, port, options->family, true, addresses);
     if (count < 0)
         return count;
     /* The IPv6 wildcard takes IPv4 too, so it goes first. */
@@ -141,7 +150,7 @@ static async int connect_first(const caw_address *addresses, size_t count, int t
 static async int connect_host(const char *host, int port, int type,
                               const caw_socket_options *options) {
     caw_address addresses[MOST_ADDRESSES];
-    int count = await caw__lookup(host, port, options->family, false, addresses, MOST_ADDRESSES);
+    int count = await look_up(host, port, options->family, false, addresses);
     return count < 0 ? count : await connect_first(addresses, (size_t)count, type, options);
 }
 
