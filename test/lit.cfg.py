@@ -93,6 +93,8 @@ for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring
         config.available_features.add(feature)
 if shutil.which("arm-none-eabi-gcc"):
     config.available_features.add("arm-none-eabi")
+if shutil.which("valgrind"):
+    config.available_features.add("valgrind")
 config.available_features.add(config.emulator.split(";")[0] or "native")
 if config.sanitized_tool:
     config.available_features.add("sanitized-tool")

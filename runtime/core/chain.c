@@ -44,18 +44,6 @@ int caw__enter(caw_context *context, caw_coro *callee) {
     return status;
 }
 
-int caw__adopt(caw_context *context, caw_coro *coro) {
-    if (coro->type->traits & CAW__IS_GENERATOR)
-        caw__fail("caw_coro_await of a generator");
-    if (coro->flags & CAW__FINISHED) {
-        release(coro);
-        return CAW_DONE;
-    }
-    if (!caw__unstarted(coro))
-        caw__fail("caw_coro_await of a coroutine that has been started");
-    return caw__enter(context, coro);
-}
-
 caw_coro *caw__list(size_t count, caw_coro *const *calls) {
     caw_coro *first = NULL;
     int complete = 1;

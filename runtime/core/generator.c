@@ -36,6 +36,7 @@ static int needs_priming(const caw_coro *gen) {
 }
 
 int caw__gen_send(caw_coro *gen, const void *sent, void *out) {
+    caw__expect_generator(gen);
     if (!gen->link)
         return caw__gen_stopped(gen->flags);
     caw_context context = {.out = out};
@@ -59,6 +60,7 @@ static void abandon(caw_coro *gen) {
 }
 
 int caw__gen_throw(caw_coro *gen, int code, void *out) {
+    caw__expect_generator(gen);
     if (code >= 0)
         caw__fail("caw_gen_throw needs a negative code");
     if (!gen->link) {
@@ -73,9 +75,21 @@ int caw__gen_throw(caw_coro *gen, int code, void *out) {
     return caw__drive(gen, &context) != CAW_DONE ? 1 : context.signal;
 }
 
+/* This comes first, since the pool keeps a link where a freed generator had its type. */
+static void expect_unclosed(const caw_coro *gen) {
+    if (gen->flags & CAW__CLOSED)
+        caw__fail("closing a generator that has been closed already");
+}
+
+static void free_closed(caw_coro *gen) {
+    gen->flags |= CAW__CLOSED;
+    caw_coro_free(gen);
+}
+
 void caw__gen_close(caw_coro *gen) {
     if (!gen)
         return;
+    expect_unclosed(gen);
     if (gen->type->traits & CAW__IS_ASYNC)
         caw__fail("caw_gen_close of an async generator: use await caw_agen_close");
     if (!gen->link) {
@@ -84,7 +98,7 @@ void caw__gen_close(caw_coro *gen) {
         caw_context context = {.signal = CAW__CLOSE};
         caw__drive(gen, &context);
     }
-    caw_coro_free(gen);
+    free_closed(gen);
 }
 
 static int advance(struct caw__agen_run_co_wait *self, caw_context *inner, int *result) {
@@ -106,6 +120,7 @@ static int advance(struct caw__agen_run_co_wait *self, caw_context *inner, int *
 int caw__agen_run_co_wait_start(struct caw__agen_run_co_wait *self, caw_context *context,
                                 int *result, caw_coro *gen, const void *sent, void *out,
                                 int signal) {
+    caw__expect_generator(gen);
     if (gen->flags & CAW__AWAITING)
         caw__fail("resuming an async generator that is running or in an await");
     if (signal && gen->link && caw__unstarted(gen))
@@ -131,11 +146,12 @@ int caw__agen_close_co_wait_start(struct caw__agen_close_co_wait *self, caw_cont
     int more = 0;
     if (!gen)
         return CAW_DONE;
+    expect_unclosed(gen);
     if (!(gen->type->traits & CAW__IS_ASYNC))
         caw__fail("caw_agen_close of a plain generator: use caw_gen_close");
     if (caw__agen_run_co_wait_start(&self->run, context, &more, gen, NULL, NULL, CAW__CLOSE))
         return CAW_WAITING;
-    caw_coro_free(gen);
+    free_closed(gen);
     return CAW_DONE;
 }
 
@@ -143,6 +159,6 @@ int caw__agen_close_co_wait_step(struct caw__agen_close_co_wait *self, caw_conte
     int more = 0;
     if (caw__agen_run_co_wait_step(&self->run, context, &more))
         return CAW_WAITING;
-    caw_coro_free(self->run.gen);
+    free_closed(self->run.gen);
     return CAW_DONE;
 }

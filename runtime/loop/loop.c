@@ -79,11 +79,15 @@ struct main_task {
     caw_task task;
     unsigned state;
     caw_coro *call;
+    struct caw_coro_await_co_wait wait;
 };
 
 static int resume_main(caw_coro *root, caw_context *context) {
     struct main_task *self = caw_container_of(root, struct main_task, task.root);
-    int status = self->state++ ? CAW_DONE : caw__adopt(context, self->call);
+    int result = 0;
+    int status = self->state++
+                     ? caw_coro_await_co_wait_step(&self->wait, context, &result)
+                     : caw_coro_await_co_wait_start(&self->wait, context, &result, self->call);
     if (status == CAW_DONE)
         atomic_fetch_or_explicit(&this_loop()->attention, ATTEND_MAIN_ENDED, memory_order_relaxed);
     return status;

@@ -79,7 +79,6 @@ struct caw__loop {
     size_t last_fired;
     unsigned empty_polls;
     caw_ns last_poll;
-    size_t ended_at_trim;
     caw_ns trim_time; /* or 0 */
 
     _Atomic(struct caw__loop *) next; /* in caw__loops */
@@ -98,6 +97,7 @@ void caw__call_attention(struct caw__loop *loop, unsigned reason);
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
 
 /* trim.c */
+/* Called before each sleep. Returns how long the loop may sleep until the next call. */
 caw_ns caw__trim_when_due(struct caw__loop *loop);
 
 /* settings.c */

@@ -1,21 +1,24 @@
-/* When a loop gives the memory of its frames back to the system. */
+/* When a loop gives the memory of its frames back to the system.
+ *
+ * Pages that are free are marked, and those that nothing has needed a second later are released.
+ * That is done a step at a time, with a turn of the loop between steps. */
+#include "core/heap.h"
 #include "loop.h"
 
-enum { BURST_OF_TASKS = 4096 };
 #define TRIM_DELAY CAW_SEC
 
-/* Gives memory back a while after a burst of tasks, in case another follows. Returns how long that
- * is still to wait. */
 caw_ns caw__trim_when_due(struct caw__loop *loop) {
-    if (loop->ended - loop->ended_at_trim < BURST_OF_TASKS)
+    if (loop->trim_time) {
+        caw_ns left = loop->trim_time - caw__real_now();
+        if (left > 0)
+            return left;
+        if (caw__heap_trim_step())
+            return 0;
+        loop->trim_time = 0;
+    }
+    if (!caw__heap_has_surplus())
         return CAW_FOREVER;
-    caw_ns now = caw__real_now();
-    if (!loop->trim_time)
-        loop->trim_time = now + TRIM_DELAY;
-    if (now < loop->trim_time)
-        return loop->trim_time - now;
-    caw_trim_memory();
-    loop->ended_at_trim = loop->ended;
-    loop->trim_time = 0;
-    return CAW_FOREVER;
+    caw__heap_mark_surplus();
+    loop->trim_time = caw__real_now() + TRIM_DELAY;
+    return TRIM_DELAY;
 }

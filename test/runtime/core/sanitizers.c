@@ -3,6 +3,11 @@
 // RUN: %build -g -fsanitize=address %s -o %t && %t
 // RUN: not %t dangle 2>&1 | FileCheck %s
 // CHECK: heap-use-after-free
+// So does valgrind.
+// RUN: %if valgrind %{ %build -gdwarf-4 %s -o %t.plain %}
+// RUN: %if valgrind %{ env CAW_BACKEND=epoll valgrind -q --error-exitcode=1 %t.plain %}
+// RUN: %if valgrind %{ not env CAW_BACKEND=epoll valgrind -q %t.plain dangle 2>%t.log %}
+// RUN: %if valgrind %{ grep 'Invalid read' %t.log %}
 #include <cawait.h>
 
 #include "allocator.h"

@@ -53,7 +53,8 @@ CAW__INLINE caw_coro *caw_coro_unlist(caw_coro *first) {
 /* Frees an unstarted or finished coroutine, and panics on any other. NULL is ignored. */
 CAW__API void caw_coro_free(caw_coro *coro);
 
-/* Runs an unstarted coroutine in this task and frees it: 0, or CAW_NOMEM for NULL. */
+/* Runs an unstarted coroutine in this task and frees it: 0, or CAW_NOMEM for NULL. One that has
+ * been cancelled runs cancelled, which does not cancel the caller. */
 caw_async int caw_coro_await(caw_coro *coro);
 
 /* An awaitable written by hand. When `struct f_co_wait`, `f_co_wait_start` and `f_co_wait_step` are
@@ -62,24 +63,23 @@ caw_async int caw_coro_await(caw_coro *coro);
  * during the call only. Deferred calls and pointers still need an async definition of f, which can
  * be just `return await f(args);`. */
 struct caw_coro_await_co_wait {
-    char unused;
+    void *polled; /* NULL unless the coroutine had been cancelled */
 };
 
-CAW__API int caw__adopt(caw_context *context, caw_coro *coro);
+CAW__API int caw__adopt(struct caw_coro_await_co_wait *, caw_context *, caw_coro *);
+CAW__API int caw__poll_cancelled(struct caw_coro_await_co_wait *, caw_context *);
 
 CAW__INLINE int caw_coro_await_co_wait_start(struct caw_coro_await_co_wait *self,
                                              caw_context *context, int *result, caw_coro *coro) {
-    (void)self;
+    self->polled = NULL;
     *result = coro ? 0 : CAW_NOMEM;
-    return coro ? caw__adopt(context, coro) : CAW_DONE;
+    return coro ? caw__adopt(self, context, coro) : CAW_DONE;
 }
 
 CAW__INLINE int caw_coro_await_co_wait_step(struct caw_coro_await_co_wait *self,
                                             caw_context *context, int *result) {
-    (void)self;
-    (void)context;
     *result = 0;
-    return CAW_DONE;
+    return CAW__UNLIKELY(self->polled) ? caw__poll_cancelled(self, context) : CAW_DONE;
 }
 
 #endif

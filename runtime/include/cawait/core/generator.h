@@ -53,7 +53,13 @@ CAW__API int caw__gen_stopped(unsigned flags);
 /* The `next` of a generator that may add frames to its chain. */
 CAW__API int caw__chain_next(caw_coro *gen, void *out);
 
+CAW__INLINE void caw__expect_generator(const caw_coro *gen) {
+    if (CAW__UNLIKELY(!gen))
+        caw__fail("resuming a NULL generator");
+}
+
 CAW__INLINE int caw__gen_next(caw_coro *gen, void *out) {
+    caw__expect_generator(gen);
     return gen->type->next(gen, out);
 }
 

@@ -24,13 +24,35 @@ CAW__API void caw__pool_free(void *block, size_t size, size_t align);
 
 #define CAW__POOL_LARGEST 2048
 #define CAW__POOL_ALIGN 16
-#define CAW__POOL_CHUNK ((uintptr_t)1 << 21)
+#define CAW__POOL_PAGE ((size_t)1 << 14)
 
-/* One list of free blocks for each multiple of 8 bytes. A chunk is aligned to its size, and starts
- * with a pointer to the lists of the thread that owns it. */
+/* A thread's blocks that are ready to be given out, with one list for each multiple of 8 bytes. */
 struct caw__free_lists {
     void *first[CAW__POOL_LARGEST / 8 + 1];
+    int is_in_use; /* else the lists stay empty, and no block may be taken for part of a page */
 };
+
+/* Starts each page. A page is aligned to its size, and holds blocks of one size. */
+struct caw__page {
+    struct caw__free_lists *owner;
+    void *free;
+    unsigned countdown; /* how many more frees until caw__page_changed */
+};
+
+CAW__API void caw__page_changed(struct caw__page *page);
+
+CAW__INLINE struct caw__page *caw__page_of(void *block) {
+    return (struct caw__page *)((uintptr_t)block & ~(uintptr_t)(CAW__POOL_PAGE - 1));
+}
+
+/* For the page's owner. */
+CAW__INLINE void caw__page_free(void *block) {
+    struct caw__page *page = caw__page_of(block);
+    caw__memcpy(block, &page->free, sizeof page->free);
+    page->free = block;
+    if (CAW__UNLIKELY(!--page->countdown))
+        caw__page_changed(page);
+}
 
 CAW__INLINE int caw__pooled(size_t size, size_t align) {
     return size <= CAW__POOL_LARGEST && align <= CAW__POOL_ALIGN;
@@ -41,7 +63,7 @@ CAW__INLINE size_t caw__size_class(size_t size, size_t align) {
 }
 
 #if CAW__INLINE_STATE
-/* NULL unless this thread uses the built-in pool. */
+/* Never NULL. */
 CAW__API extern CAW__PER_THREAD struct caw__free_lists *caw__lists;
 #endif
 
@@ -49,9 +71,8 @@ CAW__API extern CAW__PER_THREAD struct caw__free_lists *caw__lists;
  * on any thread. */
 CAW__INLINE void *caw__block_alloc(size_t size, size_t align) {
 #if CAW__INLINE_STATE
-    struct caw__free_lists *lists = caw__lists;
-    if (caw__pooled(size, align) && CAW__LIKELY(lists)) {
-        void **first = &lists->first[caw__size_class(size, align)];
+    if (caw__pooled(size, align)) {
+        void **first = &caw__lists->first[caw__size_class(size, align)];
         void *block = *first;
         if (CAW__LIKELY(block)) {
             caw__memcpy(first, block, sizeof *first);
@@ -65,12 +86,9 @@ CAW__INLINE void *caw__block_alloc(size_t size, size_t align) {
 CAW__INLINE void caw__block_free(void *block, size_t size, size_t align) {
 #if CAW__INLINE_STATE
     struct caw__free_lists *lists = caw__lists;
-    uintptr_t chunk = (uintptr_t)block & ~(CAW__POOL_CHUNK - 1);
-    if (caw__pooled(size, align) && CAW__LIKELY(lists) &&
-        CAW__LIKELY(*(struct caw__free_lists **)chunk == lists)) {
-        void **first = &lists->first[caw__size_class(size, align)];
-        caw__memcpy(block, first, sizeof *first);
-        *first = block;
+    if (caw__pooled(size, align) && CAW__LIKELY(lists->is_in_use) &&
+        CAW__LIKELY(caw__page_of(block)->owner == lists)) {
+        caw__page_free(block);
         return;
     }
 #endif
