@@ -22,3 +22,16 @@ void caw__fail(const char *message) {
     caw_panic(message);
     stop();
 }
+
+#if __STDC_HOSTED__
+/* GNU ld prints such a section when a link refers to its symbol. Only older objects do so, by these
+ * names without a version (see <cawait/core/abi.h>). */
+#define ADVISE(symbol)                                                                             \
+    __asm__(".pushsection .gnu.warning." #symbol "\n.asciz \"this was built for an older version " \
+            "of cawait: translate and compile its sources again\"\n.popsection")
+ADVISE(caw__enter);
+ADVISE(caw__gen_close);
+ADVISE(caw__here);
+ADVISE(caw__pool_alloc);
+ADVISE(caw__run_main);
+#endif
