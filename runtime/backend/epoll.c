@@ -2,8 +2,7 @@
  *
  * A descriptor is registered once, for both directions, and a read that follows a short read of a
  * TCP socket is not even tried. After a plain close() both shortcuts would be about a file that has
- * gone, so a wait that took one is a suspect: if it lasts, its registration is renewed and its
- * operation is tried again. */
+ * gone, so a wait that took one is a suspect: if it lasts, its registration is renewed. */
 #define _GNU_SOURCE
 #include "driver.h"
 
@@ -59,10 +58,14 @@ static bool is_tcp(int fd) {
            protocol == IPPROTO_TCP;
 }
 
+static int control(const struct epoll *epoll, int command, int fd) {
+    struct epoll_event event = {EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
+    return epoll_ctl(epoll->fd, command, fd, &event) < 0 ? errno : 0;
+}
+
 static int enrol(struct epoll *epoll, int fd) {
     struct caw__descriptor *descriptor = &epoll->backend.descriptors[fd];
-    struct epoll_event event = {EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
-    int error = epoll_ctl(epoll->fd, EPOLL_CTL_ADD, fd, &event) < 0 ? errno : 0;
+    int error = control(epoll, EPOLL_CTL_ADD, fd);
     if (error == EEXIST) {
         descriptor->hints |= HINT_REGISTERED;
         return 0;
@@ -109,7 +112,20 @@ static int64_t coarse_now(void) {
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static void review_suspects(struct epoll *epoll, bool fresh_ones_too) {
+/* True if the file is the one that was registered. The kernel then has an event for whatever it is
+ * ready for. Otherwise its operations start afresh. */
+static bool renew(struct epoll *epoll, int fd) {
+    if (control(epoll, EPOLL_CTL_MOD, fd) == 0)
+        return true;
+    epoll->backend.descriptors[fd].hints = 0;
+    caw__backend_advance(&epoll->backend, fd, CAW__INPUT, attempt_or_enrol);
+    caw__backend_advance(&epoll->backend, fd, CAW__ROOM, attempt_or_enrol);
+    return false;
+}
+
+/* Returns whether that may have raised events. */
+static bool review_suspects(struct epoll *epoll, bool fresh_ones_too) {
+    bool has_renewed = false;
     epoll->reviewed_at = coarse_now();
     for (uint32_t *link = &epoll->suspects; *link;) {
         int fd = (int)*link - 1;
@@ -120,10 +136,11 @@ static void review_suspects(struct epoll *epoll, bool fresh_ones_too) {
             continue;
         }
         *link = descriptor->place;
-        descriptor->hints &= (uint8_t)~(HINT_SUSPECT | HINT_FRESH | HINT_DRAINED);
-        caw__backend_advance(&epoll->backend, fd, CAW__INPUT, attempt_or_enrol);
-        caw__backend_advance(&epoll->backend, fd, CAW__ROOM, attempt_or_enrol);
+        descriptor->hints &= (uint8_t)~(HINT_SUSPECT | HINT_FRESH);
+        if (descriptor->first[CAW__INPUT] || descriptor->first[CAW__ROOM])
+            has_renewed |= renew(epoll, fd);
     }
+    return has_renewed;
 }
 
 static int64_t time_to_review(const struct epoll *epoll) {
@@ -184,10 +201,9 @@ static void epoll_wait_for(struct caw__backend *backend, int64_t timeout) {
     int64_t since_review = coarse_now() - epoll->reviewed_at;
     /* Deadlines may follow a look, and after a slow turn even a fresh wait has lasted long. */
     bool is_last_chance = timeout == 0 && (!backend->finished || since_review >= SLOW_TURN);
-    if (events == 0 || is_last_chance)
-        review_suspects(epoll, true);
-    else if (since_review >= SUSPECT_AFTER)
-        review_suspects(epoll, false);
+    bool fresh_ones_too = events == 0 || is_last_chance;
+    if ((fresh_ones_too || since_review >= SUSPECT_AFTER) && review_suspects(epoll, fresh_ones_too))
+        dispatch_all(epoll, 0);
 }
 
 static int epoll_descriptor(struct caw__backend *backend) {

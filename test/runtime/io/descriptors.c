@@ -234,6 +234,20 @@ static async void data_and_end_together(void) {
     close_both(ends);
 }
 
+/* A read stops short at urgent data, and what follows brings no edge of its own. */
+static async void data_behind_a_short_read(void) {
+    int ends[2];
+    await make(TCP, 0, ends);
+    await exchange(ends);
+    CHECK_EQ(send(ends[1], "ab!", 3, MSG_OOB), 3);
+    CHECK_EQ(write(ends[1], "cd", 2), 2);
+    await read_fully(ends[0], back, 1);
+    CHECK_EQ(await caw_read(ends[0], back, 100), 1);
+    CHECK_EQ(await caw_wait_for(60 * CAW_SEC, read_fully(ends[0], back, 2)), 0);
+    CHECK(memcmp(back, "cd", 2) == 0);
+    close_both(ends);
+}
+
 static async void half_closed_peer_causes_no_spin(void) {
     int ends[2];
     await make(UNIX, 0, ends);
@@ -314,6 +328,7 @@ int main(int argc, char **argv) {
     ON_EACH_BACKEND(reused_numbers(true));
     ON_EACH_BACKEND(reused_numbers_on_a_busy_loop());
     ON_EACH_BACKEND(data_and_end_together());
+    ON_EACH_BACKEND(data_behind_a_short_read());
     ON_EACH_BACKEND(half_closed_peer_causes_no_spin());
     ON_EACH_BACKEND(devices());
     ON_EACH_BACKEND(bad_arguments());

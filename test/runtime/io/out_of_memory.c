@@ -12,8 +12,8 @@
 /* Frames and blocks are numbered together. Other threads' allocations all succeed. */
 static _Thread_local bool is_counting;
 
-#define UNINSTRUMENTED __attribute__((no_sanitize("address", "undefined"))) /* ASan starts later   \
-                                                                             */
+/* These are called before ASan has started. */
+#define UNINSTRUMENTED __attribute__((no_sanitize("address", "undefined")))
 
 UNINSTRUMENTED static bool is_refused(void) {
     if (!is_counting || ++blocks.made != blocks.failing)
