@@ -65,6 +65,7 @@ static void end_tasks(struct caw__loop *loop) {
 void caw_loop_close(void) {
     struct caw__loop *loop = this_loop();
     end_tasks(loop);
+    caw__wheel_clear(&loop->wheel);
     caw__free_unjoined(loop);
     caw__free_extras(loop);
     caw__unregister_loop(loop);

@@ -43,6 +43,11 @@ void caw__wheel_init(struct caw__wheel *wheel, caw_ns now) {
     list_init(&wheel->never);
 }
 
+void caw__wheel_clear(struct caw__wheel *wheel) {
+    while (wheel->occupied_words)
+        wheel_remove(wheel, timer_of(wheel->slots[first_slot(wheel)].next));
+}
+
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
     size_t fired = 0;
     while (wheel->occupied_words) {

@@ -22,6 +22,9 @@ struct caw__wheel {
 
 void caw__wheel_init(struct caw__wheel *wheel, caw_ns now);
 
+/* Stops the timers that have a deadline, so that their owners may outlive the wheel. */
+void caw__wheel_clear(struct caw__wheel *wheel);
+
 /* Fires the timers that are due at `now`, but no more than `most`, and returns how many. */
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most);
 
