@@ -2,7 +2,8 @@
  *
  * getaddrinfo cannot be interrupted, and caw_offload never returns while its call runs. So queries
  * go to detached threads of their own, and live on the heap, where whichever of the task and the
- * thread leaves last frees them. A thread ends as soon as the queue is empty. */
+ * thread leaves last frees them. A thread ends as soon as the queue is empty. One whose task has
+ * left is stranded until getaddrinfo returns, and another takes its place. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <netdb.h>
@@ -17,12 +18,13 @@
 
 #include <cawait/keywords.h>
 
-enum { MOST_THREADS = 32 };
+enum { MOST_WORKING = 32, MOST_THREADS = 1024 };
 
 struct query {
     struct query *next;
     atomic_int holders;
-    caw_future answered; /* with 0 or a negative errno */
+    enum { QUEUED, ASKED, ANSWERED, ABANDONED } state; /* under the queue's lock */
+    caw_future answered;                               /* with 0 or a negative errno */
     struct addrinfo hints, *answer;
     int port;
     char host[];
@@ -31,7 +33,7 @@ struct query {
 static struct {
     pthread_mutex_t lock;
     struct query *first, *last;
-    int threads;
+    int threads, stranded;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int ask(const char *host, int port, const struct addrinfo *hints, struct addrinfo **answer) {
@@ -42,7 +44,8 @@ static int ask(const char *host, int port, const struct addrinfo *hints, struct 
     if (status == 0)
         return 0;
     *answer = NULL;
-    if (errno == EMFILE || errno == ENFILE) /* glibc then calls the name unknown */
+    if (errno == EMFILE || errno == ENFILE ||
+        errno == ENOMEM) /* glibc then calls the name unknown */
         return -errno;
     switch (status) {
     case EAI_NONAME:
@@ -68,9 +71,17 @@ static void let_go(struct query *query) {
 
 static struct query *take_or_retire(void) {
     pthread_mutex_lock(&queue.lock);
-    struct query *query = queue.first;
-    if (query)
+    struct query *query = NULL;
+    while (!query && queue.first && queue.threads - queue.stranded <= MOST_WORKING) {
+        query = queue.first;
         queue.first = query->next;
+        if (query->state == ABANDONED) {
+            let_go(query);
+            query = NULL;
+        }
+    }
+    if (query)
+        query->state = ASKED;
     else
         queue.threads--;
     pthread_mutex_unlock(&queue.lock);
@@ -79,15 +90,21 @@ static struct query *take_or_retire(void) {
 
 static void *answer_queries(void *unused) {
     for (struct query *query; (query = take_or_retire());) {
-        if (atomic_load(&query->holders) > 1)
-            caw_future_resolve(&query->answered,
-                               ask(query->host, query->port, &query->hints, &query->answer));
+        int status = ask(query->host, query->port, &query->hints, &query->answer);
+        pthread_mutex_lock(&queue.lock);
+        queue.stranded -= query->state == ABANDONED;
+        query->state = ANSWERED;
+        pthread_mutex_unlock(&queue.lock);
+        caw_future_resolve(&query->answered, status);
         let_go(query);
     }
     return unused;
 }
 
-static void add_thread(void) {
+/* The caller holds the lock. */
+static void add_thread_if_short(void) {
+    if (queue.threads - queue.stranded >= MOST_WORKING || queue.threads == MOST_THREADS)
+        return;
     pthread_t thread;
     if (caw__start_thread(&thread, answer_queries, NULL) == 0) {
         pthread_detach(thread);
@@ -98,7 +115,7 @@ static void add_thread(void) {
 static void forget_threads(void) {
     pthread_mutex_init(&queue.lock, NULL);
     queue.first = NULL;
-    queue.threads = 0;
+    queue.threads = queue.stranded = 0;
 }
 
 static void prepare_for_forks(void) {
@@ -118,8 +135,7 @@ static struct query *post(const char *host, int port, const struct addrinfo *hin
     query->port = port;
     memcpy(query->host, host, size);
     pthread_mutex_lock(&queue.lock);
-    if (queue.threads < MOST_THREADS)
-        add_thread();
+    add_thread_if_short();
     if (queue.threads > 0) {
         *(queue.first ? &queue.last->next : &queue.first) = query;
         queue.last = query;
@@ -129,6 +145,17 @@ static struct query *post(const char *host, int port, const struct addrinfo *hin
     }
     pthread_mutex_unlock(&queue.lock);
     return query;
+}
+
+static void leave(struct query *query) {
+    pthread_mutex_lock(&queue.lock);
+    bool strands = query->state == ASKED;
+    query->state = ABANDONED;
+    queue.stranded += strands;
+    if (strands && queue.first)
+        add_thread_if_short();
+    pthread_mutex_unlock(&queue.lock);
+    let_go(query);
 }
 
 static int copy_out(const struct addrinfo *answer, caw_address *addresses, size_t capacity) {
@@ -168,7 +195,7 @@ async int caw__lookup(const char *host, int port, int family, bool passive, caw_
     struct query *query = post(host, port, &hints);
     if (!query)
         return -ENOMEM;
-    defer let_go(query);
+    defer leave(query);
     intptr_t status;
     error = await caw_future_wait(&query->answered, &status);
     if (error)
