@@ -11,6 +11,7 @@ set(uses_loop core backend)
 set(uses_task loop core)
 set(uses_sync loop core)
 set(uses_io backend loop core)
+set(uses_http loop)
 set(plain_rooms core backend loop)
 
 # Which rooms make up each library, and what those need of the system.

@@ -91,6 +91,8 @@ config.substitutions += [
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:
     if library in config.libraries:
         config.available_features.add(feature)
+if shutil.which("node"):
+    config.available_features.add("node")
 if shutil.which("arm-none-eabi-gcc"):
     config.available_features.add("arm-none-eabi")
 if shutil.which("valgrind"):

@@ -1,26 +1,24 @@
-/* Driving libcurl's multi interface.
- *
- * Its sockets and its one timer sit in an epoll instance of the client's, so the loop sees a single
- * descriptor and none of those that libcurl closes. There is no background task: of the tasks that
- * await a transfer, the one that holds `driving` runs them all, and the others queue for that mutex
- * until news of their own transfer calls them away. Callbacks only store and schedule, so libcurl
- * is never re-entered. */
+/* A client, and its choice of an engine for each request. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
-#include <unistd.h>
+#include <string.h>
+#include <strings.h>
 
 #include "http.h"
 
 #include <cawait/keywords.h>
 
-enum { BATCH = 64 };
+enum { MOST_STORES = 8 }; /* that are kept while nothing uses them */
+
+/* A store is read again at this age, so that a long-lived program sees changes to it. */
+static const caw_ns store_lifetime = CAW_SEC * 60 * 60 * 24;
 
 int caw__http_fail(caw_http *http, int code, const char *text) {
+    if (!text)
+        text = code == -EMSGSIZE ? "the body exceeds the limit" : strerror(-code);
     (void)snprintf(http->error, sizeof http->error, "%s", text);
     return code;
 }
@@ -29,99 +27,67 @@ const char *caw_http_error(const caw_http *http) {
     return http->error;
 }
 
-static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *client, void *unused) {
-    (void)easy;
-    (void)unused;
-    const caw_http *http = client;
-    if (what == CURL_POLL_REMOVE) {
-        epoll_ctl(http->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
-        return 0;
-    }
-    struct epoll_event event = {
-        (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0), {.fd = fd}};
-    if (epoll_ctl(http->epoll_fd, EPOLL_CTL_MOD, fd, &event) == 0)
-        return 0;
-    return epoll_ctl(http->epoll_fd, EPOLL_CTL_ADD, fd, &event);
+static bool trusts(const struct engine *engine, const char *ca_file) {
+    if (caw_now() - engine->made_at > store_lifetime)
+        return false;
+    return engine->ca_file && ca_file ? strcmp(engine->ca_file, ca_file) == 0
+                                      : engine->ca_file == ca_file;
 }
 
-/* A time of all zeros disarms, so "now" is a nanosecond away. */
-static int set_timer(CURLM *multi, long milliseconds, void *client) {
-    (void)multi;
-    const caw_http *http = client;
-    struct itimerspec when = {{0, 0}, {0, 0}};
-    if (milliseconds >= 0)
-        when.it_value = (struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000 + 1};
-    return timerfd_settime(http->timer_fd, 0, &when, NULL);
-}
-
-void caw__http_announce(caw_http_response *response) {
-    if (response->waiter)
-        caw_scope_cancel(response->waiter);
-}
-
-static void collect_finished(caw_http *http) {
-    int left;
-    for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &left));) {
-        char *owner;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
-        caw_http_response *response = (caw_http_response *)owner;
-        response->finished = true;
-        response->outcome = message->data.result;
-        caw__http_announce(response);
+static void drop_spare_engines(caw_http *http) {
+    size_t kept = 0;
+    for (struct engine **link = &http->secure, *engine; (engine = *link);) {
+        if (engine->users > 0 || ++kept < MOST_STORES) {
+            link = &engine->next;
+        } else {
+            *link = engine->next;
+            caw__http_engine_free(engine);
+        }
     }
 }
 
-static CURLMcode act_on(caw_http *http, struct epoll_event event) {
-    int running;
-    if (event.data.fd == http->timer_fd) {
-        /* libcurl repeats no deadline that it has told us of, even if by its own clock we came a
-         * little early. So the timer is set from what it says afterwards. */
-        long milliseconds = -1;
-        CURLMcode code = curl_multi_socket_action(http->multi, CURL_SOCKET_TIMEOUT, 0, &running);
-        curl_multi_timeout(http->multi, &milliseconds);
-        set_timer(http->multi, milliseconds, http);
-        return code;
+static int new_secure_engine(const char *ca_file, struct engine **made) {
+    char *name = ca_file ? strdup(ca_file) : NULL;
+    int error = ca_file && !name ? -ENOMEM : caw__http_engine_new(made);
+    if (error) {
+        free(name);
+        return error;
     }
-    int ready = (event.events & (EPOLLIN | EPOLLHUP) ? CURL_CSELECT_IN : 0) |
-                (event.events & EPOLLOUT ? CURL_CSELECT_OUT : 0) |
-                (event.events & EPOLLERR ? CURL_CSELECT_ERR : 0);
-    return curl_multi_socket_action(http->multi, event.data.fd, ready, &running);
+    (*made)->ca_file = name;
+    (*made)->made_at = caw_now();
+    return 0;
 }
 
-static int run_transfers(caw_http *http) {
-    struct epoll_event events[BATCH];
-    CURLMcode code = CURLM_OK;
-    int count = epoll_wait(http->epoll_fd, events, BATCH, 0);
-    caw__reserve_stdio(); /* libcurl makes sockets here */
-    for (int i = 0; i < count && code == CURLM_OK; i++)
-        code = act_on(http, events[i]);
-    caw__release_stdio();
-    collect_finished(http);
-    return code == CURLM_OK ? 0 : code == CURLM_OUT_OF_MEMORY ? -ENOMEM : -EIO;
+/* Puts the engine for this store first in the client's list. */
+static int bring_forward(caw_http *http, const char *ca_file) {
+    struct engine **link = &http->secure;
+    while (*link && !trusts(*link, ca_file))
+        link = &(*link)->next;
+    struct engine *engine = *link;
+    if (engine) {
+        *link = engine->next;
+    } else {
+        drop_spare_engines(http);
+        int error = new_secure_engine(ca_file, &engine);
+        if (error)
+            return error;
+    }
+    engine->next = http->secure;
+    http->secure = engine;
+    return 0;
 }
 
-/* Ends only by an error or by cancellation, which is how news comes too. */
-static async int drive(caw_http *http) {
-    int error = await caw_mutex_lock(&http->driving);
+async int caw__http_choose_engine(caw_http_response *response) {
+    caw_http *http = response->http;
+    bool is_secure = strncasecmp(response->request.url, "https:", 6) == 0;
+    int error = is_secure ? bring_forward(http, response->request.ca_file) : 0;
     if (error)
         return error;
-    defer caw_mutex_unlock(&http->driving);
-    while (!error) {
-        error = await caw_readable(http->epoll_fd);
-        if (!error)
-            error = run_transfers(http);
-    }
-    return error;
-}
-
-async int caw__http_await_news(caw_http_response *response) {
-    if (caw_cancelled())
-        return await caw_pace();
-    caw_with_scope(news);
-    response->waiter = &news;
-    int error = await drive(response->http);
-    response->waiter = NULL;
-    return error == -ECANCELED ? 0 : error;
+    if (response->engine)
+        response->engine->users--;
+    response->engine = is_secure ? http->secure : http->plain;
+    response->engine->users++;
+    return is_secure ? await caw__http_load_trust(response->engine) : 0;
 }
 
 static CURLcode curl_started;
@@ -130,35 +96,16 @@ static void start_curl(void) {
     curl_started = curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-static int open_client(caw_http *http) {
-    if ((http->epoll_fd = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
-        (http->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
-        return -errno;
-    struct epoll_event tick = {EPOLLIN, {.fd = http->timer_fd}};
-    if (epoll_ctl(http->epoll_fd, EPOLL_CTL_ADD, http->timer_fd, &tick) < 0)
-        return -errno;
-    if (!(http->multi = curl_multi_init()))
-        return -ENOMEM;
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
-    return 0;
-}
-
 int caw_http_new(caw_http **made) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_curl);
     *made = NULL;
-    caw_http *http = curl_started == CURLE_OK ? malloc(sizeof *http) : NULL;
+    caw_http *http = curl_started == CURLE_OK ? calloc(1, sizeof *http) : NULL;
     if (!http)
         return -ENOMEM;
-    *http = (caw_http){.epoll_fd = -1, .timer_fd = -1};
-    caw__reserve_stdio();
-    int error = open_client(http);
-    caw__release_stdio();
+    int error = caw__http_engine_new(&http->plain);
     if (error)
-        caw_http_free(http);
+        free(http);
     else
         *made = http;
     return error;
@@ -169,9 +116,10 @@ void caw_http_free(caw_http *http) {
         return;
     if (http->responses > 0)
         caw_panic("caw_http_free of a client whose responses are not all closed");
-    if (http->multi)
-        curl_multi_cleanup(http->multi);
-    caw_close(http->timer_fd);
-    caw_close(http->epoll_fd);
+    caw__http_engine_free(http->plain);
+    for (struct engine *engine = http->secure, *next; engine; engine = next) {
+        next = engine->next;
+        caw__http_engine_free(engine);
+    }
     free(http);
 }

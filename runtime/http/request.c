@@ -14,7 +14,7 @@ static size_t token_length(const char *text) {
                         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
 }
 
-static const char *find_fault(const caw_http_request *request) {
+const char *caw__http_request_fault(const caw_http_request *request) {
     const char *url = request->url, *method = request->method;
     if (!url || (strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0))
         return "the URL must start with http:// or https://";
@@ -57,64 +57,75 @@ static bool add_header(struct curl_slist **list, const char *header) {
     return added;
 }
 
-static CURLcode set_headers(caw_http_response *response, const caw_http_request *request) {
-    struct curl_slist **list = &response->request_headers;
-    for (const char *const *header = request->headers; header && *header; header++)
-        if (!add_header(list, *header))
-            return CURLE_OUT_OF_MEMORY;
-    /* Left alone, libcurl calls any body a form, and waits a second for leave to send a large one.
-     */
-    if (!append(list, "Content-Type:") || !append(list, "Expect:"))
-        return CURLE_OUT_OF_MEMORY;
-    return curl_easy_setopt(response->easy, CURLOPT_HTTPHEADER, *list);
+static bool copy_headers(struct curl_slist **list, const char *const *headers) {
+    for (; headers && *headers; headers++)
+        if (!add_header(list, *headers))
+            return false;
+    /* Left alone, libcurl calls any body a form, and waits for leave to send a large one. */
+    return append(list, "Content-Type:") && append(list, "Expect:");
 }
 
-/* GET and POST are left to libcurl, so that a redirect can turn the second into the first. */
-static CURLcode set_method(CURL *easy, const caw_http_request *request) {
-    const char *method = request->method ? request->method : request->body ? "POST" : "GET";
-    if (strcmp(method, "HEAD") == 0)
+static bool copy_text(char **copy, const char *text) {
+    return !text || (*copy = strdup(text));
+}
+
+static bool copy_body(struct request *copy, const caw_http_request *request) {
+    if (!request->body && strcmp(copy->method, "POST") != 0 && strcmp(copy->method, "PUT") != 0)
+        return true;
+    copy->body_size = request->body_size;
+    copy->body = malloc(copy->body_size ? copy->body_size : 1);
+    if (copy->body && request->body)
+        memcpy(copy->body, request->body, copy->body_size);
+    return copy->body != NULL;
+}
+
+int caw__http_request_copy(struct request *copy, const caw_http_request *request) {
+    const char *usual_method = request->body ? "POST" : "GET";
+    *copy = (struct request){.redirects = request->redirects, .follows = request->redirects > 0};
+    bool copied = copy_text(&copy->url, request->url) &&
+                  copy_text(&copy->method, request->method ? request->method : usual_method) &&
+                  copy_text(&copy->ca_file, request->ca_file) &&
+                  copy_text(&copy->proxy, request->proxy) && copy_body(copy, request) &&
+                  copy_headers(&copy->headers, request->headers);
+    return copied ? 0 : -ENOMEM;
+}
+
+void caw__http_request_free(struct request *request) {
+    free(request->url);
+    free(request->method);
+    free(request->body);
+    free(request->ca_file);
+    free(request->proxy);
+    curl_slist_free_all(request->headers);
+}
+
+/* RFC 9110, 9.2.2. */
+bool caw__http_request_is_idempotent(const struct request *request) {
+    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (strcmp(request->method, methods[i]) == 0)
+            return true;
+    return false;
+}
+
+static CURLcode set_method(const struct request *request, CURL *easy) {
+    if (strcmp(request->method, "HEAD") == 0)
         return curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
-    bool has_body = request->body || strcmp(method, "POST") == 0 || strcmp(method, "PUT") == 0;
-    CURLcode code = CURLE_OK;
-    if (has_body) {
+    if (request->body) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
-        code = curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body ? request->body : "");
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
     }
-    if (code || strcmp(method, has_body ? "POST" : "GET") == 0)
-        return code;
-    curl_easy_setopt(easy, CURLOPT_POSTREDIR, (long)CURL_REDIR_POST_ALL);
-    return curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
+    return curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
-static CURLcode set_route(CURL *easy, const caw_http_request *request) {
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* a cancel abandons a slow name look-up */
-    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    if (request->redirects > 0) {
-        curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
-        curl_easy_setopt(easy, CURLOPT_MAXREDIRS, (long)request->redirects);
-    }
+CURLcode caw__http_request_apply(const struct request *request, CURL *easy) {
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, request->headers);
     CURLcode code = curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     if (!code)
+        code = curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    if (!code)
         code = curl_easy_setopt(easy, CURLOPT_PROXY, request->proxy);
-    if (!code && request->ca_file) {
-        curl_easy_setopt(easy, CURLOPT_CAPATH, (char *)NULL);
-        code = curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
-    }
-    return code ? code : curl_easy_setopt(easy, CURLOPT_URL, request->url);
-}
-
-int caw__http_prepare(caw_http_response *response, const caw_http_request *request) {
-    const char *fault = find_fault(request);
-    if (fault)
-        return caw__http_fail(response->http, -EINVAL, fault);
-    CURLcode code = set_route(response->easy, request);
     if (!code)
-        code = set_method(response->easy, request);
-    if (!code)
-        code = set_headers(response, request);
-    if (!code)
-        return 0;
-    return caw__http_fail(response->http, code == CURLE_OUT_OF_MEMORY ? -ENOMEM : -EINVAL,
-                          curl_easy_strerror(code));
+        code = caw__http_set_trust(easy, request->ca_file);
+    return code ? code : set_method(request, easy);
 }

@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Keeps connections for reuse. It belongs to one loop, and serves any number of its tasks. */
+/* Keeps connections for a few seconds, for reuse. It belongs to one loop, and serves any number of
+ * its tasks. */
 typedef struct caw_http caw_http;
 typedef struct caw_http_response caw_http_response;
 
@@ -38,7 +39,8 @@ CAW__API void caw_http_free(caw_http *http);
  *   -ENXIO         the host has no address
  *   -EKEYREJECTED  its certificate was refused
  *   -ELOOP         too many redirects
- *   -ECONNREFUSED, -ECONNRESET, -ETIMEDOUT, -EPROTO, -ENOMEM, -ECANCELED and the like.
+ *   -ECONNRESET    the connection broke; a request that is not idempotent is not sent again
+ *   -ECONNREFUSED, -ETIMEDOUT, -EMFILE, -EPROTO, -ENOMEM, -ECANCELED and the like.
  * A fetch has then read the whole body, and an open only the headers. After an error `*response` is
  * NULL and the transfer is dropped, though the server may have acted on it. */
 caw_async int caw_http_fetch(caw_http *http, const caw_http_request *request,

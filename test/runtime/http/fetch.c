@@ -78,6 +78,75 @@ static async void requests(void) {
     free(body);
 }
 
+#define SEND(verb)                                                                                 \
+    .method = verb, .body = "hi", .body_size = 2, .redirects = 2,                                  \
+    .headers = HEADERS("Content-Type: text/x", "X-Test: a")
+
+static async void redirects(void) {
+    const char *methods[] = {"POST", "PUT", "PATCH", "DELETE"};
+    for (int i = 0; i < 4; i++) {
+        const char *as_get = "GET ['a'] None ";
+        char same[40];
+        snprintf(same, sizeof same, "%s ['a'] ['text/x'] hi", methods[i]);
+        EXPECT(200, i == 0 ? as_get : same, .url = url("see/301//echo"), SEND(methods[i]));
+        EXPECT(200, i == 0 ? as_get : same, .url = url("see/302//echo"), SEND(methods[i]));
+        EXPECT(200, as_get, .url = url("see/303//echo"), SEND(methods[i]));
+        EXPECT(200, same, .url = url("see/307//echo"), SEND(methods[i]));
+        EXPECT(200, same, .url = url("see/308//echo"), SEND(methods[i]));
+        EXPECT(200, as_get, .url = url("see/303//see/307//echo"), SEND(methods[i]));
+    }
+    EXPECT(200, "", .url = url("see/303//echo"), .method = "HEAD", .redirects = 1);
+    EXPECT(305, "moved", .url = url("see/305//echo"), .redirects = 1);
+    EXPECT(302, "moved", .url = url("see/302"), .redirects = 1);
+    EXPECT(-EPROTO, "Location", .url = url("see/302/http://127.0.0.1:99999/"), .redirects = 1);
+    EXPECT(200, "GET None None ", .url = url("rambling"), .redirects = 1, .limit = 14);
+
+    caw_http_response *response;
+    caw_http_request streamed = {.url = url("hop/1"), .redirects = 2};
+    char text[20];
+    CHECK_EQ(await caw_http_open(http, &streamed, &response), 200);
+    CHECK(await caw_http_read(response, text, sizeof text) == 14 && memcmp(text, "GET", 3) == 0);
+    CHECK(!caw_http_header(response, "Location", 0));
+    caw_http_close(response);
+}
+
+static async void credentials(void) {
+    const char *const *secrets = HEADERS("Authorization: a", "Cookie: b");
+    const char *port = getenv("HTTP_PORT");
+    char from[200];
+    EXPECT(200, "a b", .url = url("see/302//secrets"), .headers = secrets, .redirects = 1);
+    snprintf(from, sizeof from, "%shttp://localhost:%s/secrets", url("see/302/"), port);
+    EXPECT(200, "None None", .url = from, .headers = secrets, .redirects = 1);
+    snprintf(from, sizeof from, "%shttps://127.0.0.1:%s/secrets", url("see/302/"),
+             getenv("HTTPS_PORT"));
+    EXPECT(200, "None None", .url = from, .headers = secrets, .redirects = 1, .ca_file = "ca.crt");
+    snprintf(from, sizeof from, "http://u:p@127.0.0.1:%s/see/302/%s", port, url("secrets"));
+    EXPECT(200, "Basic dTpw None", .url = from, .redirects = 1);
+    snprintf(from, sizeof from, "http://u:p@127.0.0.1:%s/see/302///localhost:%s/secrets", port,
+             port);
+    EXPECT(200, "None None", .url = from, .redirects = 1);
+}
+
+/* The server reads a request on a reused connection, and hangs up. */
+static async long times_sent(const char *method) {
+    long before = await fetch_number(url("dropped"));
+    EXPECT(-ECONNRESET, "", .url = url("drop"), .method = method);
+    return await fetch_number(url("dropped")) - before;
+}
+
+static async void repeats(void) {
+    CHECK_EQ(await times_sent("POST"), 1);
+    CHECK_EQ(await times_sent("PATCH"), 1);
+    CHECK(await times_sent("GET") > 1);
+    CHECK(await times_sent("PUT") > 1);
+    caw_http_response *response;
+    long peer = await fetch_number(url("peer"));
+    caw_http_request post = {.url = url("peer"), .method = "POST"};
+    CHECK_EQ(await caw_http_fetch(http, &post, &response), 200);
+    CHECK_EQ(strtol(caw_http_body(response, NULL), NULL, 10), peer);
+    caw_http_close(response);
+}
+
 static async void refusals(void) {
     int listener = await caw_tcp_listen("127.0.0.1", 0);
     char idle[40];
@@ -166,6 +235,9 @@ static async void many_at_once(void) {
 static async void everything(void) {
     CHECK_EQ(caw_http_new(&http), 0);
     await requests();
+    await redirects();
+    await credentials();
+    await repeats();
     await refusals();
     await https();
     await streaming();
@@ -175,4 +247,9 @@ static async void everything(void) {
 
 int main(void) {
     ON_EACH_BACKEND(everything());
+
+    /* A client that has idle connections may be freed after its loop has ended. */
+    CHECK_EQ(caw_http_new(&http), 0);
+    CHECK_EQ(caw_run(fetch_number(url("peer"))), 0);
+    caw_http_free(http);
 }

@@ -14,6 +14,7 @@ from typing import Any
 BLOCK = bytes(range(251)) * 256
 gates: defaultdict[str, threading.Event] = defaultdict(threading.Event)
 poured: defaultdict[str, int] = defaultdict(int)
+dropped: defaultdict[str, int] = defaultdict(int)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -48,6 +49,20 @@ class Handler(BaseHTTPRequestHandler):
         elif route == "hop":
             target = f"/hop/{int(argument) - 1}" if int(argument) else "/echo"
             self.reply(b"moved", 302, ("Location", target))
+        elif route == "see":
+            status, _, target = argument.partition("/")
+            self.reply(b"moved", int(status), *([("Location", target)] if target else []))
+        elif route == "rambling":
+            self.begin(1 << 60, 302, ("Location", "/echo"))
+            while True:
+                self.wfile.write(BLOCK)
+        elif route == "secrets":
+            self.reply(f"{self.headers['Authorization']} {self.headers['Cookie']}".encode())
+        elif route == "drop":
+            dropped[argument] += 1
+            self.close_connection = True
+        elif route == "dropped":
+            self.reply(str(dropped[argument]).encode())
         elif route == "astray":
             self.reply(b"", 302, ("Location", "file:///dev/null"))
         elif route == "cut":
@@ -71,7 +86,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply(b"no such page", 404)
 
-    do_HEAD = do_POST = do_PUT = do_DELETE = do_GET
+    do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
 
 class Server(ThreadingHTTPServer):
