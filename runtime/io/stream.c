@@ -1,15 +1,23 @@
 /* Buffered streams. A read takes bytes out of the buffer only once it is sure to succeed, which is
- * all that makes it safe to cancel. */
+ * all that makes it safe to cancel.
+ *
+ * Most streams are idle most of the time, so a buffer is only about as large as what it holds, and
+ * an empty one is freed. A read waits for a descriptor with no buffer, and for a transport, which
+ * cannot say when it is ready, with a small one. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
 
 #include <cawait.h>
 
-enum { BUFFER_SIZE = 16 * 1024 };
+enum { BUFFER_SIZE = 16 * 1024, SMALL_SIZE = 128, MAPPED_SIZE = 128 * 1024 };
 
-/* Holds the bytes from `start` to `end`. */
+/* Holds the bytes from `start` to `end`. One byte beyond the capacity is for the NUL after a last
+ * line. */
 struct buffer {
     char *data;
     size_t start, end, capacity;
@@ -19,6 +27,8 @@ struct caw_stream {
     const caw_transport *transport; /* NULL for a descriptor */
     void *state;
     int fd;
+    bool is_write_only, is_not_socket;
+    bool has_more; /* the transport filled all the room that it was last given */
     caw_mutex reading, writing;
     struct buffer in, out;
 };
@@ -27,15 +37,68 @@ static size_t held(const struct buffer *buffer) {
     return buffer->end - buffer->start;
 }
 
+/* Large buffers are mapped, since malloc would keep their pages when they are freed. */
+static char *allocate(size_t capacity) {
+    if (capacity < MAPPED_SIZE)
+        return malloc(capacity + 1);
+    void *data =
+        mmap(NULL, capacity + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return data == MAP_FAILED ? NULL : data;
+}
+
+static void clear(struct buffer *buffer) {
+    if (buffer->capacity < MAPPED_SIZE)
+        free(buffer->data);
+    else
+        munmap(buffer->data, buffer->capacity + 1);
+    *buffer = (struct buffer){0};
+}
+
+static int resize(struct buffer *buffer, size_t capacity) {
+    size_t size = held(buffer);
+    char *data = allocate(capacity);
+    if (!data)
+        return -ENOMEM;
+    if (size > 0)
+        memcpy(data, buffer->data + buffer->start, size);
+    clear(buffer);
+    *buffer = (struct buffer){data, 0, size, capacity};
+    return 0;
+}
+
+/* Makes room for `room` more bytes. Doubling keeps the copying linear. */
+static int reserve(struct buffer *buffer, size_t room) {
+    if (buffer->capacity - buffer->end >= room)
+        return 0;
+    size_t size = held(buffer);
+    if (buffer->capacity - size < room)
+        return size < SIZE_MAX / 4 ? resize(buffer, size + (size > room ? size : room)) : -ENOMEM;
+    memmove(buffer->data, buffer->data + buffer->start, size);
+    buffer->start = 0;
+    buffer->end = size;
+    return 0;
+}
+
+/* Gives back a buffer that is mostly empty. Without memory for a smaller one, it stays. */
+static void shrink(struct buffer *buffer) {
+    size_t size = held(buffer);
+    if (size == 0)
+        clear(buffer);
+    else if (size <= buffer->capacity / 3 && buffer->capacity > size + SMALL_SIZE)
+        (void)resize(buffer, size);
+}
+
 caw_stream *caw_stream_new(int fd) {
     caw_stream *stream = calloc(1, sizeof *stream);
-    if (stream)
+    if (stream) {
         stream->fd = fd;
+        stream->is_write_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
+    }
     return stream;
 }
 
 caw_stream *caw_stream_over(const caw_transport *transport, void *state) {
-    caw_stream *stream = caw_stream_new(-1);
+    caw_stream *stream = calloc(1, sizeof *stream);
     if (stream) {
         stream->transport = transport;
         stream->state = state;
@@ -50,8 +113,8 @@ void caw_stream_free(caw_stream *stream) {
         caw_panic("caw_stream_free of a stream that a task is reading or writing");
     if (stream->transport && stream->transport->release)
         stream->transport->release(stream->state);
-    free(stream->in.data);
-    free(stream->out.data);
+    clear(&stream->in);
+    clear(&stream->out);
     free(stream);
 }
 
@@ -59,45 +122,53 @@ void *caw_stream_state(const caw_stream *stream, const caw_transport *transport)
     return stream->transport == transport ? stream->state : NULL;
 }
 
-/* Reading */
+/* Reading. The frame of a read is part of what an idle connection costs, so the async functions
+ * keep little across a suspension, and plain ones do the rest. */
 
-static async ssize_t receive(caw_stream *stream, void *buf, size_t n) {
-    if (stream->transport)
-        return await stream->transport->read(stream->state, buf, n);
-    return await caw_read(stream->fd, buf, n);
+/* A socket is read without suspending: if thousands held a whole buffer at once, the small blocks
+ * made meanwhile would keep those pages from being used again. */
+static ssize_t receive_at_once(caw_stream *stream, char *room, size_t size) {
+    if (stream->is_not_socket)
+        return -EAGAIN;
+    ssize_t count = recv(stream->fd, room, size, MSG_DONTWAIT);
+    if (count >= 0)
+        return count;
+    stream->is_not_socket = errno == ENOTSOCK;
+    return stream->is_not_socket || errno == EINTR ? -EAGAIN : -errno;
 }
 
-/* The buffer grows only as bytes arrive, so a length that a peer merely claims costs nothing. One
- * byte beyond the capacity is for the NUL after a last line. */
-static int make_room(struct buffer *in) {
-    if (held(in) == 0)
-        in->start = in->end = 0;
-    if (in->end < in->capacity)
-        return 0;
-    if (in->start > 0) {
-        memmove(in->data, in->data + in->start, held(in));
-        in->end -= in->start;
-        in->start = 0;
-        return 0;
-    }
-    size_t capacity = in->capacity ? 2 * in->capacity : BUFFER_SIZE;
-    char *data = capacity > in->capacity ? realloc(in->data, capacity + 1) : NULL;
-    if (!data)
-        return -ENOMEM;
-    in->data = data;
-    in->capacity = capacity;
-    return 0;
+/* A transport that has not shown that it has more may keep us waiting. */
+static int make_room(caw_stream *stream) {
+    bool may_wait = stream->transport && !(stream->has_more && held(&stream->in) > 0);
+    return reserve(&stream->in, may_wait ? SMALL_SIZE : BUFFER_SIZE);
 }
 
-/* How many more bytes there are now, 0 at the end, or an error. */
-static async ssize_t fill(caw_stream *stream) {
+static ssize_t note_received(caw_stream *stream, ssize_t count) {
     struct buffer *in = &stream->in;
-    ssize_t count = make_room(in);
-    if (count == 0)
-        count = await receive(stream, in->data + in->end, in->capacity - in->end);
     if (count > 0)
         in->end += (size_t)count;
+    stream->has_more = count > 0 && in->end == in->capacity;
+    if (count <= 0)
+        shrink(in);
     return count;
+}
+
+/* How many more bytes there are now, 0 at the end, or an error. The buffer grows only as bytes
+ * arrive, so a length that a peer merely claims costs nothing. */
+static async ssize_t fill(caw_stream *stream) {
+    shrink(&stream->in);
+    ssize_t count = 0;
+    if (!stream->transport)
+        count = stream->is_write_only ? -EBADF : await caw_readable(stream->fd);
+    if (count < 0 || (count = make_room(stream)) < 0)
+        return count;
+    char *room = stream->in.data + stream->in.end;
+    size_t size = stream->in.capacity - stream->in.end;
+    if (stream->transport)
+        count = await stream->transport->read(stream->state, room, size);
+    else if ((count = receive_at_once(stream, room, size)) == -EAGAIN)
+        count = await caw_read(stream->fd, room, size);
+    return note_received(stream, count);
 }
 
 static ssize_t take(struct buffer *in, void *buf, size_t n) {
@@ -105,36 +176,41 @@ static ssize_t take(struct buffer *in, void *buf, size_t n) {
     if (n > 0)
         memcpy(buf, in->data + in->start, n);
     in->start += n;
+    shrink(in);
     return (ssize_t)n;
 }
 
+/* The record must not move until the next read, so the buffer shrinks first. */
 static int take_record(struct buffer *in, size_t size, size_t consumed, caw_bytes *record) {
+    shrink(in);
     *record = (caw_bytes){in->data + in->start, size};
     record->data[size] = '\0';
     in->start += consumed;
     return 1;
 }
 
-/* Fills until the delimiter is in the buffer, and returns as caw_stream_read_until does. */
-static async int find(caw_stream *stream, const void *delimiter, size_t length, size_t limit,
-                      size_t *offset) {
-    struct buffer *in = &stream->in;
-    for (size_t searched = 0;;) {
-        if (held(in) >= length) {
-            const char *data = in->data + in->start;
-            const char *found = memmem(data + searched, held(in) - searched, delimiter, length);
-            if (found) {
-                *offset = (size_t)(found - data);
-                return *offset > limit ? -EMSGSIZE : 1;
-            }
-            searched = held(in) - length + 1;
-            if (searched > limit)
-                return -EMSGSIZE;
-        }
-        ssize_t count = await fill(stream);
-        if (count <= 0)
-            return count == 0 && held(in) > 0 ? -ENODATA : (int)count;
-    }
+/* Moves `*offset` to the delimiter and gives 1, or past the bytes where none begins and gives 0. */
+static int find(const struct buffer *in, const void *delimiter, size_t length, size_t limit,
+                size_t *offset) {
+    if (held(in) < length)
+        return 0;
+    const char *data = in->data + in->start;
+    const char *found = memmem(data + *offset, held(in) - *offset, delimiter, length);
+    *offset = found ? (size_t)(found - data) : held(in) - length + 1;
+    return *offset > limit ? -EMSGSIZE : found != NULL;
+}
+
+/* What a read that is not complete gives when a fill has brought nothing. */
+static int cut_short(const struct buffer *in, ssize_t count) {
+    return count == 0 && held(in) > 0 ? -ENODATA : (int)count;
+}
+
+static int take_line(struct buffer *in, size_t size, size_t limit, caw_bytes *line) {
+    bool has_newline = size < held(in);
+    size_t consumed = size + has_newline;
+    if (has_newline && size > 0 && in->data[in->start + size - 1] == '\r')
+        size--;
+    return size > limit ? -EMSGSIZE : take_record(in, size, consumed, line);
 }
 
 async ssize_t caw_stream_read(caw_stream *stream, void *buf, size_t n) {
@@ -144,8 +220,11 @@ async ssize_t caw_stream_read(caw_stream *stream, void *buf, size_t n) {
     defer caw_mutex_unlock(&stream->reading);
     if (held(&stream->in) > 0 || n == 0)
         return take(&stream->in, buf, n);
+    clear(&stream->in);
+    if (stream->transport && n >= SMALL_SIZE)
+        return await stream->transport->read(stream->state, buf, n);
     if (n >= BUFFER_SIZE)
-        return await receive(stream, buf, n);
+        return await caw_read(stream->fd, buf, n);
     ssize_t count = await fill(stream);
     return count <= 0 ? count : take(&stream->in, buf, n);
 }
@@ -158,7 +237,7 @@ async ssize_t caw_stream_read_exactly(caw_stream *stream, void *buf, size_t n) {
     while (held(&stream->in) < n) {
         ssize_t count = await fill(stream);
         if (count <= 0)
-            return count == 0 && held(&stream->in) > 0 ? -ENODATA : count;
+            return cut_short(&stream->in, count);
     }
     return take(&stream->in, buf, n);
 }
@@ -170,8 +249,12 @@ async int caw_stream_read_until(caw_stream *stream, const void *delimiter, size_
         return status;
     defer caw_mutex_unlock(&stream->reading);
     size_t size = 0;
-    status = await find(stream, delimiter, length, limit, &size);
-    return status <= 0 ? status : take_record(&stream->in, size, size + length, record);
+    while ((status = find(&stream->in, delimiter, length, limit, &size)) == 0) {
+        ssize_t count = await fill(stream);
+        if (count <= 0)
+            return cut_short(&stream->in, count);
+    }
+    return status < 0 ? status : take_record(&stream->in, size, size + length, record);
 }
 
 async int caw_stream_read_line(caw_stream *stream, size_t limit, caw_bytes *line) {
@@ -179,17 +262,15 @@ async int caw_stream_read_line(caw_stream *stream, size_t limit, caw_bytes *line
     if (status)
         return status;
     defer caw_mutex_unlock(&stream->reading);
-    struct buffer *in = &stream->in;
-    size_t size = 0, limit_with_cr = limit < SIZE_MAX ? limit + 1 : limit;
-    status = await find(stream, "\n", 1, limit_with_cr, &size);
-    size_t consumed = size + 1;
-    if (status == -ENODATA && held(in) > 0)
-        size = consumed = held(in);
-    else if (status <= 0)
-        return status;
-    else if (size > 0 && in->data[in->start + size - 1] == '\r')
-        size--;
-    return size > limit ? -EMSGSIZE : take_record(in, size, consumed, line);
+    size_t size = 0; /* and it may include a "\r" beyond the limit */
+    while ((status = find(&stream->in, "\n", 1, limit + (limit < SIZE_MAX), &size)) == 0) {
+        ssize_t count = await fill(stream);
+        if (count < 0 || (count == 0 && size == 0))
+            return (int)count;
+        if (count == 0)
+            break;
+    }
+    return status < 0 ? status : take_line(&stream->in, size, limit, line);
 }
 
 async generator(caw_bytes)
@@ -224,15 +305,16 @@ static async int drain(caw_stream *stream) {
     struct buffer *out = &stream->out;
     int error = await send_range(stream, out->data, &out->start, out->end);
     if (!error)
-        out->start = out->end = 0;
+        clear(out);
     return error;
 }
 
 static int append(struct buffer *out, const void *buf, size_t n) {
-    if (!out->data && !(out->data = malloc(BUFFER_SIZE)))
+    if (n == 0)
+        return 0;
+    if (reserve(out, n) < 0)
         return -ENOMEM;
-    if (n > 0)
-        memcpy(out->data + out->end, buf, n);
+    memcpy(out->data + out->end, buf, n);
     out->end += n;
     return 0;
 }
