@@ -10,8 +10,19 @@
 
 static _Thread_local char last_error[320];
 
+void caw__tls_begin(void) {
+    ERR_clear_error();
+    errno = 0;
+}
+
 int caw__tls_fail(int code, const char *subject, const char *reason) {
+    /* OpenSSL reports many a failed allocation as something else, but malloc has set errno. */
+    bool lacks_memory = !reason && errno == ENOMEM;
     unsigned long oldest = ERR_peek_error();
+    for (unsigned long entry; !reason && (entry = ERR_get_error());)
+        lacks_memory |= ERR_GET_REASON(entry) == ERR_R_MALLOC_FAILURE;
+    if (lacks_memory)
+        reason = strerror(ENOMEM);
     if (!reason && ERR_GET_LIB(oldest) == ERR_LIB_SYS)
         reason = strerror(ERR_GET_REASON(oldest));
     if (!reason)
@@ -19,7 +30,7 @@ int caw__tls_fail(int code, const char *subject, const char *reason) {
     (void)snprintf(last_error, sizeof last_error, "%.200s: %s", subject,
                    reason ? reason : "unknown error");
     ERR_clear_error();
-    return code;
+    return lacks_memory ? -ENOMEM : code;
 }
 
 const char *caw_tls_error(void) {
@@ -45,30 +56,33 @@ static int load_identity(SSL_CTX *context, const caw_tls_options *options) {
     return 0;
 }
 
-static int load_trust(SSL_CTX *context, const caw_tls_options *options, bool server) {
-    if (options->insecure || (server && !options->ca_file))
+static int load_trust(caw_tls *tls, const caw_tls_options *options) {
+    if (options->insecure || (tls->server && !options->ca_file))
         return 0;
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
-    int loaded = options->ca_file ? SSL_CTX_load_verify_locations(context, options->ca_file, NULL)
-                                  : SSL_CTX_set_default_verify_paths(context);
-    if (loaded != 1)
-        return caw__tls_fail(-EINVAL, options->ca_file ? options->ca_file : "trust store", NULL);
+    SSL_CTX_set_verify(tls->context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    if (!options->ca_file)
+        return caw__tls_trust_system(tls);
+    if (SSL_CTX_load_verify_locations(tls->context, options->ca_file, NULL) != 1)
+        return caw__tls_fail(-EINVAL, options->ca_file, NULL);
     return 0;
 }
 
-static int configure(SSL_CTX *context, const caw_tls_options *options, bool server) {
+static int configure(caw_tls *tls, const caw_tls_options *options) {
+    caw__tls_begin();
+    SSL_CTX *context = SSL_CTX_new(tls->server ? TLS_server_method() : TLS_client_method());
+    tls->context = context;
+    tls->wire_method = caw__wire_method_new();
+    if (!context || !tls->wire_method || !caw__tls_resumption_start(tls))
+        return caw__tls_fail(-ENOMEM, "OpenSSL", NULL);
     if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION)
         SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    /* Without renegotiation a write never needs to read, nor a read to write. Tickets would be
-     * unread data to a client that only writes, whose close then resets the connection. */
-    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
-    SSL_CTX_set_num_tickets(context, 0);
-    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
-    if (!options->certificate_file && (server || options->key_file))
+    SSL_CTX_set_read_ahead(context, 1);
+    if (!options->certificate_file && (tls->server || options->key_file))
         return caw__tls_fail(-EINVAL, "certificate_file", "a server or a key needs one");
     int error = options->certificate_file ? load_identity(context, options) : 0;
-    return error ? error : load_trust(context, options, server);
+    return error ? error : load_trust(tls, options);
 }
 
 static int tls_new(const caw_tls_options *options, bool server, caw_tls **made) {
@@ -77,10 +91,8 @@ static int tls_new(const caw_tls_options *options, bool server, caw_tls **made) 
     caw_tls *tls = malloc(sizeof *tls);
     if (!tls)
         return -ENOMEM;
-    ERR_clear_error();
-    *tls = (caw_tls){SSL_CTX_new(server ? TLS_server_method() : TLS_client_method()), server};
-    int error = tls->context ? configure(tls->context, options ? options : &defaults, server)
-                             : caw__tls_fail(-ENOMEM, "OpenSSL", NULL);
+    *tls = (caw_tls){.server = server, .references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    int error = configure(tls, options ? options : &defaults);
     if (error)
         caw_tls_free(tls);
     else
@@ -97,11 +109,20 @@ int caw_tls_server_new(const caw_tls_options *options, caw_tls **tls) {
 }
 
 void caw_tls_free(caw_tls *tls) {
-    if (tls)
-        SSL_CTX_free(tls->context);
+    if (!tls || --tls->references > 0)
+        return;
+    caw__tls_resumption_end(tls);
+    SSL_CTX_free(tls->context);
+    BIO_meth_free(tls->wire_method);
+    pthread_mutex_destroy(&tls->lock);
+    X509_STORE_free(tls->system_store);
+    free(tls->system_file);
     free(tls);
 }
 
+/* The caller may use the store, or replace it, so it has to be complete. Without memory for that,
+ * the next handshake tries again. */
 struct ssl_ctx_st *caw_tls_context(caw_tls *tls) {
+    (void)caw__tls_load_system(tls);
     return tls->context;
 }

@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Certificates and settings, which any number of connections and threads may share. */
+/* Certificates and settings, which any number of connections and threads may share. Connections
+ * that share them resume each other's sessions with the same host. */
 typedef struct caw_tls caw_tls;
 
 /* Files are PEM. Zero is the default of every field, and NULL stands for all zeros. */
@@ -21,8 +22,8 @@ typedef struct caw_tls_options {
     bool insecure;                /* accepts any certificate under any name */
 } caw_tls_options;
 
-/* 0, -ENOMEM, or -EINVAL if a file is missing or wrong. They read the files, so call them while
- * starting up, or through caw_offload. */
+/* 0, -ENOMEM, or -EINVAL if a file is missing or wrong. They read the files that the options name,
+ * so call them while starting up, or through caw_offload. */
 CAW__API int caw_tls_client_new(const caw_tls_options *options, caw_tls **tls);
 CAW__API int caw_tls_server_new(const caw_tls_options *options, caw_tls **tls);
 
@@ -35,15 +36,16 @@ CAW__API void caw_tls_free(caw_tls *tls);
  * -EINVAL, an error of the socket or -ECANCELED, after which the socket is only good for closing.
  *
  * The stream's reads end with 0 after the peer's caw_stream_shutdown (close_notify), and give
- * -ECONNRESET if the connection ends without one. */
+ * -ECONNRESET if the connection ends without one. Our own shutdown gives 0 once the peer's system
+ * has acknowledged everything, and only then is it safe to close the socket. */
 caw_async int caw_tls_connect(caw_tls *tls, int fd, const char *host, caw_stream **stream);
 caw_async int caw_tls_accept(caw_tls *tls, int fd, caw_stream **stream);
 
 /* Words for the -EINVAL, -EKEYREJECTED or -EPROTO just returned, valid until the next await. */
 CAW__API const char *caw_tls_error(void);
 
-/* OpenSSL's own objects, for ALPN, ciphers or the peer's certificate. The second is NULL for a
- * stream that is not TLS. */
+/* OpenSSL's own objects, for ALPN, ciphers or the peer's certificate. The first blocks to read the
+ * system's store, if nothing has yet. The second is NULL for a stream that is not TLS. */
 CAW__API struct ssl_ctx_st *caw_tls_context(caw_tls *tls);
 CAW__API struct ssl_st *caw_tls_session(const caw_stream *stream);
 

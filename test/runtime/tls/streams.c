@@ -58,6 +58,9 @@ static async void verification(void) {
     const caw_tls_options demanding = {.certificate_file = "server.pem", .ca_file = "ca.crt"};
     const caw_tls_options member = {.certificate_file = "client.pem", .ca_file = "ca.crt"};
     await expect(&trusting, &certified, "localhost", 0, 0, "");
+    await expect(&trusting, &certified, "localhost.", 0, 0, "");
+    await expect(&trusting, &certified, "localhost..", 0, -EKEYREJECTED, "ostname mismatch");
+    await expect(&trusting, &certified, ".", 0, -EINVAL, "host");
     await expect(&trusting, &certified, "127.0.0.1", 0, 0, "");
     await expect(&trusting, &certified, "other.test", 0, -EKEYREJECTED, "ostname mismatch");
     await expect(&trusting, &certified, "other.test", 1, -EPROTO, "alert");
@@ -96,7 +99,7 @@ static async void hear(caw_stream *stream, const char *data, size_t size) {
 
 static async void both_ways_at_once(void) {
     struct link link;
-    await open_link(&link, &trusting, &certified, "localhost");
+    await open_link(&link, &trusting, &certified, "localhost.");
     SSL *session = caw_tls_session(link.server);
     CHECK(strcmp(SSL_get_servername(session, TLSEXT_NAMETYPE_host_name), "localhost") == 0);
     CHECK_EQ(SSL_key_update(session, SSL_KEY_UPDATE_REQUESTED), 1);
