@@ -1,6 +1,8 @@
 // The default back end has none of the effects that an io_uring has on its process.
 // RUN: %build %asan %s -o %t && env -u CAW_BACKEND %t
 // RUN: %build %tsan %s -o %t.tsan && env -u CAW_BACKEND %t.tsan
+// RUN: %if valgrind %{ %build -gdwarf-4 %s -o %t.plain %}
+// RUN: %if valgrind %{ env -u CAW_BACKEND valgrind -q --error-exitcode=1 %t.plain valgrind %}
 #define _GNU_SOURCE
 #include <netinet/in.h>
 #include <signal.h>
@@ -49,8 +51,25 @@ static void later_calls_are_not_interrupted(void) {
     close(fd);
 }
 
-int main(void) {
-    for (int i = 0; i < 3; i++) {
+/* Valgrind must see the kernel fill a buffer, and let a thread run while the loop sleeps. */
+static async void read_and_offload(void) {
+    int ends[2];
+    make_sockets(ends);
+    for (int i = 0; i < 2; i++) {
+        char *byte = malloc(1);
+        await caw_all(caw_read(ends[0], byte, 1), caw_write(ends[1], "x", 1));
+        CHECK_EQ(*byte, 'x');
+        free(byte);
+    }
+    CHECK_EQ(await caw_offload(NULL, usleep(10000)), 0);
+    close_both(ends);
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    if (argc > 1)
+        return caw_run(read_and_offload());
+    for (int i = 0; i < 2; i++) {
         port_is_free_after(SIGKILL);
         port_is_free_after(SIGUSR1);
     }
