@@ -122,6 +122,9 @@ void *caw_stream_state(const caw_stream *stream, const caw_transport *transport)
     return stream->transport == transport ? stream->state : NULL;
 }
 
+/* Calls a transport. A plain await would panic if there were no memory for the frame. */
+#define CALL(result, call) ((result) = -ENOMEM, await caw_coro_await(caw_new((result) = call)))
+
 /* Reading. The frame of a read is part of what an idle connection costs, so the async functions
  * keep little across a suspension, and plain ones do the rest. */
 
@@ -165,7 +168,7 @@ static async ssize_t fill(caw_stream *stream) {
     char *room = stream->in.data + stream->in.end;
     size_t size = stream->in.capacity - stream->in.end;
     if (stream->transport)
-        count = await stream->transport->read(stream->state, room, size);
+        CALL(count, stream->transport->read(stream->state, room, size));
     else if ((count = receive_at_once(stream, room, size)) == -EAGAIN)
         count = await caw_read(stream->fd, room, size);
     return note_received(stream, count);
@@ -221,11 +224,14 @@ async ssize_t caw_stream_read(caw_stream *stream, void *buf, size_t n) {
     if (held(&stream->in) > 0 || n == 0)
         return take(&stream->in, buf, n);
     clear(&stream->in);
-    if (stream->transport && n >= SMALL_SIZE)
-        return await stream->transport->read(stream->state, buf, n);
+    ssize_t count;
+    if (stream->transport && n >= SMALL_SIZE) {
+        CALL(count, stream->transport->read(stream->state, buf, n));
+        return count;
+    }
     if (n >= BUFFER_SIZE)
         return await caw_read(stream->fd, buf, n);
-    ssize_t count = await fill(stream);
+    count = await fill(stream);
     return count <= 0 ? count : take(&stream->in, buf, n);
 }
 
@@ -293,7 +299,8 @@ static async int send_range(caw_stream *stream, const char *data, size_t *done, 
         return error;
     }
     while (*done < end) {
-        ssize_t count = await stream->transport->write(stream->state, data + *done, end - *done);
+        ssize_t count;
+        CALL(count, stream->transport->write(stream->state, data + *done, end - *done));
         if (count <= 0)
             return count < 0 ? (int)count : -EIO;
         *done += (size_t)count;
@@ -344,12 +351,15 @@ static async int flush(caw_stream *stream, bool then_shut) {
     defer caw_mutex_unlock(&stream->writing);
     error = await drain(stream);
     if (!error && transport && transport->flush)
-        error = await transport->flush(stream->state);
+        CALL(error, transport->flush(stream->state));
     if (error || !then_shut)
         return error;
     if (!transport)
         return caw_shutdown(stream->fd);
-    return transport->shutdown ? await transport->shutdown(stream->state) : -ENOTSUP;
+    if (!transport->shutdown)
+        return -ENOTSUP;
+    CALL(error, transport->shutdown(stream->state));
+    return error;
 }
 
 async int caw_stream_flush(caw_stream *stream) {

@@ -10,14 +10,28 @@
 
 static _Thread_local char last_error[320];
 
+/* OpenSSL reports many a failed allocation as something else, but malloc has set errno. */
+static _Thread_local bool has_lacked_memory;
+
 void caw__tls_begin(void) {
     ERR_clear_error();
     errno = 0;
+    has_lacked_memory = false;
+}
+
+/* OpenSSL clears errno to send the alert that a failure causes, and calls this just before. */
+static void note_errno(int writing, int version, int type, const void *data, size_t size, SSL *ssl,
+                       void *argument) {
+    (void)writing, (void)version, (void)type, (void)data, (void)size, (void)ssl, (void)argument;
+    has_lacked_memory |= errno == ENOMEM;
+}
+
+bool caw__tls_lacks_memory(void) {
+    return has_lacked_memory || errno == ENOMEM;
 }
 
 int caw__tls_fail(int code, const char *subject, const char *reason) {
-    /* OpenSSL reports many a failed allocation as something else, but malloc has set errno. */
-    bool lacks_memory = !reason && errno == ENOMEM;
+    bool lacks_memory = !reason && caw__tls_lacks_memory();
     unsigned long oldest = ERR_peek_error();
     for (unsigned long entry; !reason && (entry = ERR_get_error());)
         lacks_memory |= ERR_GET_REASON(entry) == ERR_R_MALLOC_FAILURE;
@@ -56,10 +70,26 @@ static int load_identity(SSL_CTX *context, const caw_tls_options *options) {
     return 0;
 }
 
+/* If OpenSSL has no memory to copy the expected host for the check, it checks no host at all. */
+static int insist_on_host(int is_good, X509_STORE_CTX *check) {
+    const SSL *ssl = X509_STORE_CTX_get_ex_data(check, SSL_get_ex_data_X509_STORE_CTX_idx());
+    X509_VERIFY_PARAM *expected = X509_STORE_CTX_get0_param(check);
+    if (!is_good || !caw__wire_of(SSL_get_rbio(ssl)) || X509_VERIFY_PARAM_get0_host(expected, 0))
+        return is_good;
+    char *address = X509_VERIFY_PARAM_get1_ip_asc(expected);
+    if (!address) {
+        X509_STORE_CTX_set_error(check, X509_V_ERR_OUT_OF_MEM);
+        return 0;
+    }
+    OPENSSL_free(address);
+    return is_good;
+}
+
 static int load_trust(caw_tls *tls, const caw_tls_options *options) {
     if (options->insecure || (tls->server && !options->ca_file))
         return 0;
-    SSL_CTX_set_verify(tls->context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    SSL_CTX_set_verify(tls->context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT,
+                       tls->server ? NULL : insist_on_host);
     if (!options->ca_file)
         return caw__tls_trust_system(tls);
     if (SSL_CTX_load_verify_locations(tls->context, options->ca_file, NULL) != 1)
@@ -79,6 +109,7 @@ static int configure(caw_tls *tls, const caw_tls_options *options) {
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_read_ahead(context, 1);
+    SSL_CTX_set_msg_callback(context, note_errno);
     if (!options->certificate_file && (tls->server || options->key_file))
         return caw__tls_fail(-EINVAL, "certificate_file", "a server or a key needs one");
     int error = options->certificate_file ? load_identity(context, options) : 0;

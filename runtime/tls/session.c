@@ -202,8 +202,12 @@ static async int await_input(struct session *session) {
 static async int await_input_briefly(struct session *session, caw_ns pause) {
     if (session->is_reading || session->wire.receive_error)
         return await caw_sleep(pause);
-    int error = await caw_wait_for(pause, caw_readable(session->wire.fd));
-    return error == -ETIMEDOUT ? 0 : error;
+    int error;
+    {
+        caw_with_timeout(limit, pause);
+        error = await caw_readable(session->wire.fd);
+    }
+    return error == -ECANCELED && !caw_cancelled() ? 0 : error;
 }
 
 /* OpenSSL is asked first, since it may hold whole records while the socket is quiet. */
@@ -360,15 +364,18 @@ static async int load_system(caw_tls *tls) {
     return error ? error : result;
 }
 
+/* OpenSSL can overlook a failed allocation and send nonsense, which the peer then refuses. */
 static async int shake_hands(struct session *session) {
+    bool has_lacked_memory = false;
     int result = await caw_pace();
     while (result == 0 && (result = advance_handshake(session)) == WANTS_INPUT) {
+        has_lacked_memory |= caw__tls_lacks_memory();
         result = await send_backlog(session);
         if (result == 0)
             result = await await_input(session);
     }
     if (result < 0)
-        return result;
+        return result == -EPROTO && has_lacked_memory ? -ENOMEM : result;
     SSL *ssl = session->ssl;
     session->owes_ticket = session->tls->server && SSL_version(ssl) >= TLS1_3_VERSION &&
                            SSL_get_num_tickets(ssl) == 0 &&

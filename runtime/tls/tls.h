@@ -49,6 +49,9 @@ struct session {
 /* Comes before the calls of OpenSSL whose failure caw__tls_fail is to explain. */
 void caw__tls_begin(void);
 
+/* Whether an allocation has failed since then. */
+bool caw__tls_lacks_memory(void);
+
 /* Sets the text of caw_tls_error, empties OpenSSL's error queue, and returns `code`. A NULL
  * `reason` stands for the oldest entry of that queue, and makes it -ENOMEM if that was the cause.
  */

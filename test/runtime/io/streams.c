@@ -181,6 +181,33 @@ static async void back_pressure(size_t piece) {
     close_both(ends);
 }
 
+/* A record stays put until the next read, whatever is written or arrives meanwhile. */
+static async void records_stay(void) {
+    int ends[2];
+    make_sockets(ends);
+    caw_stream *stream = caw_stream_new(ends[0]);
+    caw_bytes line;
+    CHECK_EQ(write(ends[1], "one\ntwo\n", 8), 8);
+    for (int i = 0; i < 2; i++) {
+        CHECK_EQ(await caw_stream_read_line(stream, 9, &line), 1);
+        CHECK_EQ(await caw_stream_write(stream, line.data, line.size, NULL), 0);
+        CHECK_EQ(await caw_stream_flush(stream), 0);
+        await caw_sleep(10 * CAW_SEC);
+        CHECK(is(line, i ? "two" : "one"));
+    }
+    caw_stream_free(stream);
+    close_both(ends);
+}
+
+static async void wrong_end_of_a_pipe(void) {
+    int ends[2];
+    CHECK_EQ(caw_pipe(ends), 0);
+    caw_stream *stream = caw_stream_new(ends[1]);
+    CHECK_EQ(await caw_stream_read(stream, &(char){0}, 1), -EBADF);
+    caw_stream_free(stream);
+    close_both(ends);
+}
+
 static async void in_pieces(void) {
     for (size_t piece = 1; piece < 30; piece++) {
         await records(piece);
@@ -191,6 +218,8 @@ static async void in_pieces(void) {
 int main(void) {
     CHECK_EQ(caw_run(caw_all(in_pieces(), long_lines(), own_transport())), 0);
     ON_EACH_BACKEND(timeouts_keep_progress());
+    ON_EACH_BACKEND(records_stay());
+    ON_EACH_BACKEND(wrong_end_of_a_pipe());
     ON_EACH_BACKEND(back_pressure(777));
     ON_EACH_BACKEND(back_pressure(50000));
 }
