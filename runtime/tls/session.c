@@ -239,9 +239,8 @@ static async ssize_t write_plain(void *state, const void *buf, size_t n) {
  * is still to be delivered. A TLS peer sends input unasked: tickets, key updates and its own
  * close_notify. So a shutdown lasts until the peer's system has acknowledged everything.
  *
- * Even that is too soon for a server that has yet to write its tickets, whose handshake a reset
- * would fail. So a client that has had no answer also waits for one, though only for a while: the
- * peer is free to stay silent. */
+ * A server may still write its tickets after that, or close without having read. So a client that
+ * has had no answer also waits for one, though only for a while: the peer is free to stay silent. */
 
 /* 0, an error, or -EAGAIN if it is too soon to say. Data that has come stays for the next read. */
 static int check_delivery(struct session *session, bool wants_answer) {
