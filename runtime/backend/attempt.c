@@ -152,14 +152,8 @@ static ssize_t move_in_socket(const struct caw__op *op) {
     return or_errno(sendmsg(op->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 
-static ssize_t move_bytes(struct caw__descriptor *descriptor, const struct caw__op *op) {
-    if (descriptor->kind != CAW__FILE_OTHER) {
-        ssize_t result = move_in_socket(op);
-        if (result != -ENOTSOCK) {
-            descriptor->kind = result == -EBADF ? CAW__FILE_UNKNOWN : CAW__FILE_SOCKET;
-            return result;
-        }
-    }
+__attribute__((noinline)) static ssize_t move_by_kind(struct caw__descriptor *descriptor,
+                                                      const struct caw__op *op) {
     struct stat status;
     if (fstat(op->fd, &status) < 0)
         return -errno;
@@ -170,6 +164,17 @@ static ssize_t move_bytes(struct caw__descriptor *descriptor, const struct caw__
     struct transfer transfer = {.fd = op->fd, .direction = caw__op_direction(op)};
     transfer.parts = caw__op_parts(op, &whole, &transfer.count);
     return move_in_other(transfer, status.st_mode);
+}
+
+static inline ssize_t move_bytes(struct caw__descriptor *descriptor, const struct caw__op *op) {
+    if (descriptor->kind != CAW__FILE_OTHER) {
+        ssize_t result = move_in_socket(op);
+        if (result != -ENOTSOCK) {
+            descriptor->kind = result == -EBADF ? CAW__FILE_UNKNOWN : CAW__FILE_SOCKET;
+            return result;
+        }
+    }
+    return move_by_kind(descriptor, op);
 }
 
 /* accept(2) passes on errors of the one connection, which are no reason to stop accepting. */

@@ -215,5 +215,10 @@ void caw__backend_forget(struct caw__backend *backend, int fd) {
     fail_queue(backend, &descriptor->first[CAW__INPUT]);
     fail_queue(backend, &descriptor->first[CAW__ROOM]);
     descriptor->kind = CAW__FILE_UNKNOWN;
+    descriptor->generation++;
     backend->driver->forget(backend, fd, had_waiters);
+}
+
+uint16_t caw__backend_generation(const struct caw__backend *backend, int fd) {
+    return (size_t)fd < backend->descriptor_count ? backend->descriptors[fd].generation : 0;
 }

@@ -107,6 +107,9 @@ bool caw__backend_cancel(struct caw__backend *backend, struct caw__op *op);
  * -EBADF or with what they achieved. */
 void caw__backend_forget(struct caw__backend *backend, int fd);
 
+/* Changes each time that `fd` is forgotten. */
+uint16_t caw__backend_generation(const struct caw__backend *backend, int fd);
+
 /* The bytes of a read or a write, as many as one system call takes. `whole` is room to describe
  * them in. */
 const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count);

@@ -20,6 +20,7 @@ struct caw__descriptor {
     uint32_t place; /* the driver's */
     uint8_t hints;  /* the driver's */
     uint8_t kind;
+    uint16_t generation;
 };
 
 /* Bits of an operation's state. Those from CAW__OP_DRIVER up are the driver's. */

@@ -179,7 +179,8 @@ static int collect(struct epoll *epoll, int64_t timeout) {
 
 /* Returns how many events there were. They come oldest first, so when there have been as many as
  * there are descriptors, any others came after we began. */
-static size_t dispatch_all(struct epoll *epoll, int64_t timeout) {
+__attribute__((always_inline)) static inline size_t dispatch_all(struct epoll *epoll,
+                                                                 int64_t timeout) {
     for (size_t total = 0;; timeout = 0) {
         int count = collect(epoll, timeout);
         if (count < 0 && errno != EINTR)

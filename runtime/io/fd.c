@@ -62,6 +62,10 @@ int caw__io_on_file(struct caw__io *io, caw_context *context) {
     return transfer ? caw__enter(context, transfer) : ready(io, -ENOMEM);
 }
 
+uint16_t caw__io_generation(int fd) {
+    return caw__backend_generation(caw__loop_backend(), fd);
+}
+
 size_t caw__parts_size(const struct iovec *parts, size_t count) {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)

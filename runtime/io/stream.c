@@ -2,7 +2,7 @@
  * all that makes it safe to cancel.
  *
  * Most streams are idle most of the time, so a buffer is only about as large as what it holds, and
- * an empty one is freed. A read waits for a descriptor with no buffer, and for a transport, which
+ * an empty one is freed. A read waits for a socket with no buffer, and for a transport, which
  * cannot say when it is ready, with a small one. */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <cawait.h>
 
@@ -93,6 +94,8 @@ caw_stream *caw_stream_new(int fd) {
     if (stream) {
         stream->fd = fd;
         stream->is_write_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
+        struct stat status;
+        stream->is_not_socket = fstat(fd, &status) == 0 && !S_ISSOCK(status.st_mode);
     }
     return stream;
 }
@@ -136,8 +139,7 @@ static ssize_t receive_at_once(caw_stream *stream, char *room, size_t size) {
     ssize_t count = recv(stream->fd, room, size, MSG_DONTWAIT);
     if (count >= 0)
         return count;
-    stream->is_not_socket = errno == ENOTSOCK;
-    return stream->is_not_socket || errno == EINTR ? -EAGAIN : -errno;
+    return errno == ENOTSOCK || errno == EINTR ? -EAGAIN : -errno;
 }
 
 /* A transport that has not shown that it has more may keep us waiting. */
@@ -160,9 +162,10 @@ static ssize_t note_received(caw_stream *stream, ssize_t count) {
  * arrive, so a length that a peer merely claims costs nothing. */
 static async ssize_t fill(caw_stream *stream) {
     shrink(&stream->in);
-    ssize_t count = 0;
-    if (!stream->transport)
-        count = stream->is_write_only ? -EBADF : await caw_readable(stream->fd);
+    ssize_t count = stream->is_write_only ? -EBADF : 0;
+    /* Any other file would need a second wait to read, which a deadline could overtake. */
+    if (!count && !stream->transport && !stream->is_not_socket)
+        count = await caw_readable(stream->fd);
     if (count < 0 || (count = make_room(stream)) < 0)
         return count;
     char *room = stream->in.data + stream->in.end;

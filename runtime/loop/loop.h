@@ -97,7 +97,7 @@ void caw__call_attention(struct caw__loop *loop, unsigned reason);
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
 
 /* trim.c */
-/* Called before each sleep. Returns how long the loop may sleep until the next call. */
+/* Called before a sleep. Returns how long the loop may sleep until the next call. */
 caw_ns caw__trim_when_due(struct caw__loop *loop);
 
 /* settings.c */

@@ -1,5 +1,6 @@
 /* One turn of the loop: run the tasks that are ready, do I/O, read the mail, fire the timers. */
 #include "backend/backend.h"
+#include "core/heap.h"
 #include "loop.h"
 
 enum {
@@ -166,7 +167,9 @@ static caw_ns time_to_next_timer(const struct caw__loop *loop) {
 }
 
 static caw_ns longest_sleep(struct caw__loop *loop) {
-    caw_ns trim = caw__trim_when_due(loop), timer = time_to_next_timer(loop);
+    bool may_trim = loop->trim_time || caw__heap_has_surplus();
+    caw_ns trim = may_trim ? caw__trim_when_due(loop) : CAW_FOREVER;
+    caw_ns timer = time_to_next_timer(loop);
     return trim < timer ? trim : timer;
 }
 

@@ -46,6 +46,8 @@ void caw__wheel_init(struct caw__wheel *wheel, caw_ns now) {
 void caw__wheel_clear(struct caw__wheel *wheel) {
     while (wheel->occupied_words)
         wheel_remove(wheel, timer_of(wheel->slots[first_slot(wheel)].next));
+    while (!list_is_empty(&wheel->never))
+        wheel_remove(wheel, timer_of(wheel->never.next));
 }
 
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {

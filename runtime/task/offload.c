@@ -115,6 +115,11 @@ void caw_pool_free(caw_pool *pool) {
 /* The caller holds the lock. Returns false if the thread is no longer needed. */
 static bool wait_for_work(caw_pool *pool) {
     while (!pool->jobs.first && !pool->is_closing) {
+        /* A pool of one is how a library is kept to one thread. */
+        if (pool->limit == 1) {
+            pthread_cond_wait(&pool->has_work, &pool->lock);
+            continue;
+        }
         if (caw__real_now() >= pool->retirement)
             return false;
         struct timespec limit = {(time_t)(pool->retirement / CAW_SEC),

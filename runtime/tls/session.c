@@ -214,7 +214,8 @@ static async int await_input_briefly(struct session *session, caw_ns pause) {
 static async ssize_t read_plain(void *state, void *buf, size_t n) {
     struct session *session = state;
     session->is_reading = true;
-    int result = await caw_pace();
+    /* The rest of a record came in time if its beginning did. */
+    int result = SSL_pending(session->ssl) > 0 ? 0 : await caw_pace();
     while (result == 0 && (result = decrypt_some(session, SSL_read, buf, n)) == WANTS_INPUT)
         result = await await_input(session);
     session->is_reading = false;
@@ -240,7 +241,8 @@ static async ssize_t write_plain(void *state, const void *buf, size_t n) {
  * close_notify. So a shutdown lasts until the peer's system has acknowledged everything.
  *
  * A server may still write its tickets after that, or close without having read. So a client that
- * has had no answer also waits for one, though only for a while: the peer is free to stay silent. */
+ * has had no answer also waits for one, though only for a while: the peer is free to stay silent.
+ */
 
 /* 0, an error, or -EAGAIN if it is too soon to say. Data that has come stays for the next read. */
 static int check_delivery(struct session *session, bool wants_answer) {

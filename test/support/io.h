@@ -57,6 +57,10 @@ static inline bool next_backend(const char *title) {
 /* Long enough for a call that is bound to wait to have begun waiting. */
 #define MOMENT (2 * CAW_MS)
 
+static inline void hold_the_loop(caw_ns length) {
+    nanosleep(&(struct timespec){0, (long)length}, NULL);
+}
+
 static inline void make_sockets(int ends[2]) {
     CHECK_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
 }

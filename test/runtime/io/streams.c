@@ -208,6 +208,48 @@ static async void wrong_end_of_a_pipe(void) {
     close_both(ends);
 }
 
+static async void read_a_line(caw_stream *stream, caw_ns timeout, int *result) {
+    caw_with_timeout(limit, timeout);
+    caw_bytes line;
+    *result = await caw_stream_read_line(stream, 100, &line);
+}
+
+static async void pipe_read_after_a_slow_turn(void) {
+    int ends[2], result = 0;
+    CHECK_EQ(caw_pipe(ends), 0);
+    caw_stream *stream = caw_stream_new(ends[0]);
+    caw_task *reader = caw_spawn(read_a_line(stream, 50 * MOMENT, &result));
+    await caw_checkpoint();
+    CHECK_EQ(write(ends[1], "in time\n", 8), 8);
+    hold_the_loop(55 * MOMENT);
+    await caw_join(reader);
+    CHECK_EQ(result, 1);
+    caw_stream_free(stream);
+    close_both(ends);
+}
+
+/* Both waits end in one turn, and the earlier task gives the number to a new connection. */
+static async void replace_when_ready(int fd, int ends[2]) {
+    CHECK_EQ(await caw_readable(fd), 0);
+    caw_close(fd);
+    make_sockets(ends);
+    CHECK_EQ(ends[0], fd);
+    CHECK_EQ(write(ends[1], "new\n", 4), 4);
+}
+
+static async void number_is_reused_before_the_reader_runs(void) {
+    int old[2], fresh[2], result = 0;
+    make_sockets(old);
+    caw_stream *stream = caw_stream_new(old[0]);
+    await caw_all(replace_when_ready(old[0], fresh), read_a_line(stream, CAW_FOREVER, &result),
+                  caw_write(old[1], "old\n", 4));
+    CHECK_EQ(result, -EBADF);
+    CHECK_EQ(await caw_read(fresh[0], (char[8]){0}, 8), 4);
+    caw_stream_free(stream);
+    close_both(fresh);
+    caw_close(old[1]);
+}
+
 static async void in_pieces(void) {
     for (size_t piece = 1; piece < 30; piece++) {
         await records(piece);
@@ -219,6 +261,8 @@ int main(void) {
     CHECK_EQ(caw_run(caw_all(in_pieces(), long_lines(), own_transport())), 0);
     ON_EACH_BACKEND(timeouts_keep_progress());
     ON_EACH_BACKEND(records_stay());
+    ON_EACH_BACKEND(pipe_read_after_a_slow_turn());
+    ON_EACH_BACKEND(number_is_reused_before_the_reader_runs());
     ON_EACH_BACKEND(wrong_end_of_a_pipe());
     ON_EACH_BACKEND(back_pressure(777));
     ON_EACH_BACKEND(back_pressure(50000));

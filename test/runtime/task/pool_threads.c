@@ -115,16 +115,27 @@ static async void burst(caw_pool *pool) {
     CHECK_EQ(await caw_group_wait(&group), 0);
 }
 
+static int calls_on_this_thread(void) {
+    static _Thread_local int calls;
+    return ++calls;
+}
+
 static async void threads_retire_beside_a_trickle_of_calls(void) {
     caw_with_timeout(patience, PATIENCE_SECONDS * CAW_SEC);
     caw_pool *pool = caw_pool_new(BURST);
     pthread_key_create(&census, count_out);
     pthread_barrier_init(&all_started, NULL, BURST);
+    caw_pool *single = caw_pool_new(1);
+    int calls = 0;
+    CHECK_EQ(await caw_offload(single, calls_on_this_thread()), 0);
     await burst(pool);
     while (counted_threads > 1) {
         CHECK_EQ(await caw_offload(pool, getpid()), 0);
         CHECK_EQ(await caw_sleep(CAW_MS), 0);
     }
+    CHECK_EQ(await caw_offload(single, calls = calls_on_this_thread()), 0);
+    CHECK_EQ(calls, 2); /* a pool of one keeps its thread */
+    caw_pool_free(single);
     await burst(pool);
     caw_pool_free(pool);
     CHECK_EQ(counted_threads, 0);

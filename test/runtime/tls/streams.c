@@ -222,6 +222,29 @@ static async void against_s_server(const char *version) {
     await caw_process_close(&peer);
 }
 
+static async void read_before_a_deadline(caw_stream *stream, int *result) {
+    caw_with_timeout(limit, 50 * MOMENT);
+    caw_bytes line;
+    *result = await caw_stream_read_line(stream, 1000, &line);
+}
+
+static async void record_read_after_a_slow_turn(void) {
+    struct link link;
+    char line[500];
+    int result = 0;
+    memset(line, 'x', sizeof line);
+    line[sizeof line - 1] = '\n';
+    await open_link(&link, &trusting, &certified, "localhost");
+    caw_task *reader = caw_spawn(read_before_a_deadline(link.server, &result));
+    await caw_checkpoint();
+    CHECK_EQ(await caw_stream_write(link.client, line, sizeof line, NULL), 0);
+    CHECK_EQ(await caw_stream_flush(link.client), 0);
+    hold_the_loop(55 * MOMENT);
+    await caw_join(reader);
+    CHECK_EQ(result, 1);
+    close_link(&link);
+}
+
 int main(void) {
     fill_bytes(big, 0, BIG);
     fill_bytes(other, BIG, BIG);
@@ -229,6 +252,7 @@ int main(void) {
     ON_EACH_BACKEND(both_ways_at_once());
     ON_EACH_BACKEND(timed_out_write_then_another());
     ON_EACH_BACKEND(broken_peers());
+    ON_EACH_BACKEND(record_read_after_a_slow_turn());
     ON_EACH_BACKEND(against_s_client("-tls1_2"));
     ON_EACH_BACKEND(against_s_client("-tls1_3"));
     ON_EACH_BACKEND(against_s_server("-tls1_2"));

@@ -46,6 +46,7 @@
 #define caw__gen_throw CAW__VERSIONED(caw__gen_throw)
 #define caw__group_spawn CAW__VERSIONED(caw__group_spawn)
 #define caw__here CAW__VERSIONED(caw__here)
+#define caw__io_generation CAW__VERSIONED(caw__io_generation)
 #define caw__io_on_file CAW__VERSIONED(caw__io_on_file)
 #define caw__io_start CAW__VERSIONED(caw__io_start)
 #define caw__list CAW__VERSIONED(caw__list)

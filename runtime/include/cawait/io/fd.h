@@ -53,6 +53,7 @@ struct caw__io_all {
 
 CAW__API int caw__io_start(struct caw__io *io, caw_context *context);
 CAW__API int caw__io_on_file(struct caw__io *io, caw_context *context);
+CAW__API uint16_t caw__io_generation(int fd);
 CAW__API size_t caw__parts_size(const struct iovec *parts, size_t count);
 
 /* These leave the outcome in wait.result. No single transfer exceeds an int on Linux. */
@@ -90,12 +91,35 @@ CAW__INLINE int caw__io_step(struct caw__io *io, caw_context *context) {
         return status;                                                                             \
     }
 
+/* The caller acts on the number only once it runs again, when it may be another file's. */
+#define CAW__READY_WAIT(name, kind)                                                                \
+    struct name##_co_wait {                                                                        \
+        struct caw__io io;                                                                         \
+    };                                                                                             \
+    CAW__INLINE int name##_co_wait_start(struct name##_co_wait *self, caw_context *context,        \
+                                         int *result, int fd) {                                    \
+        int status = caw__io_begin(&self->io, context, kind, fd, NULL, 0);                         \
+        if (status == CAW_DONE)                                                                    \
+            *result = self->io.wait.result;                                                        \
+        else                                                                                       \
+            self->io.op.generation = caw__io_generation(fd);                                       \
+        return status;                                                                             \
+    }                                                                                              \
+    CAW__INLINE int name##_co_wait_step(struct name##_co_wait *self, caw_context *context,         \
+                                        int *result) {                                             \
+        (void)context;                                                                             \
+        *result = self->io.wait.result;                                                            \
+        if (!*result && self->io.op.generation != caw__io_generation(self->io.op.fd))              \
+            *result = -EBADF;                                                                      \
+        return CAW_DONE;                                                                           \
+    }
+
 CAW__IO_WAIT(caw_read, ssize_t, CAW__OP_READ, buf, n, int fd, void *buf, size_t n)
 CAW__IO_WAIT(caw_write, ssize_t, CAW__OP_WRITE, buf, n, int fd, const void *buf, size_t n)
 CAW__IO_WAIT(caw_writev, ssize_t, CAW__OP_WRITEV, parts, count, int fd, const struct iovec *parts,
              int count)
-CAW__IO_WAIT(caw_readable, int, CAW__OP_READABLE, NULL, 0, int fd)
-CAW__IO_WAIT(caw_writable, int, CAW__OP_WRITABLE, NULL, 0, int fd)
+CAW__READY_WAIT(caw_readable, CAW__OP_READABLE)
+CAW__READY_WAIT(caw_writable, CAW__OP_WRITABLE)
 CAW__IO_WAIT(caw_accept, int, CAW__OP_ACCEPT, NULL, 0, int fd)
 CAW__IO_WAIT(caw_recvmsg, ssize_t, CAW__OP_RECVMSG, message, flags, int fd, struct msghdr *message,
              int flags)

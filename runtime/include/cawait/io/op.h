@@ -29,7 +29,8 @@ struct caw__op {
     ssize_t result;
     int fd;
     uint8_t kind;
-    uint8_t state; /* the back end's */
+    uint8_t state;       /* the back end's */
+    uint16_t generation; /* of `fd`, when a wait for readiness was suspended */
 };
 
 #endif
