@@ -68,10 +68,13 @@ static bool provides(const struct options *options, const char *library, GHashTa
     return found;
 }
 
-static unsigned uses_of_arguments(const struct options *options) {
+/* Where the compiler has listed our headers, they say more than C text does, part of which an #if
+ * may skip. */
+static unsigned uses_of_arguments(const struct options *options, bool has_headers) {
     struct symbols theirs = symbols_new("caw_");
     each_argument (argument, options)
-        read_argument(&theirs, options, argument);
+        if (!has_headers || g_strcmp0(argument->language, "c") != 0)
+            read_argument(&theirs, options, argument);
     unsigned uses = 0;
     if (g_hash_table_size(theirs.undefined)) {
         uses |= provides(options, "libcawait", theirs.undefined) ? USES_RUNTIME : 0;
@@ -156,7 +159,7 @@ static void add_dependencies(const char *runtime, unsigned uses, GPtrArray *comm
 void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *command) {
     if (options_named(options, "-r") || names_runtime(options))
         return;
-    uses |= uses_of_arguments(options);
+    uses |= uses_of_arguments(options, uses != 0);
     if (!(uses & USES_RUNTIME))
         return;
 

@@ -1,5 +1,5 @@
 // Pooled blocks are distinct and aligned, and go back to their own thread and to the system.
-// RUN: %build -O2 %s -o %t && %t
+// RUN: %build -O2 %if native %{ -DNATIVE %} %s -o %t && %t
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -158,5 +158,7 @@ int main(void) {
     CHECK(resident_megabytes() < before + 8);
 
     threads_trade_end_and_fork();
+#ifdef NATIVE /* an emulator keeps memory of its own for each thread */
     CHECK(resident_megabytes() < before + 16);
+#endif
 }
