@@ -64,7 +64,7 @@ config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs", "support", "bench"] + ([] if "slow" in lit_config.params else ["slow"])
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
-lit_config.maxIndividualTestTime = 600
+lit_config.maxIndividualTestTime = 900 if "slow" in lit_config.params else 600
 
 gcc = compiler(config.compiler)
 clang = compiler(config.clang, "--target=" + Path(config.compiler).name.removesuffix("-gcc"))
