@@ -25,6 +25,7 @@ struct caw__poll {
     caw_coro *coro;
     caw_waker *waker;
     caw_coro *task; /* the root of the task that the polls are nested in, or NULL */
+    bool is_inline; /* caw_run_inline makes it */
 };
 
 struct caw__host {
@@ -37,6 +38,8 @@ struct caw__host {
     caw_coro *(*admit_guest)(caw_coro *, caw_waker *);
     void (*cancel_guest)(caw_coro *);
     void (*release_guest)(caw_coro *);
+    const char *(*guest_waits_for)(const caw_coro *);
+    void (*close_if_lent)(void); /* set if the loop was opened for a caw_run_inline */
 };
 
 #endif

@@ -1,13 +1,7 @@
 /* Coroutines driven by hand, and the awaitables that work both there and in a task. */
-#include "host.h"
+#include "polling.h"
 
 CAW__PER_THREAD struct caw__here caw__here;
-
-static struct caw__host *host_of_guest(void) {
-    if (!caw__here.host)
-        caw__fail("a polled coroutine that has used a loop must stay with that loop");
-    return caw__here.host;
-}
 
 static bool in_task(void) {
     if (!caw__here.root)
@@ -24,24 +18,10 @@ int caw_coro_poll(caw_coro *coro, caw_waker *waker) {
         caw__fail("caw_coro_poll of a coroutine that is running");
     if (!caw__unstarted(coro))
         coro->host_flags |= CAW__MAYBE_WOKEN;
-    caw_coro *root = coro->host ? host_of_guest()->admit_guest(coro, waker) : coro;
-    if (!root)
-        return 1;
-
-    struct caw__here outer = caw__here;
-    struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root};
-    caw__here = (struct caw__here){root, CAW__BUDGET, &poll, outer.host};
-    caw_context context = {NULL, NULL, NULL, 0, 0};
-    bool finished = caw__drive(coro, &context) == CAW_DONE;
-    bool wants_turn = !finished && caw__here.budget >= 0;
-    if (finished && coro->host)
-        host_of_guest()->release_guest(coro);
-    outer.host = caw__here.host;
-    caw__here = outer;
-
-    if (wants_turn && waker)
+    enum poll_outcome outcome = poll_once(coro, waker, false);
+    if (outcome == POLL_WANTS_TURN && waker)
         waker->wake(waker);
-    return !finished;
+    return outcome != POLL_FINISHED;
 }
 
 /* Under a poll, host_count is the number of shields that were entered before any use of a loop. */

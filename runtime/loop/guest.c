@@ -42,6 +42,11 @@ caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task) {
     return task == &loop->keeper ? NULL : guest_of(task)->coro;
 }
 
+const char *caw__guest_waits_for(const caw_coro *coro) {
+    const caw_wait *wait = wait_of(&((struct guest *)coro->host)->task);
+    return wait && wait->type->name ? wait->type->name : "its waker";
+}
+
 void caw__cancel_guest(caw_coro *coro) {
     caw__cancel_within(&((struct guest *)coro->host)->task, NULL);
 }

@@ -5,8 +5,16 @@
 #include "core/resident.h"
 #include "loop.h"
 
-void caw__fail_without_loop(void) {
-    caw__fail("this thread has no loop: use async int main, caw_run or caw_loop_open");
+static bool is_running_inline(void) {
+    return caw__here.poll && caw__here.poll->is_inline;
+}
+
+void caw__lend_loop(void) {
+    if (!is_running_inline())
+        caw__fail("this thread has no loop: use async int main, caw_run or caw_loop_open");
+    if (caw_loop_open() < 0)
+        caw__fail("caw_run_inline needs a loop for this call, and cannot start one");
+    caw__here.host->close_if_lent = caw_loop_close;
 }
 
 void caw__call_attention(struct caw__loop *loop, unsigned reason) {
@@ -33,7 +41,8 @@ int caw_loop_open(void) {
                                     .shield_leave = caw__task_shield_leave,
                                     .admit_guest = caw__admit_guest,
                                     .cancel_guest = caw__cancel_guest,
-                                    .release_guest = caw__release_guest};
+                                    .release_guest = caw__release_guest,
+                                    .guest_waits_for = caw__guest_waits_for};
     loop->host.ready.end = &loop->host.ready.first;
     caw__group_init(&loop->top, loop);
     loop->keeper.root.host_flags = CAW__GUEST;
@@ -139,7 +148,7 @@ int caw_loop_fd(void) {
 }
 
 struct caw__backend *caw__loop_backend(void) {
-    return caw__here.host ? this_loop()->backend : NULL;
+    return caw__here.host || is_running_inline() ? this_loop()->backend : NULL;
 }
 
 const char *caw_backend_name(void) {

@@ -86,7 +86,8 @@ struct caw__loop {
 };
 
 /* loop.c */
-CAW__NORETURN void caw__fail_without_loop(void);
+/* For a thread with no loop: opens one for the caw_run_inline that is running, or panics. */
+void caw__lend_loop(void);
 /* Runs `coro` as the main task of this thread's open loop, until it and all other tasks have ended.
  */
 void caw__run_to_end(struct caw__loop *loop, caw_coro *coro);
@@ -149,6 +150,7 @@ int caw__task_suspended(struct caw_suspend_co_wait *room);
 /* guest.c */
 caw_task *caw__make_guest(void);
 caw_coro *caw__admit_guest(caw_coro *coro, caw_waker *waker);
+const char *caw__guest_waits_for(const caw_coro *coro);
 void caw__cancel_guest(caw_coro *coro);
 void caw__release_guest(caw_coro *coro);
 void caw__wake_guest(caw_task *task);
@@ -172,7 +174,7 @@ static inline struct caw__loop *loop_or_null(void) {
 
 static inline struct caw__loop *this_loop(void) {
     if (CAW__UNLIKELY(!caw__here.host))
-        caw__fail_without_loop();
+        caw__lend_loop();
     return loop_or_null();
 }
 

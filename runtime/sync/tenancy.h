@@ -16,6 +16,8 @@ static inline void check_waiters(const caw_queue *waiters, struct caw__host *con
 }
 
 static inline void join_queue(caw_queue *waiters, struct caw__host **host, caw_waiter *waiter) {
+    if (CAW__UNLIKELY(!caw__here.host))
+        caw__loop_backend(); /* caw_run_inline gets its loop now, and not once it has joined */
     *host = caw__here.host;
     caw_queue_push(waiters, waiter);
 }

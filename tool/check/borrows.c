@@ -112,12 +112,12 @@ static void check_lent(const struct walk *walk, const struct node *argument, str
 
 static const struct node *deferred_in(const struct walk *walk, const struct node *value) {
     value = without_casts(value);
-    if (value->kind == N_DEFERRED)
+    if (node_makes_handle(value))
         return value;
     if (value->kind == N_VARIABLE)
         return g_hash_table_lookup(walk->held, value->symbol);
     for (unsigned i = 1; value->kind == N_CALL && i < value->kids.count; i++)
-        if (without_casts(KID(value, i))->kind == N_DEFERRED)
+        if (node_makes_handle(without_casts(KID(value, i))))
             return without_casts(KID(value, i));
     return NULL;
 }
@@ -127,7 +127,7 @@ static void check_deferred(const struct walk *walk, const struct node *deferred,
     each_kid (call, deferred)
         for (unsigned i = 0; call->kind == N_LATER && i < call->kids.count; i++) {
             const struct node *argument = without_casts(KID(call, i));
-            if (argument->kind == N_DEFERRED)
+            if (node_makes_handle(argument))
                 check_deferred(walk, argument, loan, true);
             else if (i > call_callee_index(call) || (i < call_callee_index(call) && keeps_dest))
                 check_lent(walk, argument, loan);
@@ -162,7 +162,7 @@ static const struct symbol *root_of(const struct node *place) {
 static void check_store(const struct walk *walk, const struct node *store) {
     const struct node *value = without_casts(KID(store, 1)), *deferred = deferred_in(walk, value);
     const struct type *type = KID(store, 0)->type;
-    bool is_handle = value->kind == N_DEFERRED || type_is_coroutine(type) ||
+    bool is_handle = node_makes_handle(value) || type_is_coroutine(type) ||
                      type_points_at(type, "struct caw_task");
     struct loan loan = {root_of(KID(store, 0)), "a call that is kept for later",
                         "pass it by value, or declare one for each call beside the handle", store,

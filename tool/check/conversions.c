@@ -31,7 +31,7 @@ static bool is_function_value(const struct node *value) {
 static void check_handle(struct unit *unit, const struct type *type, const struct node *value) {
     struct flavor wanted = {0}, given = {0};
     type_is_handle(type, &wanted);
-    if (value->kind == N_DEFERRED && LAST_KID(value)->kind == N_LATER) {
+    if (node_makes_handle(value) && LAST_KID(value)->kind == N_LATER) {
         bool is_typed = value->form == DEFERRED_NEW || value->form == DEFERRED_INIT;
         if (is_typed && LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
             given = *LAST_KID(value)->flavor;

@@ -88,7 +88,9 @@ static void require_async(const struct walk *walk, const struct node *node, cons
                  describe_flavor(walk->unit->arena, own_flavor(walk)));
     else
         diag_fix(error, "declare '%s' as 'async'%s", own_name(walk),
-                 g_str_has_suffix(written, "await") ? ", or run the call with caw_run" : "");
+                 g_str_has_suffix(written, "await")
+                     ? ", or run the call with caw_run or caw_run_inline"
+                     : "");
 }
 
 /* Clang makes up `int f()` for it. */
@@ -274,13 +276,17 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
                  "go through it in an async function, and run that");
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
+    else if (deferred->form == DEFERRED_INLINE)
+        refuse_heap(walk, deferred->begin, call_name(call),
+                    call->flavor ? placement_for_inline(walk->function, call_function(call)).cause
+                                 : HEAP_NOT_NEEDED);
     else
         refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
     visit_call(walk, call);
 }
 
 static void check_deferred(struct walk *walk, const struct node *node) {
-    unsigned first = node->form == DEFERRED_NEW ? 0 : 1;
+    unsigned first = node->form == DEFERRED_NEW || node->form == DEFERRED_INLINE ? 0 : 1;
     if (first)
         visit(walk, KID(node, 0));
     for (unsigned i = first; i < node->kids.count; i++)
@@ -343,7 +349,8 @@ static void check_plain_call(struct walk *walk, const struct node *call) {
                             "async function '%s' is called without 'await'", name),
                  own_flavor(walk)->is_async
                      ? "write 'await %s(...)', or start a task with caw_spawn"
-                     : "from a plain function, write 'caw_run(%s(...))'",
+                     : "from a plain function, write 'caw_run(%s(...))', or use caw_run_inline if "
+                       "it need not wait",
                  name);
     visit_call(walk, call);
 }

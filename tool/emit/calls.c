@@ -51,7 +51,8 @@ void calls_print_pointer(struct emitter *emitter, const struct node *function) {
 static void print_how(struct emitter *emitter, const struct node *deferred,
                       const struct node *call) {
     unsigned owned = call->owned;
-    if (deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT) {
+    if (deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT ||
+        deferred->form == DEFERRED_INLINE) {
         PUTF(owned ? "CAW__OWNS(%u)" : "%u", owned);
         return;
     }
@@ -76,29 +77,72 @@ static void print_plain(struct emitter *emitter, const struct node *deferred,
     PUT(")");
 }
 
-static void print_coroutine(struct emitter *emitter, const struct node *deferred,
-                            const struct node *call) {
-    const struct type *signature = call_signature(call);
+/* What follows `how` among the arguments of an entry point. */
+static void print_dest_and_arguments(struct emitter *emitter, const struct node *call) {
     bool converts = plan_converts_result(call);
-    PUT(converts ? "caw__converting(" : "");
-    if (deferred->form == DEFERRED_INIT) {
-        PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_PLACE));
-        print_operand(emitter, KID(deferred, 0));
-        PUT(", ");
-    } else {
-        calls_print_maker(emitter, call_callee(call), call_function(call), signature);
-        PUT("(");
-    }
-    print_how(emitter, deferred, call);
-    if (returns_value(signature))
+    if (returns_value(call_signature(call)))
         PUT(converts ? ", caw__untyped(" : call->has_dest ? ", " : ", NULL");
     if (call->has_dest)
         print_node(emitter, KID(call, 0));
     PUT(converts ? ")" : "");
     calls_print_arguments(emitter, call, true);
     PUT(")");
+}
+
+static enum linkage inline_linkage(const struct emitter *emitter, const struct node *call) {
+    return placement_for_inline(emitter->function, call_function(call)).linkage;
+}
+
+static void print_coroutine(struct emitter *emitter, const struct node *deferred,
+                            const struct node *call) {
+    bool converts = plan_converts_result(call);
+    PUT(converts ? "caw__converting(" : "");
+    if (deferred->form == DEFERRED_INIT) {
+        PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_PLACE));
+        print_operand(emitter, KID(deferred, 0));
+        PUT(", ");
+    } else if (deferred->form == DEFERRED_INLINE && inline_linkage(emitter, call) == LINK_PLACED) {
+        PUTF("%s(&(struct %s_co){0}, ",
+             entry_name(emitter->arena, call_function(call), ENTRY_PLACE), call_name(call));
+    } else {
+        calls_print_maker(emitter, call_callee(call), call_function(call), call_signature(call));
+        PUT("(");
+    }
+    print_how(emitter, deferred, call);
+    print_dest_and_arguments(emitter, call);
     if (converts)
         PUTF(", %s)", adapter_name(emitter, call));
+}
+
+/* A plain function never waits, so it is just called. */
+static void print_plain_inline(struct emitter *emitter, const struct node *call) {
+    PUT("caw__ran(((void)(");
+    if (call->has_dest) {
+        PUT("*");
+        print_node(emitter, KID(call, 0));
+        PUT(" = ");
+    }
+    print_node(emitter, call_callee(call));
+    PUT("(");
+    calls_print_arguments(emitter, call, false);
+    PUT(")), 0))");
+}
+
+static void print_inline(struct emitter *emitter, const struct node *deferred,
+                         const struct node *call) {
+    if (!call->flavor) {
+        print_plain_inline(emitter, call);
+    } else if (inline_linkage(emitter, call) == LINK_EMBEDDED) {
+        PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_INLINE));
+        print_how(emitter, deferred, call);
+        if (returns_value(call_signature(call)))
+            PUTF(", %s", plan_converts_result(call) ? adapter_name(emitter, call) : "NULL");
+        print_dest_and_arguments(emitter, call);
+    } else {
+        PUT("caw__run_inline(");
+        print_coroutine(emitter, deferred, call);
+        PUTF(", \"%s\")", call_name(call));
+    }
 }
 
 static void print_call(struct emitter *emitter, const struct node *deferred,
@@ -113,6 +157,8 @@ void calls_print_deferred(struct emitter *emitter, const struct node *deferred) 
         print_node(emitter, KID(deferred, 0));
         calls_print_arguments(emitter, last, true);
         PUT(")");
+    } else if (deferred->form == DEFERRED_INLINE) {
+        print_inline(emitter, deferred, last);
     } else if (deferred->form == DEFERRED_LIST) {
         PUTF("caw__list(%u, (caw_coro *[]){", deferred->kids.count - 1);
         for (unsigned i = 1; i < deferred->kids.count; i++) {

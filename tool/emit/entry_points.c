@@ -15,7 +15,7 @@ struct entries {
 
 /* Recursion inlined into its own body would make every resume save more registers. */
 const char *entry_points_linkage(enum entry entry) {
-    return entry == ENTRY_CALL ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
+    return entry == ENTRY_CALL || entry == ENTRY_INLINE ? "CAW__OUT_OF_LINE" : "CAW__INLINE";
 }
 
 const char *entry_points_attributes(struct emitter *emitter, const struct function *function,
@@ -243,6 +243,15 @@ static void write_call(const struct entries *entries) {
     WRITE("    return caw_status;\n}\n");
 }
 
+static void write_inline(const struct entries *entries) {
+    open_function(entries, ENTRY_INLINE, false, "");
+    WRITE("    struct %s_co caw_self;\n"
+          "    caw_coro *caw_head = %s_co_place(&caw_self, caw_how%s%s);\n"
+          "%s    return caw__run_inline(caw_head, \"%s\");\n}\n",
+          entries->name, entries->name, if_result(entries, ", caw_dest"), entries->arguments,
+          if_result(entries, "    caw__converting(caw_head, caw_convert);\n"), entries->name);
+}
+
 static const char *public_body(const struct entries *entries, enum entry entry) {
     struct emitter *emitter = entries->emitter;
     const struct flavor *flavor = entries->function->flavor;
@@ -314,6 +323,8 @@ static void write_all(const struct entries *entries) {
         write_make(entries, &kind);
     if (plan_has_entry(plan, ENTRY_CALL))
         write_call(entries);
+    if (plan_has_entry(plan, ENTRY_INLINE))
+        write_inline(entries);
     each_entry (entry)
         if (entry_is_public(entry) && plan_has_entry(plan, entry))
             write_public(entries, entry, "");

@@ -13,6 +13,7 @@ enum parameter {
     SENT,
     CODE,
     HOW,
+    CONVERT,
     CONTEXT
 };
 
@@ -39,6 +40,7 @@ static const struct {
     [ENTRY_PREPARE] = {"_prepare", false, GIVES_NOTHING, {FRAME, ARGUMENTS}},
     [ENTRY_NEXT] = {"_next", false, GIVES_INT, {FRAME, OUT}},
     [ENTRY_STOP] = {"_stop", false, GIVES_NOTHING, {FRAME}},
+    [ENTRY_INLINE] = {"_inline", false, GIVES_INT, {HOW, CONVERT, DEST, ARGUMENTS}},
 };
 
 bool entry_is_public(enum entry entry) {
@@ -129,6 +131,10 @@ static void add_parameter(GString *list, const struct spelling *how,
         break;
     case CODE:
         add(list, "int caw_code");
+        break;
+    case CONVERT:
+        if (returns_value(signature))
+            add(list, "void (*caw_convert)(void *, const void *)");
         break;
     case HOW:
         add(list, "unsigned caw_how");

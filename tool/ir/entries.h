@@ -26,6 +26,7 @@ enum entry {
     ENTRY_PREPARE, /* stores the arguments in a frame proper */
     ENTRY_NEXT,    /* resumes a flat generator for `foreach` */
     ENTRY_STOP,    /* and closes it */
+    ENTRY_INLINE,  /* caw_run_inline, with the frame on the native stack */
     ENTRY_COUNT
 };
 

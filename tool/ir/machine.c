@@ -77,3 +77,11 @@ struct placement placement_for_await(const struct function *caller, const struct
         placement.linkage = LINK_PLACED;
     return placement;
 }
+
+struct placement placement_for_inline(const struct function *caller,
+                                      const struct function *callee) {
+    if (callee && callee->item && !may_be_replaced(callee))
+        return (struct placement){LINK_EMBEDDED, HEAP_NOT_NEEDED};
+    return caller ? placement_for_iteration(caller, callee)
+                  : (struct placement){LINK_MADE, HEAP_DEFERRED};
+}

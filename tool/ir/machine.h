@@ -46,6 +46,9 @@ struct placement placement_for_await(const struct function *caller, const struct
 struct placement placement_for_iteration(const struct function *caller,
                                          const struct function *callee);
 
+/* For caw_run_inline. LINK_EMBEDDED is a frame on the native stack, inside f_co_inline. */
+struct placement placement_for_inline(const struct function *caller, const struct function *callee);
+
 enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELEGATE };
 
 /* A C local that calls `function` if the stack is unwound. See lower/cleanups.c. */

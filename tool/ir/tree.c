@@ -149,6 +149,10 @@ const struct flavor *node_flavor(const struct node *node) {
     }
 }
 
+bool node_makes_handle(const struct node *node) {
+    return node->kind == N_DEFERRED && node->form != DEFERRED_INLINE;
+}
+
 unsigned call_callee_index(const struct node *call) {
     return call->has_dest ? 1 : 0;
 }

@@ -116,6 +116,7 @@ enum deferred_form {
     DEFERRED_PLAIN,
     DEFERRED_LIST,
     DEFERRED_INIT,
+    DEFERRED_INLINE, /* caw_run_inline, which runs it at once */
     DEFERRED_PREPARE /* made by lowering: into a frame proper, with no header */
 };
 
@@ -198,6 +199,8 @@ struct node *node_bare(const struct node *node);
 bool node_is(const struct node *node, unsigned traits);
 const char *node_kind_name(enum node_kind kind);
 bool node_is_word(const struct node *node);
+/* A deferred call that has not run by the time that it gives its value. */
+bool node_makes_handle(const struct node *node);
 bool node_is_loop(const struct node *node);
 /* An operand that does not run. */
 bool node_is_unevaluated(const struct node *node);

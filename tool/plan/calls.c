@@ -49,7 +49,18 @@ static void plan_maker(struct planner *planner, const struct node *call) {
         names_need_signature(planner, call_signature(call), NULL);
 }
 
+static void plan_inline(struct planner *planner, const struct node *later) {
+    enum linkage linkage = placement_for_inline(planner->function, call_function(later)).linkage;
+    if (linkage == LINK_MADE)
+        plan_maker(planner, later);
+    else
+        use_entry(planner, call_function(later),
+                  linkage == LINK_PLACED ? ENTRY_PLACE : ENTRY_INLINE);
+}
+
 static void plan_later(struct planner *planner, enum deferred_form form, const struct node *later) {
+    if (!later->flavor && form == DEFERRED_INLINE)
+        return;
     if (!later->flavor) {
         add_adapter(planner, later, "later");
         for (unsigned i = call_callee_index(later) + 1; i < later->kids.count; i++)
@@ -61,6 +72,8 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
     }
     if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
         use_entry(planner, call_function(later), form == DEFERRED_INIT ? ENTRY_PLACE : ENTRY_NEXT);
+    else if (form == DEFERRED_INLINE)
+        plan_inline(planner, later);
     else
         plan_maker(planner, later);
     if (later->flavor->is_generator) {
@@ -98,7 +111,8 @@ static void give(const struct function *function, enum entry entry) {
         enum entry user, used;
     } uses[] = {{ENTRY_NEW, ENTRY_MAKE},      {ENTRY_INIT, ENTRY_PLACE},
                 {ENTRY_MAKE, ENTRY_PLACE},    {ENTRY_CALL, ENTRY_PLACE},
-                {ENTRY_PLACE, ENTRY_PREPARE}, {ENTRY_NEXT, ENTRY_PREPARE}};
+                {ENTRY_PLACE, ENTRY_PREPARE}, {ENTRY_NEXT, ENTRY_PREPARE},
+                {ENTRY_INLINE, ENTRY_PLACE}};
     if (!function->item || !function->item->plan)
         return;
     ((struct plan *)function->item->plan)->entries |= 1u << entry;

@@ -30,6 +30,11 @@ CAW__INLINE caw_coro *caw__converting(caw_coro *coro, void (*convert)(void *, co
     return coro;
 }
 
+/* The result of a caw_run_inline of a plain function, which a statement may then leave unused. */
+CAW__INLINE int caw__ran(int zero) {
+    return zero;
+}
+
 CAW__INLINE void caw__push(caw_context *context, caw_coro *callee) {
     callee->link = context->leaf;
     context->leaf = callee;

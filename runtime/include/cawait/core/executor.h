@@ -13,6 +13,10 @@ CAW__API int caw_coro_poll(caw_coro *coro, caw_waker *waker);
 /* Sticky. Go on polling until the coroutine has finished. */
 CAW__API void caw_coro_cancel(caw_coro *coro);
 
+/* caw_run_inline(CALL) comes here with the unstarted call, which this frees, and the callee's name.
+ */
+CAW__API int caw__run_inline(caw_coro *coro, const char *name);
+
 /* The waker of the innermost poll or task, or NULL outside both. */
 CAW__API caw_waker *caw_current_waker(void);
 

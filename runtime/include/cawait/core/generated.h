@@ -30,6 +30,12 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
 #define CAW__DISARM(guard) ((void)0)
 #endif
 
+/* Memory for a variable-length array, or a panic. caw__alloca also links it to the earlier ones
+ * that `newest` leads to, and caw__array_free then frees them all. */
+CAW__API void *caw__array_new(size_t size, size_t align);
+CAW__API void *caw__alloca(void **newest, size_t size, size_t align);
+CAW__API void caw__array_free(void *array);
+
 /* Code after a label that no optimiser removes, or merges with that of another label. */
 #define CAW__OWN_ADDRESS(number) ((void)(*(volatile unsigned[1]){0} = (number)))
 

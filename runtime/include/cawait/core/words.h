@@ -71,6 +71,7 @@ void *caw__new_with(size_t, int);
 void *caw__new_plain(size_t, int);
 void *caw__new_list(size_t, int);
 void *caw__init(void *, int);
+int caw__inline(int);
 
 #define CAW__OPERAND(...) ((void)(__VA_ARGS__), 0)
 #define CAW__RECV(S, ...) ((void)0, *(__typeof__(S) *)caw__yield_recv(__VA_ARGS__))
@@ -94,6 +95,7 @@ void *caw__init(void *, int);
 #define caw_new_plain(prefix, ...) caw__new_plain(prefix, CAW__OPERAND(__VA_ARGS__))
 #define caw_new_list(prefix, ...) caw__new_list(prefix, CAW__OPERAND(__VA_ARGS__))
 #define caw_init(frame, ...) caw__init(frame, CAW__OPERAND(__VA_ARGS__))
+#define caw_run_inline(...) caw__inline(CAW__OPERAND(__VA_ARGS__))
 
 #else
 
@@ -120,6 +122,7 @@ void *caw__init(void *, int);
 #define caw_new_plain(...) CAW__NEEDS_TOOL
 #define caw_new_list(...) CAW__NEEDS_TOOL
 #define caw_init(...) CAW__NEEDS_TOOL
+#define caw_run_inline(...) CAW__NEEDS_TOOL
 
 #endif
 #endif

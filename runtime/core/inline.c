@@ -1,0 +1,59 @@
+/* caw_run_inline: polls a call until it has finished, and cancels it if it has to wait. */
+#include "polling.h"
+
+enum { LONGEST_MESSAGE = 200 };
+
+struct inline_waker {
+    caw_waker waker;
+    volatile bool is_woken;
+};
+
+static void note_wake(caw_waker *waker) {
+    ((struct inline_waker *)waker)->is_woken = true;
+}
+
+/* Whether it has finished. If not, it waits for something that has not happened yet. */
+static bool run_while_ready(caw_coro *coro, struct inline_waker *self) {
+    for (;;) {
+        self->is_woken = false;
+        enum poll_outcome outcome = poll_once(coro, &self->waker, true);
+        if (outcome != POLL_WANTS_TURN && !(outcome == POLL_PARKED && self->is_woken))
+            return outcome == POLL_FINISHED;
+        if (self->is_woken)
+            coro->host_flags |= CAW__MAYBE_WOKEN;
+    }
+}
+
+static char *append(char *to, const char *end, const char *text) {
+    while (*text && to < end)
+        *to++ = *text++;
+    return to;
+}
+
+static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *name) {
+    char message[LONGEST_MESSAGE] = {0};
+    const char *end = message + sizeof message - 1;
+    const char *parts[] = {"caw_run_inline has cancelled '", name, "', which still waits for ",
+                           coro->host ? host_of_guest()->guest_waits_for(coro) : "its waker"};
+    char *to = message;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        to = append(to, end, parts[i]);
+    caw__fail(message);
+}
+
+int caw__run_inline(caw_coro *coro, const char *name) {
+    if (!coro)
+        return CAW_NOMEM;
+    bool had_loop = caw__here.host;
+    struct inline_waker self = {{note_wake}, false};
+    bool was_ready = run_while_ready(coro, &self);
+    if (!was_ready) {
+        caw_coro_cancel(coro);
+        if (!run_while_ready(coro, &self))
+            fail_waiting(coro, name);
+    }
+    if (!had_loop && caw__here.host && caw__here.host->close_if_lent)
+        caw__here.host->close_if_lent();
+    caw_coro_free(coro);
+    return was_ready ? 0 : CAW_CANCELED;
+}
