@@ -32,16 +32,6 @@ async void jumps(jmp_buf back) {
         await id(0);
 }
 
-// error: a 'va_list' is tied to the native stack => into a plain function
-async int reads(va_list list) {
-    // note: the coroutine suspends here
-    await id(0);
-    return va_arg(list, int);
-}
-
-// error: a coroutine cannot take a variable number of arguments => pass an array
-async void variadic(int count, ...) {}
-
 // error: a type is defined in the signature of a coroutine => a declaration of its own
 async struct result { int code; } defines(void) { return (struct result){0}; }
 

@@ -6,7 +6,7 @@
 struct pair { int a; unsigned bit : 1; };
 async int id(int value);
 async struct pair pair(void);
-async int variadic(int count, ...);
+async int unprototyped();
 generator(int) int numbers(void);
 generator(long) void longs(void);
 async generator(int) void slow(void);
@@ -40,8 +40,8 @@ async void operands(caw_task *task, async int (*pointer)(int)) {
     await plain();
     // error: 'numbers' is a generator, so it cannot be awaited => 'foreach'
     await numbers();
-    // error: a coroutine needs a prototype with a fixed number => every parameter of 'variadic'
-    await variadic(1, 2);
+    // error: a coroutine needs a prototype => every parameter of 'unprototyped'
+    await unprototyped(1, 2);
 }
 
 async void stray(void) {

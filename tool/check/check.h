@@ -18,10 +18,12 @@ void check_skips(struct unit *unit, const struct function *function);
 void check_blocking(struct unit *unit, const struct function *function);
 void check_hazards(struct unit *unit, const struct function *function);
 void check_borrows(struct unit *unit, const struct function *function);
+void check_argument_uses(struct unit *unit, const struct function *function);
 void check_pragmas(struct unit *unit, const struct function *function);
 
 /* After liveness: what is tied to the native stack must not meet a suspension. */
 void check_stack(struct unit *unit, const struct function *function);
+void check_argument_lives(struct unit *unit, const struct function *function);
 void check_pragma_variables(struct unit *unit, const struct function *function);
 /* After the frames have been measured. */
 void check_frame_size(struct unit *unit, const struct function *function, long long limit);

@@ -105,10 +105,6 @@ static void check_initializers(struct unit *unit, const struct node *node) {
 void check_signature(struct unit *unit, const struct function *function) {
     if (!function->flavor)
         return;
-    if (function->type->is_variadic)
-        diag_fix(unit_error(unit, function->at,
-                            "a coroutine cannot take a variable number of arguments"),
-                 "they live on the caller's stack: pass an array instead");
     if (function_is_main(function) &&
         (function->flavor->is_generator || !type_same(function->type->target, unit->int_type)))
         diag_fix(
@@ -186,9 +182,6 @@ void check_stack(struct unit *unit, const struct function *function) {
                                                                       : "what 'setjmp' saves",
                             suspension);
     }
-    each (symbol, function->symbols)
-        if (symbol->kind == SYMBOL_VARIABLE && symbol->type->is_va_list && symbol->storage->used_at)
-            refuse_crossing(unit, symbol->at, "a 'va_list'", symbol->storage->crosses);
 }
 
 static int compare_sizes(const void *a, const void *b) {

@@ -63,10 +63,9 @@ static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
 static void visit_call(struct walk *walk, const struct node *call) {
     const struct type *signature = call_signature(call);
     unsigned given = call->kids.count - call_callee_index(call) - 1;
-    if (call->flavor && signature &&
-        (signature->is_variadic || given != signature->parameters.count))
-        diag_fix(unit_error(walk->unit, call->begin,
-                            "a coroutine needs a prototype with a fixed number of parameters"),
+    if (call->flavor && signature && !signature->is_variadic &&
+        given != signature->parameters.count)
+        diag_fix(unit_error(walk->unit, call->begin, "a coroutine needs a prototype"),
                  "declare every parameter of '%s'", call_name(call));
     if (call->kind == N_LATER && call->owned >> MOST_OWNED)
         diag_fix(unit_error(walk->unit, call->begin,

@@ -7,7 +7,8 @@ void calls_write_prototypes(struct emitter *emitter, GString *text) {
         if (!use->needs_prototype)
             continue;
         checks_write_prototype(emitter, text, use->function);
-        bool is_static = use->entry != ENTRY_MAKE || !entries_are_exported(use->function);
+        bool is_static = use->entry != entry_of_pointer(use->function->type) ||
+                         !entries_are_exported(use->function);
         g_string_append_printf(text, "%s%s %s;\n",
                                entry_points_attributes(emitter, use->function, !is_static),
                                is_static ? entry_points_linkage(use->entry) : "extern",
@@ -30,22 +31,24 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
 void calls_print_maker(struct emitter *emitter, const struct node *callee,
                        const struct function *function, const struct type *signature) {
     if (function) {
-        PUT(entry_name(emitter->arena, function, ENTRY_MAKE));
+        PUT(entry_name(emitter->arena, function, entry_of_pointer(signature)));
         return;
     }
-    PUT("((caw_coro *(*)(unsigned");
+    PUT(signature->is_variadic ? "((int (*)(caw_context *" : "((caw_coro *(*)(unsigned");
     if (returns_value(signature))
         PUTF(", %s", SPELL(result_type(emitter->arena, signature), "*"));
     each (parameter, signature->parameters)
         PUTF(", %s", SPELL(parameter, ""));
+    PUT(signature->is_variadic ? ", ..." : "");
     PUT("))(void (*)(void))(");
     print_node(emitter, callee);
     PUT("))");
 }
 
 void calls_print_pointer(struct emitter *emitter, const struct node *function) {
-    PUTF("(*(%s)(void (*)(void))%s)", SPELL(function->function->type, "*"),
-         entry_name(emitter->arena, function->function, ENTRY_MAKE));
+    PUTF(
+        "(*(%s)(void (*)(void))%s)", SPELL(function->function->type, "*"),
+        entry_name(emitter->arena, function->function, entry_of_pointer(function->function->type)));
 }
 
 static void print_how(struct emitter *emitter, const struct node *deferred,

@@ -47,6 +47,8 @@ static void restore_function_names(struct emitter *emitter) {
 static bool may_seem_unused(const struct emitter *emitter, const struct symbol *parameter) {
     const struct source *source = emitter->unit->source;
     bool found = parameter->has_attributes || g_str_has_prefix(parameter->name, "caw_unnamed");
+    if (emitter->function->variable_arguments) /* va_start may be all that names it */
+        return true;
     each_token (token, source, parameter->at + 1, emitter->function->body->begin)
         found |= token_is(source, token, parameter->name);
     return found;
@@ -80,6 +82,15 @@ static void print_bookkeeping(struct emitter *emitter) {
     }
 }
 
+/* In the body of a variadic coroutine, va_start copies the list that an entry point has started. */
+static void redirect_va_start(struct emitter *emitter, bool is_on) {
+    static const char *const names[] = {"__builtin_va_start", "__builtin_c23_va_start"};
+    for (size_t i = 0; emitter->function->variable_arguments && i < G_N_ELEMENTS(names); i++) {
+        writer_end_line(emitter->out);
+        PUTF(is_on ? "#define %s(...) CAW__VA_START(__VA_ARGS__, ~)\n" : "#undef %s\n", names[i]);
+    }
+}
+
 static void print_function(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const struct node *body = function->body;
@@ -88,6 +99,7 @@ static void print_function(struct emitter *emitter) {
         print_range(emitter, body, (struct range){emitter->item->begin, body->end});
         return;
     }
+    redirect_va_start(emitter, true);
     if (function->machine)
         print_body_signature(emitter);
     else
@@ -100,6 +112,7 @@ static void print_function(struct emitter *emitter) {
     print_range(emitter, body,
                 (struct range){function->needs_inner_block ? body->begin : inside, body->end});
     PUT(function->needs_inner_block ? "}" : "");
+    redirect_va_start(emitter, false);
     if (function->machine && may_name_itself(emitter))
         restore_function_names(emitter);
 }

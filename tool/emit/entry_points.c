@@ -76,6 +76,27 @@ static void write_start_and_step(const struct entries *entries) {
     WRITE("}\n");
 }
 
+/* Gives a variadic entry point the list that the others take. `last` precedes the arguments. */
+static void open_list(const struct entries *entries, const char *last) {
+    unsigned count = entries->function->type->parameters.count;
+    if (entries->function->variable_arguments)
+        WRITE("    __builtin_va_list caw_list, *caw_arguments = &caw_list;\n"
+              "    __builtin_va_start(caw_list, %s);\n",
+              count ? entries->names[count - 1] : last);
+}
+
+static const char *close_list(const struct entries *entries) {
+    return entries->function->variable_arguments ? "    __builtin_va_end(caw_list);\n" : "";
+}
+
+static void write_begin(const struct entries *entries) {
+    open_function(entries, ENTRY_BEGIN, false, "");
+    open_list(entries, entries->result ? "caw_result" : "caw_cx");
+    WRITE("    int caw_status = %s_co_start(caw_frame, caw_cx%s%s);\n%s    return caw_status;\n}\n",
+          entries->name, if_result(entries, ", caw_result"), entries->arguments,
+          close_list(entries));
+}
+
 static void write_prepare(const struct entries *entries) {
     const struct suspension *start = entries->function->machine->states.at[0];
     open_function(entries, ENTRY_PREPARE, false, "");
@@ -224,32 +245,38 @@ static void write_make(const struct entries *entries, const struct kind *kind) {
  */
 static void write_call(const struct entries *entries) {
     const char *name = entries->name, *result = if_result(entries, ", caw_result");
-    open_function(entries, ENTRY_CALL, false, "");
+    open_function(entries, ENTRY_CALL, entries->function->variable_arguments, "");
     WRITE("    struct %s_co *caw_self =\n"
           "        caw__need(caw__alloc(sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co), 0));\n"
-          "    int caw_status;\n"
-          "    if (CAW__UNLIKELY(caw_cx->depth >= CAW__MAX_DEPTH)) {\n"
-          "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_CALLEE%s%s));\n"
-          "        return CAW__CALLED;\n    }\n"
-          "    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_CALLEE);\n"
+          "    int caw_status;\n",
+          name, name, name);
+    open_list(entries, entries->result ? "caw_result" : "caw_cx");
+    if (!type_takes_argument_list(entries->function->type))
+        WRITE("    if (CAW__UNLIKELY(caw_cx->depth >= CAW__MAX_DEPTH)) {\n"
+              "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_CALLEE%s%s));\n"
+              "        return CAW__CALLED;\n    }\n",
+              name, result, entries->arguments);
+    WRITE("    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_CALLEE);\n"
           "    caw__push(caw_cx, &caw_self->head);\n    caw_cx->depth++;\n"
-          "    caw_status = %s_co_start(&caw_self->frame, caw_cx%s%s);\n    caw_cx->depth--;\n"
+          "    caw_status = %s_co_start(&caw_self->frame, caw_cx%s%s);\n    caw_cx->depth--;\n%s"
           "    if (caw_status == CAW_DONE) {\n        caw_cx->leaf = caw_self->head.link;\n"
           "        caw__block_free(caw_self, sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co));\n"
           "        return CAW_DONE;\n    }\n",
-          name, name, name, name, result, entries->arguments, name, name, result,
-          entries->arguments, name, name);
+          name, name, result, entries->arguments, close_list(entries), name, name);
     write_dest(entries, "    ", "caw_result");
     WRITE("    return caw_status;\n}\n");
 }
 
 static void write_inline(const struct entries *entries) {
     open_function(entries, ENTRY_INLINE, false, "");
-    WRITE("    struct %s_co caw_self;\n"
-          "    caw_coro *caw_head = %s_co_place(&caw_self, caw_how%s%s);\n"
-          "%s    return caw__run_inline(caw_head, \"%s\");\n}\n",
-          entries->name, entries->name, if_result(entries, ", caw_dest"), entries->arguments,
-          if_result(entries, "    caw__converting(caw_head, caw_convert);\n"), entries->name);
+    open_list(entries, entries->result ? "caw_dest" : "caw_how");
+    WRITE(
+        "    struct %s_co caw_self;\n"
+        "    caw_coro *caw_head = %s_co_place(&caw_self, caw_how%s%s);\n"
+        "%s    int caw_status = caw__run_inline(caw_head, \"%s\");\n%s    return caw_status;\n}\n",
+        entries->name, entries->name, if_result(entries, ", caw_dest"), entries->arguments,
+        if_result(entries, "    caw__converting(caw_head, caw_convert);\n"), entries->name,
+        close_list(entries));
 }
 
 static const char *public_body(const struct entries *entries, enum entry entry) {
@@ -307,6 +334,8 @@ static void write_all(const struct entries *entries) {
     if (attributes_find(&function->attributes, ROLE_REPLACEABLE) && entries_are_exported(function))
         WRITE("extern %s;\n", SPELL(function->type, function->name));
     write_start_and_step(entries);
+    if (function->variable_arguments)
+        write_begin(entries);
     WRITE("%s", states_trace(emitter));
     if (plan_has_entry(plan, ENTRY_PREPARE))
         write_prepare(entries);
@@ -328,7 +357,7 @@ static void write_all(const struct entries *entries) {
     each_entry (entry)
         if (entry_is_public(entry) && plan_has_entry(plan, entry))
             write_public(entries, entry, "");
-    if (entries_are_exported(function)) {
+    if (entries_are_exported(function) && !function->variable_arguments) {
         write_public(entries, ENTRY_INIT, plan->fingerprint);
         write_public(entries, ENTRY_PLACE, plan->fingerprint);
     }

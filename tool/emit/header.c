@@ -80,7 +80,8 @@ static void write_coroutine(GString *text, struct header *header, const struct f
     header->unnamed = NULL;
     g_string_append(section, spell_words(&how, function->flavor));
     g_string_append_printf(section, "%s;\n", spell(&how, function->type, function->name));
-    write_frame(section, &how, function);
+    if (!function->variable_arguments)
+        write_frame(section, &how, function);
     each_entry (entry)
         if (entry_is_public(entry) && plan_has_entry(function->item->plan, entry))
             g_string_append_printf(section, "%s;\n", entry_signature(&how, function, entry, ""));

@@ -75,25 +75,32 @@ static const char *embedded_call(struct emitter *emitter, const struct suspensio
 static void print_start(struct emitter *emitter, const struct node *node) {
     const struct suspension *state = node->suspension;
     const char *closing = ")";
+    const char *enter =
+        type_takes_argument_list(state->signature) ? "caw__enter_at_once" : "caw__enter";
     switch (state->placement.linkage) {
     case LINK_CALLED:
         PUTF("%s(caw_cx%s", entry_name(emitter->arena, state->callee, ENTRY_CALL),
              result_argument(emitter, state));
         break;
     case LINK_PLACED:
-        PUTF("caw__enter(caw_cx, %s(&%s, 0%s",
+        PUTF("%s(caw_cx, %s(&%s, 0%s", enter,
              entry_name(emitter->arena, state->callee, ENTRY_PLACE),
              slot(emitter, state->callee_frame), result_argument(emitter, state));
         closing = "))";
         break;
     case LINK_MADE:
-        PUT("caw__enter(caw_cx, caw__need(");
+        if (state->signature->is_variadic) {
+            calls_print_maker(emitter, KID(node, 0), state->callee, state->signature);
+            PUTF("(caw_cx%s", result_argument(emitter, state));
+            break;
+        }
+        PUTF("%s(caw_cx, caw__need(", enter);
         calls_print_maker(emitter, KID(node, 0), state->callee, state->signature);
         PUTF("(0%s", result_argument(emitter, state));
         closing = ")))";
         break;
     default:
-        PUT(embedded_call(emitter, state, "start"));
+        PUT(embedded_call(emitter, state, state->signature->is_variadic ? "begin" : "start"));
     }
     calls_print_arguments(emitter, node, true);
     PUT(closing);

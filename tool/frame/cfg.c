@@ -73,12 +73,37 @@ static void add_assignment(struct builder *builder, const struct node *node, boo
         add_write(builder, target->symbol);
 }
 
+static void add_use(struct builder *builder, const struct symbol *symbol, unsigned at) {
+    step(builder)->at = at;
+    list_add(builder->arena, accesses_of(symbol)->uses, builder->current);
+}
+
+static bool works_on_list(const struct node *node) {
+    return node->kind == N_CALL && (builtin_traits(node) & (STARTS_LIST | COPIES_LIST | ENDS_LIST));
+}
+
+/* None of these reads the list that is its first operand. A va_list parameter may be a pointer. */
+static void add_list_call(struct builder *builder, const struct node *call, bool is_certain) {
+    const struct node *list = node_bare(KID(call, 1));
+    unsigned traits = builtin_traits(call);
+    if (traits & STARTS_LIST)
+        add_use(builder, builder->function->variable_arguments, call->begin);
+    else if (traits & COPIES_LIST)
+        add_expression(builder, KID(call, 2), is_certain);
+    bool is_list = list->kind == N_VARIABLE && list->symbol->type->is_va_list;
+    if (!is_list || (list->symbol->is_parameter && !(traits & ENDS_LIST)))
+        add_expression(builder, list, is_certain);
+    else if (is_certain && !(traits & ENDS_LIST))
+        add_write(builder, list->symbol);
+}
+
 static void add_expression(struct builder *builder, const struct node *node, bool is_certain) {
     if (node->kind == N_TYPE_PART && node->evaluation == UNEVALUATED)
         return;
     if (node->kind == N_VARIABLE) {
-        step(builder)->at = node->begin;
-        list_add(builder->arena, accesses_of(node->symbol)->uses, builder->current);
+        add_use(builder, node->symbol, node->begin);
+    } else if (works_on_list(node)) {
+        add_list_call(builder, node, is_certain);
     } else if (node->kind == N_ASSIGN || node->kind == N_INITIALIZE) {
         add_assignment(builder, node, is_certain);
     } else if (node->kind == N_STATEMENT_EXPRESSION) {

@@ -73,6 +73,15 @@ static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXC
     return *(bool *)found ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
+static void add_variable_arguments(struct reader *reader, struct function *function) {
+    const struct type *list = type_basic(reader->arena, TYPE_OTHER, "__builtin_va_list", 0);
+    function->variable_arguments = symbol_make(
+        reader->arena, .name = "caw_arguments", .at = function->at,
+        .type = type_pointer(reader->arena, list), .is_parameter = true, .is_temporary = true);
+    list_add(reader->arena, function->parameters, function->variable_arguments);
+    list_add(reader->arena, function->symbols, function->variable_arguments);
+}
+
 static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     struct function *function = item->function;
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
@@ -87,6 +96,8 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     }
     function->item = item;
     function->at = place_offset(reader, clang_getCursorLocation(cursor));
+    if (function->flavor && function->type->is_variadic)
+        add_variable_arguments(reader, function);
     list_add(reader->arena, reader->unit->functions, function);
 }
 

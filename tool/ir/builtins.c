@@ -29,6 +29,12 @@ static const struct {
     {"apply_args", NEEDS_OWN_CALLER, false},
     {"eh_return", NEEDS_OWN_CALLER, false},
     {"return", NEEDS_OWN_CALLER, false},
+    {"va_start", STARTS_LIST, false},
+    {"c23_va_start", STARTS_LIST, false},
+    {"va_copy", COPIES_LIST, false},
+    {"va_end", ENDS_LIST, false},
+    {"ms_va_start", NEEDS_OWN_CALLER, false},
+    {"stdarg_start", NEEDS_OWN_CALLER, false},
     {"va_arg_pack", NEEDS_OWN_CALLER, false},
     {"va_arg_pack_len", NEEDS_OWN_CALLER, false},
 };

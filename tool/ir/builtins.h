@@ -10,7 +10,10 @@ enum builtin_trait {
     INSPECTS_OPERAND = 1, /* its first operand does not run */
     GIVES_STACK = 2,      /* memory of the native stack */
     RETURNS_TWICE = 4,    /* so the native frame must still be there */
-    NEEDS_OWN_CALLER = 8 /* it works on the arguments or the return of the function that it is in */
+    NEEDS_OWN_CALLER = 8, /* it works on the arguments or the return of its function */
+    STARTS_LIST = 16,     /* the three that work on the va_list which is their first operand */
+    COPIES_LIST = 32,
+    ENDS_LIST = 64
 };
 
 /* Of an N_CALL; 0 for an ordinary one. */

@@ -3,6 +3,7 @@
 enum parameter {
     END,
     ARGUMENTS, /* all of the coroutine's own */
+    ELLIPSIS,  /* the same, with "..." and not a list for the variable ones */
     DEST,
     RESULT,
     SELF,
@@ -34,13 +35,14 @@ static const struct {
     [ENTRY_RESULT] = {"_result", true, GIVES_RESULT, {CONST_SELF}},
     [ENTRY_MAKE] = {"_make", false, GIVES_CORO, {HOW, DEST, ARGUMENTS}},
     [ENTRY_PLACE] = {"_place", false, GIVES_CORO, {SELF, HOW, DEST, ARGUMENTS}},
-    [ENTRY_CALL] = {"_call", false, GIVES_INT, {CONTEXT, RESULT, ARGUMENTS}},
+    [ENTRY_CALL] = {"_call", false, GIVES_INT, {CONTEXT, RESULT, ELLIPSIS}},
     [ENTRY_START] = {"_start", false, GIVES_INT, {FRAME, CONTEXT, RESULT, ARGUMENTS}},
+    [ENTRY_BEGIN] = {"_begin", false, GIVES_INT, {FRAME, CONTEXT, RESULT, ELLIPSIS}},
     [ENTRY_STEP] = {"_step", false, GIVES_INT, {FRAME, CONTEXT, RESULT}},
     [ENTRY_PREPARE] = {"_prepare", false, GIVES_NOTHING, {FRAME, ARGUMENTS}},
     [ENTRY_NEXT] = {"_next", false, GIVES_INT, {FRAME, OUT}},
     [ENTRY_STOP] = {"_stop", false, GIVES_NOTHING, {FRAME}},
-    [ENTRY_INLINE] = {"_inline", false, GIVES_INT, {HOW, CONVERT, DEST, ARGUMENTS}},
+    [ENTRY_INLINE] = {"_inline", false, GIVES_INT, {HOW, CONVERT, DEST, ELLIPSIS}},
 };
 
 bool entry_is_public(enum entry entry) {
@@ -59,8 +61,14 @@ const struct type *result_type(struct arena *arena, const struct type *signature
     return type_unqualified(arena, signature->target);
 }
 
+enum entry entry_of_pointer(const struct type *signature) {
+    return signature->is_variadic ? ENTRY_CALL : ENTRY_MAKE;
+}
+
 bool entry_applies(const struct function *function, enum entry entry) {
     const struct flavor *flavor = function->flavor;
+    if (function->type->is_variadic)
+        return !entry_is_public(entry);
     switch (entry) {
     case ENTRY_RESUME:
         return flavor->is_async != flavor->is_generator;
@@ -102,9 +110,12 @@ static void add_parameter(GString *list, const struct spelling *how,
     const struct type *signature = function->type;
     switch (parameter) {
     case ARGUMENTS:
+    case ELLIPSIS:
         for (unsigned i = 0; i < signature->parameters.count; i++)
             add(list, spell_parameter(how, signature->parameters.at[i],
                                       how->omits_names ? "" : parameter_name(arena, function, i)));
+        if (signature->is_variadic)
+            add(list, parameter == ELLIPSIS ? "..." : "__builtin_va_list *caw_arguments");
         break;
     case DEST:
     case RESULT:

@@ -22,6 +22,7 @@ enum entry {
     /* Within one file. */
     ENTRY_CALL,    /* runs one on the heap, with its arguments as C parameters */
     ENTRY_START,   /* runs one in a given frame proper, likewise */
+    ENTRY_BEGIN,   /* the same for a variadic one, whose ENTRY_START takes a list */
     ENTRY_STEP,    /* resumes a frame proper */
     ENTRY_PREPARE, /* stores the arguments in a frame proper */
     ENTRY_NEXT,    /* resumes a flat generator for `foreach` */
@@ -36,6 +37,9 @@ enum entry {
 bool entry_is_public(enum entry entry);
 /* Whether other files can call the coroutine. */
 bool entries_are_exported(const struct function *function);
+/* What a pointer to a coroutine holds, and other files call. A variadic one has to start at once.
+ */
+enum entry entry_of_pointer(const struct type *signature);
 bool entry_applies(const struct function *function, enum entry entry);
 /* "_new" and the like. */
 bool entry_is_public_suffix(const char *suffix);

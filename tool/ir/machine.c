@@ -72,7 +72,7 @@ struct placement placement_for_await(const struct function *caller, const struct
     struct placement placement = placement_for_iteration(caller, callee);
     if (placement.linkage == LINK_MADE && callee && callee->item && !may_be_replaced(callee))
         placement.linkage = LINK_CALLED;
-    if (placement.linkage == LINK_EMBEDDED && callee &&
+    if (placement.linkage == LINK_EMBEDDED && callee && !callee->type->is_variadic &&
         callee->machine->embedding_depth >= DEEPEST_EMBEDDING)
         placement.linkage = LINK_PLACED;
     return placement;

@@ -46,6 +46,13 @@ const struct type *type_decayed(struct arena *arena, const struct type *type) {
     return pointer;
 }
 
+bool type_takes_argument_list(const struct type *signature) {
+    each (parameter, signature->parameters)
+        if (parameter->is_va_list)
+            return true;
+    return signature->is_variadic;
+}
+
 bool type_is_scalar(const struct type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING || type->kind == TYPE_POINTER;
 }

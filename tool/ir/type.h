@@ -90,6 +90,9 @@ unsigned type_digest(const struct type *type);
 bool type_converts(const struct type *from, const struct type *to);
 /* The function that a value of this type calls, or NULL. */
 const struct type *type_callee(const struct type *type);
+/* Whether a function is variadic or takes a va_list, and so has to start as soon as it is called.
+ */
+bool type_takes_argument_list(const struct type *signature);
 /* Whether a function lies at the end of its pointers and arrays. */
 bool type_leads_to_function(const struct type *type);
 

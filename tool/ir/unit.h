@@ -59,6 +59,8 @@ struct function {
     struct node *body;
     unsigned at;
     LIST(struct symbol) parameters, symbols;
+    /* Of a variadic coroutine: a last parameter of ours, which points at a list for va_start. */
+    struct symbol *variable_arguments;
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
     LIST(struct guard) guards;
     LIST(struct mention) mentions; /* in order */

@@ -116,6 +116,11 @@ static bool modifies(const struct node *node, const struct node *operand) {
     return node->kind == N_ASM || (assigns && operand == KID(node, 0));
 }
 
+static bool is_list(const struct node *operand) {
+    operand = node_bare(operand);
+    return operand->kind == N_VARIABLE && operand->symbol->type->is_va_list;
+}
+
 static void visit(const struct node *node) {
     if (node_is_unevaluated(node))
         observe_types(node);
@@ -134,9 +139,10 @@ static void visit(const struct node *node) {
     each_kid (kid, node) {
         if (modifies(node, kid))
             modify(kid);
-        if (takes_address(node, kid))
+        /* No va_list lasts across a suspension, whatever is done with it. */
+        if (takes_address(node, kid) && (node->kind == N_ADDRESS || !is_list(kid)))
             take_address(kid, node->begin);
-        if (node_is_decay(kid) && !only_indexes(node, kid))
+        if (node_is_decay(kid) && !only_indexes(node, kid) && !is_list(kid))
             take_address(KID(kid, 0), kid->begin);
         visit(kid);
     }

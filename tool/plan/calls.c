@@ -44,7 +44,7 @@ bool plan_converts_result(const struct node *later) {
 
 static void plan_maker(struct planner *planner, const struct node *call) {
     if (call_function(call))
-        use_entry(planner, call_function(call), ENTRY_MAKE);
+        use_entry(planner, call_function(call), entry_of_pointer(call_signature(call)));
     else
         names_need_signature(planner, call_signature(call), NULL);
 }
@@ -86,7 +86,7 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
 
 void calls_plan(struct planner *planner, const struct node *node) {
     if (node->kind == N_FUNCTION) {
-        use_entry(planner, node->function, ENTRY_MAKE);
+        use_entry(planner, node->function, entry_of_pointer(node->function->type));
         names_need_type(planner, node->function->type);
     } else if (node->kind == N_DEFERRED) {
         each_kid (kid, node)
@@ -131,6 +131,8 @@ void plan_entries(struct unit *unit) {
             continue;
         if (function_is_main(function))
             give(function, ENTRY_PLACE);
+        if (function->type->is_variadic && entries_are_exported(function) && !unit->no_heap)
+            give(function, ENTRY_CALL);
         each_entry (entry)
             if ((entries_are_exported(function) || function->has_named_entries) &&
                 entry_is_public(entry) && entry_applies(function, entry) &&

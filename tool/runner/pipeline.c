@@ -31,6 +31,7 @@ static void check_item(struct unit *unit, const struct item *item) {
     check_hazards(unit, item->function);
     check_blocking(unit, item->function);
     check_borrows(unit, item->function);
+    check_argument_uses(unit, item->function);
 }
 
 static void run_flow(struct unit *unit, struct item *item) {
@@ -40,6 +41,7 @@ static void run_flow(struct unit *unit, struct item *item) {
 static void run_liveness(struct unit *unit, struct item *item) {
     liveness_find(unit, item->function);
     check_stack(unit, item->function);
+    check_argument_lives(unit, item->function);
     check_pragma_variables(unit, item->function);
 }
 

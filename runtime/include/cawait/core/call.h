@@ -44,6 +44,17 @@ CAW__INLINE void caw__push(caw_context *context, caw_coro *callee) {
  * resumes the caller once the callee has finished. Either way the callee is released. */
 CAW__API int caw__enter(caw_context *context, caw_coro *callee);
 
+/* The same for a callee that takes a va_list, which cannot be left for the driver to start. */
+CAW__INLINE int caw__enter_at_once(caw_context *context, caw_coro *callee) {
+    unsigned depth = context->depth;
+    int status;
+    if (depth >= CAW__MAX_DEPTH)
+        context->depth = CAW__MAX_DEPTH - 1;
+    status = caw__enter(context, callee);
+    context->depth = depth;
+    return status;
+}
+
 CAW__API caw_coro *caw__list(size_t count, caw_coro *const *calls);
 
 /* Takes the first of a caw_new_list off it and returns the rest, or NULL. Do this before starting

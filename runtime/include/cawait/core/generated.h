@@ -36,6 +36,8 @@ CAW__API void *caw__array_new(size_t size, size_t align);
 CAW__API void *caw__alloca(void **newest, size_t size, size_t align);
 CAW__API void caw__array_free(void *array);
 
+#define CAW__VA_START(list, ...) __builtin_va_copy(list, *caw_arguments)
+
 /* Code after a label that no optimiser removes, or merges with that of another label. */
 #define CAW__OWN_ADDRESS(number) ((void)(*(volatile unsigned[1]){0} = (number)))
 

@@ -1,0 +1,83 @@
+/* Variable arguments stay on the caller's native stack, so they last until the first suspension. */
+#include "check/check.h"
+
+#include "ir/builtins.h"
+#include "ir/machine.h"
+#include "ir/usage.h"
+
+static bool is_list_or_points_at_one(const struct type *type) {
+    return type->is_va_list || (type->kind == TYPE_POINTER && type->target->is_va_list);
+}
+
+/* A plain function can hold its arguments for as long as a caw_run lasts, but not for a task. */
+static void check_later(struct unit *unit, const struct function *function,
+                        const struct node *around, const struct node *call) {
+    const struct type *signature = call_signature(call);
+    bool runs_now = around->kind == N_DEFERRED && around->form == DEFERRED_INLINE;
+    if (call->flavor && signature->is_variadic) {
+        if (!runs_now ||
+            placement_for_inline(function, call_function(call)).linkage != LINK_EMBEDDED)
+            diag_fix(unit_error(unit, call->begin,
+                                "'%s' takes a variable number of arguments, so its call cannot be "
+                                "deferred",
+                                call_name(call)),
+                     "they live on the caller's stack: await it in a coroutine, and run that");
+        return;
+    }
+    bool may_outlast = around->kind == N_DEFERRED && !runs_now &&
+                       (function->flavor || around->form == DEFERRED_WITH);
+    each (parameter, signature->parameters)
+        if (may_outlast && parameter->is_va_list)
+            diag_fix(unit_error(unit, call->begin,
+                                "'%s' takes a 'va_list', so its call cannot be deferred here",
+                                call_name(call)),
+                     "await the call, or read the arguments first and pass their values");
+}
+
+static bool only_reads_list(const struct node *user) {
+    return (user->kind == N_CALL && !user->flavor) || user->kind == N_DEREFERENCE;
+}
+
+/* Where a pointer to the list goes cannot be followed, so no suspension may come after. */
+static void check_address(struct unit *unit, const struct function *function,
+                          const struct node *address, const struct node *user) {
+    const struct symbol *list = place_symbol(KID(address, 0));
+    if (list && list->type->is_va_list && !only_reads_list(user) &&
+        type_takes_argument_list(function->type) &&
+        (list->extent->scope->suspends_until > address->begin))
+        diag_fix(unit_error(unit, address->begin,
+                            "a pointer to this 'va_list' may be used after a suspension"),
+                 "pass the list itself, or give the pointer straight to a plain function");
+}
+
+static void visit(struct unit *unit, const struct function *function, const struct node *node,
+                  const struct node *user) {
+    if (node_is_unevaluated(node))
+        return;
+    if (node->kind == N_LATER && call_signature(node))
+        check_later(unit, function, user, node);
+    else if (node->kind == N_ADDRESS && function->flavor && is_list_or_points_at_one(node->type))
+        check_address(unit, function, node, user);
+    each_kid (kid, node)
+        visit(unit, function, kid, node_bare(node) == node ? node : user);
+}
+
+void check_argument_uses(struct unit *unit, const struct function *function) {
+    if (function->flavor || function->has_words)
+        visit(unit, function, function->body, function->body);
+}
+
+void check_argument_lives(struct unit *unit, const struct function *function) {
+    each (symbol, function->symbols) {
+        bool is_start = symbol == function->variable_arguments;
+        if (symbol->kind != SYMBOL_VARIABLE || !(is_start || symbol->type->is_va_list) ||
+            !symbol->storage->used_at)
+            continue;
+        struct diagnostic *error =
+            unit_error(unit, symbol->storage->used_at, "%s is used after a suspension",
+                       is_start ? "'va_start'" : "a 'va_list'");
+        diag_note(error, unit->source, symbol->storage->crosses->begin,
+                  "the coroutine suspends here");
+        diag_fix(error, "the arguments are on the caller's stack: read them all before that");
+    }
+}
