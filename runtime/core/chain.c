@@ -31,6 +31,8 @@ int caw__drive_on(caw_coro *root, caw_context *context, int status) {
 }
 
 int caw__enter(caw_context *context, caw_coro *callee) {
+    if (callee == CAW__RAN)
+        return CAW_DONE;
     caw__push(context, callee);
     if (context->depth >= CAW__MAX_DEPTH)
         return CAW__CALLED;

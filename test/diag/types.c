@@ -20,18 +20,18 @@ struct table {
     // error: an async function is used where a pointer to a plain function is wanted => same words
     {id, id},
     // error: a plain function is used where a pointer to an async function is wanted => same words
-    [2].slow = plain,
+    [2].slow = (int (*)(int))plain,
 };
 
 int (*pointers(int which))(int) {
     // error: an async function is used where a pointer to a plain => same words
     takes_plain(id);
     // error: a plain function is used where a pointer to an async => same words
-    tables->slow = plain;
+    tables->slow = tables->plain;
     // error: an async function is used where a pointer to a plain => needs a typedef
     (void)(long (*)(int))id;
     // error: a plain function is used where a pointer to an async => same words
-    (void)(which ? id : plain);
+    (void)(which ? id : tables->plain);
     // error: an async function is used where a pointer to a plain => needs a typedef
     return id;
 }

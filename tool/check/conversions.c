@@ -2,6 +2,7 @@
  * converted as by assignment is checked here: pointers to coroutines, and handles. */
 #include "check/check.h"
 
+#include "ir/destinations.h"
 #include "ir/spelling.h"
 
 struct walk {
@@ -107,105 +108,8 @@ void check_value(struct unit *unit, const struct type *type, const struct node *
                  "give a value of that type, or change the types in 'generator(...)'");
 }
 
-/* The object that an initialiser list is at, and the way down to it (C11 6.7.9). */
-struct cursor {
-    const struct type *type;
-    const struct flavor *flavor;
-    long long index;
-};
-
-static bool is_aggregate(const struct type *type) {
-    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
-}
-
-static bool is_exhausted(struct cursor *at) {
-    if (at->type->kind == TYPE_ARRAY)
-        return at->type->length >= 0 && at->index >= at->type->length;
-    const struct tag *tag = at->type->tag;
-    while (at->index < tag->members.count && tag->members.at[at->index]->is_bit_field &&
-           !*tag->members.at[at->index]->name)
-        at->index++;
-    return at->index >= tag->members.count;
-}
-
-static struct cursor element(const struct cursor *at) {
-    if (at->type->kind == TYPE_ARRAY)
-        return (struct cursor){at->type->target, at->flavor, 0};
-    const struct member *member = at->type->tag->members.at[at->index];
-    return (struct cursor){member->type, member->flavor, 0};
-}
-
-#define TOP(path) (&g_array_index(path, struct cursor, (path)->len - 1))
-
-static void descend(GArray *path) {
-    struct cursor inner = element(TOP(path));
-    g_array_append_val(path, inner);
-}
-
-static void advance(GArray *path) {
-    struct cursor *at = TOP(path);
-    bool is_union = at->type->tag && g_str_equal(at->type->tag->keyword, "union");
-    at->index = is_union ? at->type->tag->members.count : at->index + 1;
-}
-
-static bool designate(GArray *path, const struct node *designated) {
-    g_array_set_size(path, 1);
-    for (unsigned i = 0; i + 1 < designated->kids.count; i++) {
-        const struct node *designator = KID(designated, i);
-        if (i > 0 && !is_aggregate(element(TOP(path)).type))
-            break; /* the upper end of a range */
-        if (i > 0 && designator->is_index && element(TOP(path)).type->kind != TYPE_ARRAY)
-            continue;
-        if (i > 0)
-            descend(path);
-        struct cursor *at = TOP(path);
-        at->index = designator->is_index ? designator->index : 0;
-        while (at->type->tag && !is_exhausted(at) &&
-               at->type->tag->members.at[at->index] != designator->member)
-            at->index++;
-        if (is_exhausted(at))
-            return false;
-    }
-    return true;
-}
-
-static bool fills(const struct node *value, const struct type *type) {
-    return value->kind == N_INITIALIZERS || !is_aggregate(type) ||
-           (type->kind == TYPE_ARRAY ? node_bare(value)->kind == N_CONSTANT &&
-                                           node_bare(value)->type->kind == TYPE_ARRAY &&
-                                           type->target->kind == TYPE_INTEGER
-                                     : type_same(value->type, type));
-}
-
-static void check_initializer(struct unit *unit, struct cursor object, const struct node *value) {
-    if (value->kind != N_INITIALIZERS) {
-        check_conversion(unit, object.type, object.flavor, value);
-        return;
-    }
-    if (!is_aggregate(object.type)) {
-        if (value->kids.count)
-            check_initializer(unit, object, KID(value, 0));
-        return;
-    }
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct cursor));
-    g_array_append_val(path, object);
-    each_kid (kid, value) {
-        if (kid->kind == N_DESIGNATED && !designate(path, kid))
-            return;
-        const struct node *given = kid->kind == N_DESIGNATED ? LAST_KID(kid) : kid;
-        while (is_exhausted(TOP(path)) || !fills(given, element(TOP(path)).type)) {
-            if (!is_exhausted(TOP(path))) {
-                descend(path);
-            } else if (path->len > 1) {
-                g_array_set_size(path, path->len - 1);
-                advance(path);
-            } else {
-                return;
-            }
-        }
-        check_initializer(unit, element(TOP(path)), given);
-        advance(path);
-    }
+static void check_destination(void *unit, const struct destination *to, const struct node *value) {
+    check_conversion(unit, to->type, to->flavor, value);
 }
 
 static void refuse_kind(struct unit *unit, const struct node *call, const struct flavor *handle) {
@@ -294,12 +198,10 @@ static void check_call(struct unit *unit, const struct node *call) {
     struct handle_call role = handle_call_of(call);
     if (role.closes)
         check_close(unit, call, role.is_async);
-    unsigned first = call_callee_index(call) + 1;
-    for (unsigned i = 0; i < signature->parameters.count && first + i < call->kids.count; i++)
-        check_conversion(unit, signature->parameters.at[i], NULL, KID(call, first + i));
+    destinations_visit(NULL, call, check_destination, unit);
     if (!role.sends)
         return;
-    const struct node *sent = node_bare(KID(call, first + 1));
+    const struct node *sent = node_bare(KID(call, call_callee_index(call) + 2));
     if (sent->kind == N_LITERAL && sent->type->kind == TYPE_ARRAY &&
         LAST_KID(sent)->kids.count == 1)
         check_value(unit, sent->type->target, KID(LAST_KID(sent), 0), "sent");
@@ -331,23 +233,34 @@ static void check_arms(struct unit *unit, const struct node *node, unsigned firs
             refuse_mix(unit, KID(node, i), node_flavor(KID(node, i)), flavor);
 }
 
+/* Its pointer leads to a function of ours that calls it. */
+static void check_converted(struct unit *unit, const struct node *name) {
+    const struct function *function = name->function;
+    const char *obstacle = NULL;
+    if (function->type->is_variadic || !function->type->has_prototype)
+        obstacle = "has no fixed list of parameters";
+    else if (!function->item && attributes_find(&function->attributes, ROLE_REPLACEABLE))
+        obstacle = "is weak, and may be absent";
+    else if (function->returns_twice)
+        obstacle = "returns twice";
+    if (obstacle)
+        diag_fix(unit_error(unit, name->begin, "'%s' %s, so it cannot become an async pointer",
+                            function->name, obstacle),
+                 "write an async function that calls it");
+}
+
 static void visit(const struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
-    if (node->kind == N_ASSIGN)
-        check_conversion(unit, KID(node, 0)->type, node_flavor(KID(node, 0)), KID(node, 1));
-    else if (node->kind == N_DECLARATOR && node->has_value)
-        check_initializer(unit, (struct cursor){node->symbol->type, node->symbol->flavor, 0},
-                          LAST_KID(node));
-    else if (node->kind == N_LITERAL && LAST_KID(node)->kind == N_INITIALIZERS)
-        check_initializer(unit, (struct cursor){node->type, NULL, 0}, LAST_KID(node));
-    else if (node->kind == N_RETURN && node->kids.count)
-        check_conversion(unit, walk->function->type->target, NULL, KID(node, 0));
-    else if (node->kind == N_CALL || node->kind == N_LATER)
+    if (node->kind == N_CALL || node->kind == N_LATER)
         check_call(unit, node);
+    else if (node_is_converted(node))
+        check_converted(unit, node);
     else if (node->kind == N_CAST)
         check_cast(unit, node);
     else if (node->kind == N_CONDITIONAL || node->kind == N_SELECTION || node->kind == N_ELVIS)
         check_arms(unit, node, node->kind != N_ELVIS);
+    else
+        destinations_visit(walk->function, node, check_destination, unit);
     each_kid (kid, node)
         visit(walk, kid);
 }

@@ -75,18 +75,11 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
         g_string_append_printf(text, ", %s",
                                SPELL(signature->parameters.at[i], kind->arguments[i]));
     g_string_append(text, ") {\n");
-    descriptor_write_allocation(emitter, text, kind, kind->arguments);
-    g_string_append_printf(
-        text, "    caw__begin(&caw_self->head, &%s_type, caw_how | CAW__HOW_HEAP);\n", kind->name);
+    descriptor_write_start(emitter, text, kind);
     if (has_dest)
         g_string_append(text, "    caw_self->dest.to = (void *)(uintptr_t)caw_dest;\n");
-    g_string_append(text, "    caw_self->state = 0;\n    caw_self->function = caw_function;\n");
-    for (unsigned i = 0; i < signature->parameters.count; i++)
-        g_string_append_printf(
-            text, "    %s\n",
-            initialization_text(emitter, FORMAT("caw_self->%s", kind->arguments[i]),
-                                signature->parameters.at[i], kind->arguments[i]));
-    g_string_append(text, "    return &caw_self->head;\n}\n");
+    g_string_append(text,
+                    "    caw_self->function = caw_function;\n    return &caw_self->head;\n}\n");
 }
 
 static void write_plain_call(struct emitter *emitter, GString *text, const char *name,
@@ -95,30 +88,10 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
         checks_write_prototype(emitter, text, call_function(call));
     const struct type signature = actual_signature(emitter, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
-    const struct kind kind = {
-        name,
-        "state",
-        dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC",
-        "NULL",
-        &signature,
-        arena_alloc(emitter->arena, signature.parameters.count * sizeof(char *))};
-    g_string_append_printf(
-        text, "CAW__BEGIN_FRAME\nstruct %s {\n    caw_coro head;\n%s    unsigned state;\n    %s;\n",
-        kind.name, dest ? "    struct caw__dest dest;\n" : "",
-        SPELL(call_signature(call), "*function"));
-    for (unsigned i = 0; i < signature.parameters.count; i++) {
-        kind.arguments[i] = FORMAT("caw_argument%u", i + 1);
-        g_string_append_printf(text, "    %s;\n",
-                               SPELL(signature.parameters.at[i], kind.arguments[i]));
-    }
-    struct position position = source_position(emitter->unit->source, call->begin);
-    g_string_append_printf(text,
-                           "};\nCAW__END_FRAME\nstatic const struct caw__site %s_site = {NULL, "
-                           "NULL, 0, %u, CAW__AT_START};\n"
-                           "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
-                           kind.name, position.line, kind.name, call_name(call));
-    writer_name_file(emitter->out, text, position.file);
-    g_string_append_printf(text, ", &%s_site};\n", kind.name);
+    const struct kind kind = descriptor_of_call(emitter, name, &signature, dest != NULL);
+    descriptor_write_call(emitter, text, &kind,
+                          FORMAT("    %s;\n", SPELL(call_signature(call), "*function")),
+                          call_name(call), call->begin);
     write_run(emitter, text, &kind, dest ? dest_at(emitter, call, "caw_self->dest.to") : NULL,
               adapter_takes_pointer(call) ? "caw_self->function" : call_name(call));
     descriptor_write(emitter, text, &kind);

@@ -45,10 +45,12 @@ void calls_print_maker(struct emitter *emitter, const struct node *callee,
     PUT("))");
 }
 
-void calls_print_pointer(struct emitter *emitter, const struct node *function) {
-    PUTF(
-        "(*(%s)(void (*)(void))%s)", SPELL(function->function->type, "*"),
-        entry_name(emitter->arena, function->function, entry_of_pointer(function->function->type)));
+void calls_print_pointer(struct emitter *emitter, const struct node *name) {
+    const struct function *function = name->function;
+    PUTF("(*(%s)(void (*)(void))%s)", SPELL(function->type, "*"),
+         node_is_converted(name)
+             ? FORMAT("%s_co_pointer", function->name)
+             : entry_name(emitter->arena, function, entry_of_pointer(function->type)));
 }
 
 static void print_how(struct emitter *emitter, const struct node *deferred,

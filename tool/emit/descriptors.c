@@ -50,3 +50,50 @@ void descriptor_write_allocation(struct emitter *emitter, GString *text, const s
     write_discards(text, kind->signature, "        ", "caw_how >> 16", arguments, "");
     g_string_append(text, "        return NULL;\n    }\n");
 }
+
+struct kind descriptor_of_call(struct emitter *emitter, const char *name,
+                               const struct type *signature, bool has_dest) {
+    struct kind kind = {
+        .name = name,
+        .state = "state",
+        .next = "NULL",
+        .signature = signature,
+        .traits = has_dest ? "CAW__IS_ASYNC | CAW__HAS_DEST" : "CAW__IS_ASYNC",
+        .arguments = arena_alloc(emitter->arena, signature->parameters.count * sizeof(char *)),
+        .has_dest = has_dest};
+    for (unsigned i = 0; i < signature->parameters.count; i++)
+        kind.arguments[i] = FORMAT("caw_argument%u", i + 1);
+    return kind;
+}
+
+void descriptor_write_call(struct emitter *emitter, GString *text, const struct kind *kind,
+                           const char *members, const char *callee, unsigned at) {
+    const char *name = kind->name;
+    g_string_append_printf(
+        text, "CAW__BEGIN_FRAME\nstruct %s {\n    caw_coro head;\n%s    unsigned state;\n%s", name,
+        kind->has_dest ? "    struct caw__dest dest;\n" : "", members);
+    for (unsigned i = 0; i < kind->signature->parameters.count; i++)
+        g_string_append_printf(text, "    %s;\n",
+                               SPELL(kind->signature->parameters.at[i], kind->arguments[i]));
+    struct position position = source_position(emitter->unit->source, at);
+    g_string_append_printf(text,
+                           "};\nCAW__END_FRAME\nstatic const struct caw__site %s_site = {NULL, "
+                           "NULL, 0, %u, CAW__AT_START};\n"
+                           "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
+                           name, position.line, name, callee);
+    writer_name_file(emitter->out, text, position.file);
+    g_string_append_printf(text, ", &%s_site};\n", name);
+}
+
+void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind) {
+    descriptor_write_allocation(emitter, text, kind, kind->arguments);
+    g_string_append_printf(text,
+                           "    caw__begin(&caw_self->head, &%s_type, caw_how | CAW__HOW_HEAP);\n"
+                           "    caw_self->state = 0;\n",
+                           kind->name);
+    for (unsigned i = 0; i < kind->signature->parameters.count; i++)
+        g_string_append_printf(
+            text, "    %s\n",
+            initialization_text(emitter, FORMAT("caw_self->%s", kind->arguments[i]),
+                                kind->signature->parameters.at[i], kind->arguments[i]));
+}

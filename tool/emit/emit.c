@@ -131,6 +131,7 @@ static void print_preamble(struct emitter *emitter) {
         restore_function_names(emitter);
     g_autoptr(GString) text = g_string_new(is_coroutine ? structs_text(emitter) : "");
     calls_write_prototypes(emitter, text);
+    conversions_write(emitter, text);
     adapters_write(emitter, text);
     if (function)
         each (guard, function->guards)

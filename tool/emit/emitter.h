@@ -70,7 +70,7 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
  */
 void calls_print_maker(struct emitter *emitter, const struct node *callee,
                        const struct function *function, const struct type *signature);
-void calls_print_pointer(struct emitter *emitter, const struct node *function);
+void calls_print_pointer(struct emitter *emitter, const struct node *name);
 void calls_print_deferred(struct emitter *emitter, const struct node *deferred);
 
 /* checks.c */
@@ -97,12 +97,24 @@ struct kind {
     const char *state, *traits, *next;
     const struct type *signature;
     const char **arguments; /* where an unstarted one keeps each, below caw_self */
+    bool has_dest;          /* of an adapter */
 };
 /* descriptors.c */
 void descriptor_write(struct emitter *emitter, GString *text, const struct kind *kind);
 /* The start of a function that makes one on the heap, in `caw_self`. */
 void descriptor_write_allocation(struct emitter *emitter, GString *text, const struct kind *kind,
                                  const char *const *arguments);
+
+/* For a coroutine around one call of a plain function: its kind, its struct with more `members`
+ * and its trace, and the start of the function that makes one and keeps the arguments. */
+struct kind descriptor_of_call(struct emitter *emitter, const char *name,
+                               const struct type *signature, bool has_dest);
+void descriptor_write_call(struct emitter *emitter, GString *text, const struct kind *kind,
+                           const char *members, const char *callee, unsigned at);
+void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind);
+
+/* conversions.c */
+void conversions_write(struct emitter *emitter, GString *text);
 
 /* states.c */
 void states_print_suspension(struct emitter *emitter, const struct node *node);

@@ -214,7 +214,8 @@ static struct kind kind_of(const struct entries *entries) {
                         traits + strlen(" | "),
                         next,
                         function->type,
-                        arena_alloc(emitter->arena, function->parameters.count * sizeof(char *))};
+                        arena_alloc(emitter->arena, function->parameters.count * sizeof(char *)),
+                        false};
     for (unsigned i = 0; i < function->parameters.count; i++)
         if (function->parameters.at[i]->field)
             kind.arguments[i] = FORMAT("frame.%s", function->parameters.at[i]->field->name);

@@ -96,7 +96,7 @@ static void print_start(struct emitter *emitter, const struct node *node) {
         }
         PUTF("%s(caw_cx, caw__need(", enter);
         calls_print_maker(emitter, KID(node, 0), state->callee, state->signature);
-        PUTF("(0%s", result_argument(emitter, state));
+        PUTF("(%s%s", state->callee ? "0" : "CAW__AT_ONCE", result_argument(emitter, state));
         closing = ")))";
         break;
     default:

@@ -2,6 +2,7 @@
 #include "front/reader.h"
 
 #include "base/token.h"
+#include "ir/conversions.h"
 #include "ir/rewrites.h"
 #include "ir/scopes.h"
 #include "ir/usage.h"
@@ -159,6 +160,7 @@ void items_read_bodies(struct reader *reader) {
                 cursor.kind == CXCursor_TypedefDecl)
                 statements_read_declaration(reader, item->node, cursor);
         }
+        conversions_mark(item);
         rewrites_mark(reader->arena, item);
     }
     reader->item = NULL;

@@ -153,6 +153,10 @@ bool node_makes_handle(const struct node *node) {
     return node->kind == N_DEFERRED && node->form != DEFERRED_INLINE;
 }
 
+bool node_is_converted(const struct node *node) {
+    return node->kind == N_FUNCTION && node->flavor && !node->function->flavor;
+}
+
 unsigned call_callee_index(const struct node *call) {
     return call->has_dest ? 1 : 0;
 }

@@ -201,6 +201,8 @@ const char *node_kind_name(enum node_kind kind);
 bool node_is_word(const struct node *node);
 /* A deferred call that has not run by the time that it gives its value. */
 bool node_makes_handle(const struct node *node);
+/* The name of a plain function, where it stands for an async pointer. */
+bool node_is_converted(const struct node *node);
 bool node_is_loop(const struct node *node);
 /* An operand that does not run. */
 bool node_is_unevaluated(const struct node *node);

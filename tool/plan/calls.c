@@ -85,7 +85,10 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
 }
 
 void calls_plan(struct planner *planner, const struct node *node) {
-    if (node->kind == N_FUNCTION) {
+    if (node_is_converted(node)) {
+        list_add(planner->arena, planner->plan->converted, node->function);
+        names_need_signature(planner, node->function->type, NULL);
+    } else if (node->kind == N_FUNCTION) {
         use_entry(planner, node->function, entry_of_pointer(node->function->type));
         names_need_type(planner, node->function->type);
     } else if (node->kind == N_DEFERRED) {
@@ -121,7 +124,21 @@ static void give(const struct function *function, enum entry entry) {
             give(function, uses[i].used);
 }
 
+static void keep_first_conversions(const struct unit *unit) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    each (item, unit->items) {
+        struct plan *plan = (struct plan *)item->plan;
+        unsigned kept = 0;
+        for (unsigned i = 0; plan && i < plan->converted.count; i++)
+            if (g_hash_table_add(seen, (void *)plan->converted.at[i]))
+                plan->converted.at[kept++] = plan->converted.at[i];
+        if (plan)
+            plan->converted.count = kept;
+    }
+}
+
 void plan_entries(struct unit *unit) {
+    keep_first_conversions(unit);
     each (item, unit->items)
         if (item->plan)
             each (use, item->plan->entry_uses)

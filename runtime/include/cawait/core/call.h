@@ -30,6 +30,13 @@ CAW__INLINE caw_coro *caw__converting(caw_coro *coro, void (*convert)(void *, co
     return coro;
 }
 
+CAW__INLINE void caw__deliver(const struct caw__dest *dest, const void *result, size_t size) {
+    if (dest->to && dest->convert)
+        dest->convert(dest->to, result);
+    else if (dest->to)
+        caw__memcpy(dest->to, result, size);
+}
+
 /* The result of a caw_run_inline of a plain function, which a statement may then leave unused. */
 CAW__INLINE int caw__ran(int zero) {
     return zero;

@@ -7,6 +7,7 @@
 #define CAW__INLINE static __inline__ __attribute__((unused))
 #define CAW__OUT_OF_LINE static __attribute__((noinline, unused))
 #define CAW__UNUSED __attribute__((unused))
+#define CAW__MERGED __attribute__((weak)) /* each file defines it, and the linker keeps one */
 #define CAW__NORETURN __attribute__((noreturn))
 #define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CAW__UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -20,6 +21,7 @@
 #define CAW__INLINE static inline
 #define CAW__OUT_OF_LINE static
 #define CAW__UNUSED
+#define CAW__MERGED
 #define CAW__NORETURN
 #define CAW__LIKELY(condition) (condition)
 #define CAW__UNLIKELY(condition) (condition)

@@ -133,6 +133,10 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsign
 #define CAW__HOW_HEAP ((unsigned)CAW__ON_HEAP << 24)
 #define CAW__HOW_CALLEE ((unsigned)(CAW__ON_HEAP | CAW__CALLEE) << 24)
 #define CAW__HOW_PREFIX 0x7f8u
+/* A pointer is being awaited. If it leads to a plain function, that runs and CAW__RAN comes back.
+ */
+#define CAW__AT_ONCE 1u
+#define CAW__RAN ((caw_coro *)(uintptr_t)1)
 
 CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {
     return (struct caw__dest *)(void *)(coro + 1);

@@ -1,0 +1,96 @@
+/* What an async pointer to a plain function f holds: f_co_pointer, which has the signature of an
+ * f_co_make. An `await` has it call f at once, and a deferred call gets a coroutine around f. */
+#include "emit/emitter.h"
+
+#include "ir/entries.h"
+
+#define WRITE(...) g_string_append_printf(text, __VA_ARGS__)
+
+static const char *call_text(struct emitter *emitter, const struct function *function,
+                             const struct kind *kind, const char *holder) {
+    GString *text = g_string_new(NULL);
+    WRITE("(%s)(", function->name);
+    for (unsigned i = 0; i < kind->signature->parameters.count; i++)
+        WRITE("%s%s%s", i ? ", " : "", holder, kind->arguments[i]);
+    WRITE(")");
+    return arena_take(emitter->arena, text);
+}
+
+static void write_run(struct emitter *emitter, GString *text, const struct function *function,
+                      const struct kind *kind, const struct type *result) {
+    const char *call = call_text(emitter, function, kind, "caw_self->");
+    WRITE("CAW__INLINE int %s_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
+          "    struct %s *caw_self = (struct %s *)(void *)caw_head;\n",
+          kind->name, kind->name, kind->name);
+    if (result)
+        WRITE("    %s = %s;\n    caw__deliver(&caw_self->dest, &caw_value, sizeof caw_value);\n",
+              SPELL(result, "caw_value"), call);
+    else
+        WRITE("    %s;\n", call);
+    WRITE("    (void)caw_self; (void)caw_cx;\n    return CAW_DONE;\n}\n");
+}
+
+/* Of one function, so that they compare equal in all files. */
+static void write_head(struct emitter *emitter, GString *text, const struct function *function,
+                       const struct kind *kind, const struct type *result) {
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_string_append_printf(head, "caw_coro *%s_co_pointer(unsigned caw_how%s%s", function->name,
+                           result ? ", " : "", result ? SPELL(result, "*caw_dest") : "");
+    for (unsigned i = 0; i < kind->signature->parameters.count; i++)
+        g_string_append_printf(head, ", %s",
+                               SPELL(kind->signature->parameters.at[i], kind->arguments[i]));
+    const char *visibility = "";
+    each (attribute, function->attributes)
+        if (g_str_equal(attribute->name, "visibility"))
+            visibility = attribute->text;
+    if (function->is_static)
+        WRITE("CAW__INLINE %s) {\n", head->str);
+    else
+        WRITE("CAW__MERGED %s %s);\n%s) {\n", visibility, head->str, head->str);
+}
+
+static void write_pointer(struct emitter *emitter, GString *text, const struct function *function,
+                          const struct kind *kind, const struct type *result) {
+    const char *call = call_text(emitter, function, kind, "");
+    write_head(emitter, text, function, kind, result);
+    WRITE("    if (caw_how & CAW__AT_ONCE) {\n");
+    if (result)
+        WRITE("        %s = %s;\n        %s\n", SPELL(result, "caw_value"), call,
+              initialization_text(emitter, "*caw_dest", result, "caw_value"));
+    else
+        WRITE("        %s;\n", call);
+    WRITE("        return CAW__RAN;\n    }\n");
+    descriptor_write_start(emitter, text, kind);
+    if (result)
+        WRITE("    caw_self->dest.to = caw_dest;\n    caw_self->dest.convert = NULL;\n");
+    WRITE("    return &caw_self->head;\n}\n");
+}
+
+/* The item may be the function itself, or declare it in a block. */
+static void write_declaration(struct emitter *emitter, GString *text,
+                              const struct function *function) {
+    bool is_declared = function->first_order
+                           ? function->first_order < emitter->item->order
+                           : g_hash_table_contains(emitter->unit->global_names, function->name);
+    if (is_declared)
+        checks_write_prototype(emitter, text, function);
+    else
+        WRITE("%s %s;\n", function->is_static ? "static" : "extern",
+              SPELL(function->type, FORMAT("(%s)", function->name)));
+}
+
+void conversions_write(struct emitter *emitter, GString *text) {
+    each (function, emitter->plan->converted) {
+        const struct type *result =
+            returns_value(function->type) ? result_type(emitter->arena, function->type) : NULL;
+        const struct kind kind = descriptor_of_call(emitter, FORMAT("%s_co_plain", function->name),
+                                                    function->type, result != NULL);
+        WRITE("CAW__BEGIN_MACHINE\n");
+        write_declaration(emitter, text, function);
+        descriptor_write_call(emitter, text, &kind, "", function->name, emitter->item->begin);
+        write_run(emitter, text, function, &kind, result);
+        descriptor_write(emitter, text, &kind);
+        write_pointer(emitter, text, function, &kind, result);
+        WRITE("CAW__END_MACHINE\n");
+    }
+}
