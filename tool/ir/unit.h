@@ -22,6 +22,7 @@ struct scope {
     struct scope *parent;
     unsigned depth;
     bool is_block;           /* false for the scope of a statement's temporaries */
+    bool catches;            /* set on the root scope of a coroutine that has a catcher */
     unsigned suspends_from;  /* where its first suspension ends */
     unsigned suspends_until; /* objects made before this offset may meet a suspension; or 0 */
     LIST(struct scope) children;
@@ -71,6 +72,7 @@ struct function {
     struct scope *scope;
     bool has_words, has_defers, names_itself, names_itself_by_builtin, has_label_addresses;
     struct machine *machine; /* of a coroutine */
+    struct catcher *catcher; /* of one with a setjmp; see ir/landings.h */
 };
 
 /* A top-level declaration in the main file. */

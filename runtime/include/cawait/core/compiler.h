@@ -116,7 +116,8 @@ void *memset(void *, int, size_t);
 #define CAW__BEGIN_MACHINE                                                                         \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")     \
         _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"")                                   \
-            CAW__JUMPS_INTO_SCOPES CAW__MIXES_DECLARATIONS
+            _Pragma("GCC diagnostic ignored \"-Wclobbered\"")                                      \
+                CAW__JUMPS_INTO_SCOPES CAW__MIXES_DECLARATIONS
 #define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
 #elif defined(__clang__)
 #define CAW__BEGIN_MACHINE _Pragma("GCC diagnostic push") CAW__MIXES_DECLARATIONS
