@@ -222,7 +222,7 @@ def program(seed: int) -> tuple[str, list[str]]:
     functions = [inventor.block(Place(index)) for index in range(FUNCTIONS)]
     head = "static " + "async " * is_async + "generator(int) int g{}(int sum)"
     text = [PRELUDE, DRIVERS[is_async], *(head.format(i) + ";" for i in range(FUNCTIONS))]
-    # A callee that is defined later is not embedded, so the order decides how each is called.
+    # The order decides which frames move up the file, and which call of a cycle is not embedded.
     for index in inventor.random.sample(range(FUNCTIONS), FUNCTIONS):
         body = code(functions[index], is_async)
         text.append(f"{head.format(index)} {{ (void)sum; {body} return 1; }}")

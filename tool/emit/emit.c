@@ -117,6 +117,12 @@ static void print_function(struct emitter *emitter) {
         restore_function_names(emitter);
 }
 
+static void print_early_frame(struct emitter *emitter) {
+    names_write_types(emitter);
+    writer_generated(emitter->out, emitter->function->at,
+                     FORMAT("%s%s", structs_text(emitter), entry_points_prototypes(emitter)));
+}
+
 /* A coroutine keeps the names from here to the end of its body, which is in another function. */
 static void print_preamble(struct emitter *emitter) {
     const struct function *function = emitter->function;
@@ -126,10 +132,12 @@ static void print_preamble(struct emitter *emitter) {
     if (names_itself)
         define_function_names(emitter);
     directives_write_lifted(emitter);
-    names_write_types(emitter);
+    bool is_early = plan_frame_is_early(emitter->plan);
+    if (!is_early)
+        names_write_types(emitter);
     if (names_itself && !is_coroutine)
         restore_function_names(emitter);
-    g_autoptr(GString) text = g_string_new(is_coroutine ? structs_text(emitter) : "");
+    g_autoptr(GString) text = g_string_new(is_coroutine && !is_early ? structs_text(emitter) : "");
     calls_write_prototypes(emitter, text);
     conversions_write(emitter, text);
     adapters_write(emitter, text);
@@ -161,7 +169,8 @@ static void print_item(struct emitter *emitter) {
     }
 }
 
-static void emit_part(struct writer *out, const struct item *item, bool is_preamble) {
+static void emit_part(struct writer *out, const struct item *item,
+                      void (*print)(struct emitter *)) {
     struct emitter emitter = {
         .unit = out->unit,
         .arena = out->unit->arena,
@@ -170,8 +179,8 @@ static void emit_part(struct writer *out, const struct item *item, bool is_pream
         .item = item,
         .plan = item->plan,
         .function = item->function,
-        .is_at_file_scope = is_preamble};
-    (is_preamble ? print_preamble : print_item)(&emitter);
+        .is_at_file_scope = print != print_item};
+    print(&emitter);
 }
 
 /* Copies source text up to `end`, but for the stand-ins that the front end put in. */
@@ -184,6 +193,19 @@ static void copy_up_to(struct writer *out, unsigned *done, unsigned end) {
         }
     writer_copy(out, *done, end);
     *done = MAX(*done, end);
+}
+
+/* The frames that go in front of the item. `next` counts those that have been printed. */
+static void append_early_frames(struct writer *out, unsigned *next, const struct item *item,
+                                unsigned *done) {
+    const struct unit *unit = out->unit;
+    for (; *next < unit->early_frames.count; ++*next) {
+        const struct item *early = unit->early_frames.at[*next];
+        if (early->plan->frame_at > item->begin)
+            return;
+        copy_up_to(out, done, early->plan->frame_at);
+        emit_part(out, early, print_early_frame);
+    }
 }
 
 static bool is_one_declaration(const struct unit *unit, const struct item *a,
@@ -222,14 +244,14 @@ static void append_declaration(struct writer *out, unsigned first, unsigned end,
             copy_up_to(out, done, begin);
         checks_write_macros(out, i);
         if (item->plan)
-            emit_part(out, item, true);
+            emit_part(out, item, print_preamble);
     }
     for (unsigned i = first; i < end; i++) {
         const struct item *item = unit->items.at[i];
         if (!item->plan)
             continue;
         copy_up_to(out, done, item->begin);
-        emit_part(out, item, false);
+        emit_part(out, item, print_item);
         *done = item->end;
     }
     if (!dropped)
@@ -265,12 +287,13 @@ static void write_prologue(struct writer *out, const struct unit *unit) {
 
 GString *emit_unit(const struct unit *unit, bool with_lines) {
     struct writer out = {.text = g_string_new(NULL), .unit = unit, .with_lines = with_lines};
-    unsigned count = unit->items.count, done = 0;
+    unsigned count = unit->items.count, done = 0, early = 0;
     write_prologue(&out, unit);
     for (unsigned first = 0, end = 1; first < count; first = end++) {
         while (end < count &&
                is_one_declaration(unit, unit->items.at[end - 1], unit->items.at[end]))
             end++;
+        append_early_frames(&out, &early, unit->items.at[end - 1], &done);
         append_declaration(&out, first, end, &done);
     }
     copy_up_to(&out, &done, unit->source->size);

@@ -126,6 +126,8 @@ const char *structs_text(struct emitter *emitter);
 
 /* entry_points.c */
 const char *entry_points_text(struct emitter *emitter);
+/* For a caller that is printed first: those that work on a frame which it holds. */
+const char *entry_points_prototypes(struct emitter *emitter);
 /* What stands before one that is not exported. */
 const char *entry_points_linkage(enum entry entry);
 const char *entry_points_attributes(struct emitter *emitter, const struct function *function,

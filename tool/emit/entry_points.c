@@ -385,3 +385,25 @@ const char *entry_points_text(struct emitter *emitter) {
     write_all(&entries);
     return arena_take(emitter->arena, entries.text);
 }
+
+const char *entry_points_prototypes(struct emitter *emitter) {
+    const struct function *function = emitter->function;
+    const struct plan *plan = emitter->plan;
+    const bool is_wanted[ENTRY_COUNT] = {[ENTRY_START] = true,
+                                         [ENTRY_BEGIN] = function->variable_arguments,
+                                         [ENTRY_STEP] = true,
+                                         [ENTRY_PLACE] = plan_has_entry(plan, ENTRY_PLACE),
+                                         [ENTRY_PREPARE] = plan_has_entry(plan, ENTRY_PREPARE),
+                                         [ENTRY_NEXT] = plan_has_entry(plan, ENTRY_NEXT),
+                                         [ENTRY_STOP] = plan_has_entry(plan, ENTRY_NEXT) &&
+                                                        function->machine->needs_closing};
+    GString *text = g_string_new(NULL);
+    each_entry (entry)
+        if (is_wanted[entry])
+            g_string_append_printf(text, "%s%s %s;\n",
+                                   entry_points_attributes(emitter, function, false),
+                                   entry_points_linkage(entry),
+                                   entry_signature(&emitter->spelling, function, entry, ""));
+    g_string_append_printf(text, "CAW__DECLARE_TRACE(%s_co_trace)\n", function->name);
+    return arena_take(emitter->arena, text);
+}

@@ -3,7 +3,7 @@
  * There are three kinds: those that we expand; those that give a type which we write again; and
  * those that stay, but whose other definitions could change what we know of variables and jumps. A
  * macro that the file itself defines without any condition cannot differ. */
-#include "front/reader.h"
+#include "front/landmarks.h"
 
 #include "base/token.h"
 #include "front/pose.h"
@@ -426,6 +426,7 @@ static void assume_absence(struct reader *reader, const struct function *functio
 }
 
 void assumptions_find(struct reader *reader) {
+    landmarks_read(reader);
     GHashTable *absent = arena_names(reader->arena);
     each (directive, reader->unit->source->directives)
         if (directive->kind == DIRECTIVE_DEFINE &&

@@ -27,13 +27,20 @@ enum heap_cause {
     HEAP_OTHER_FILE,
     HEAP_WEAK,
     HEAP_RECURSIVE,
-    HEAP_DEFINED_LATER,
+    HEAP_LATE_TYPES,
+    HEAP_LARGE_FOR_STACK,
+    HEAP_LARGE_FOR_RECURSION,
     HEAP_DEFERRED
 };
 
 /* In words that can follow "since", and what to do about it. NULL for HEAP_NOT_NEEDED. */
 const char *heap_reason(enum heap_cause cause);
 const char *heap_advice(enum heap_cause cause);
+
+/* Whether the linker may choose another definition. */
+bool function_may_be_replaced(const struct function *function);
+/* Whether this file lays out the frame of `callee` in time for `caller` to hold it. */
+bool frame_can_precede(const struct function *caller, const struct function *callee);
 
 /* How `caller` holds the frame of `callee`, which is NULL for a call through a pointer. */
 struct placement {
@@ -121,6 +128,7 @@ struct machine {
     struct group *layout;
     LIST(struct point) points;
     unsigned embedding_depth;
+    unsigned earliest;  /* the first offset at which its struct could be printed */
     bool is_flat;       /* it never adds a frame to the chain */
     bool needs_closing; /* closing it may run code */
     long long rough_size, rough_align;

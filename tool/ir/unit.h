@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "ir/assumptions.h"
+#include "ir/landmarks.h"
 #include "ir/symbol.h"
 #include "ir/tree.h"
 
@@ -40,6 +41,14 @@ struct cleanup {
     struct deferral *lowered;  /* NULL if there turned out to be nothing to run */
 };
 
+/* From ir/schedule.c: a function's place among the calls that could embed their callee. */
+struct standing {
+    unsigned component;   /* equal for two that can each reach the other */
+    bool may_be_on_stack; /* its frame may be, or be inside, a C local */
+    bool may_repeat;      /* likewise for the frame of each level of a recursion */
+    GHashTable *stacked;  /* the set of callees whose frames it would keep in C locals */
+};
+
 struct function {
     const char *name;
     const struct type *type;
@@ -71,6 +80,7 @@ struct function {
     node_list dummies; /* in order, for the types and bounds that are printed out of place */
     struct scope *scope;
     bool has_words, has_defers, names_itself, names_itself_by_builtin, has_label_addresses;
+    struct standing standing;
     struct machine *machine; /* of a coroutine */
     struct catcher *catcher; /* of one with a setjmp; see ir/landings.h */
 };
@@ -78,6 +88,7 @@ struct function {
 /* A top-level declaration in the main file. */
 struct item {
     unsigned begin, end, order;
+    unsigned turn;             /* in which it goes through the passes, from 1 */
     struct function *function; /* that it defines or declares */
     struct node *node;         /* a function's body, or a variable's declarator */
     bool is_rewritten;
@@ -112,6 +123,8 @@ struct unit {
     LIST(struct invocation) invocations, words;
     LIST(struct range) skipped;
     const struct assumptions *assumptions;
+    struct landmarks landmarks;
+    LIST(struct item) early_frames; /* from plan/early.c, in the order of printing */
     const struct type *void_type, *int_type, *unsigned_type, *coro_type;
 };
 

@@ -4,6 +4,13 @@
 
 #include "ir/usage.h"
 
+/* Whether the entry point works on a frame that its caller holds. */
+static bool needs_frame(const struct planner *planner, const struct function *function,
+                        enum entry entry) {
+    return entry != ENTRY_MAKE && entry != ENTRY_CALL && entry != ENTRY_INLINE &&
+           planner->function && frame_can_precede(planner->function, function);
+}
+
 static void use_entry(struct planner *planner, const struct function *function, enum entry entry) {
     if (!g_hash_table_add(planner->entry_names,
                           (char *)entry_name(planner->arena, function, entry)))
@@ -11,6 +18,10 @@ static void use_entry(struct planner *planner, const struct function *function, 
     /* One with no definition here is placed only if its generated header declares that. */
     bool is_declared =
         function->item ? function->item->order < planner->item->order : entry == ENTRY_PLACE;
+    if (needs_frame(planner, function, entry)) {
+        list_add(planner->arena, planner->plan->held, function);
+        is_declared = true;
+    }
     list_add(planner->arena, planner->plan->entry_uses,
              arena_make(planner->arena, struct entry_use, function, entry, !is_declared));
     if (!is_declared)
@@ -99,6 +110,8 @@ void calls_plan(struct planner *planner, const struct node *node) {
         enum linkage linkage = node->suspension->placement.linkage;
         if (linkage == LINK_MADE)
             plan_maker(planner, node);
+        else if (linkage == LINK_EMBEDDED)
+            use_entry(planner, node->suspension->callee, ENTRY_START);
         else if (linkage_joins_chain(linkage))
             use_entry(planner, node->suspension->callee,
                       linkage == LINK_CALLED ? ENTRY_CALL : ENTRY_PLACE);
@@ -137,7 +150,7 @@ static void keep_first_conversions(const struct unit *unit) {
     }
 }
 
-void plan_entries(struct unit *unit) {
+void calls_give_entries(struct unit *unit) {
     keep_first_conversions(unit);
     each (item, unit->items)
         if (item->plan)

@@ -27,18 +27,6 @@ static void add_callee(GString *facts, const struct function *callee) {
                            plan && plan->fingerprint ? plan->fingerprint : "");
 }
 
-/* The parser sees only stand-ins for this file's frames, so a type that holds one has no true size.
- */
-static void add_frames_in_types(GString *facts, const struct unit *unit,
-                                const struct function *function) {
-    each (word, unit->words) {
-        unsigned after = list_search(unit->functions, item->begin, word->begin);
-        if (after && word->begin < function->item->begin &&
-            g_str_equal(word->name, "CAW__PLACEHOLDER"))
-            add_callee(facts, unit->functions.at[after - 1]);
-    }
-}
-
 static void add_group(GString *facts, const struct unit *unit, const struct group *group) {
     g_string_append_c(facts, '{');
     each (field, group->fields)
@@ -46,6 +34,11 @@ static void add_group(GString *facts, const struct unit *unit, const struct grou
     each (alternative, group->alternatives)
         add_group(facts, unit, alternative);
     g_string_append_c(facts, '}');
+}
+
+static const char *digest_of(const struct unit *unit, const char *facts) {
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts, -1);
+    return arena_format(unit->arena, "_abi" CONFIG_ABI "_%.*s", FINGERPRINT_DIGITS, digest);
 }
 
 const char *fingerprint_of(const struct unit *unit, const struct function *function) {
@@ -59,7 +52,25 @@ const char *fingerprint_of(const struct unit *unit, const struct function *funct
     each (loop, function->machine->iterations)
         if (linkage_struct_suffix(loop->placement.linkage))
             add_callee(facts, loop->callee);
-    add_frames_in_types(facts, unit, function);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
-    return arena_format(unit->arena, "_abi" CONFIG_ABI "_%.*s", FINGERPRINT_DIGITS, digest);
+    return digest_of(unit, facts->str);
+}
+
+/* The parser sees only stand-ins for this file's frames, so a type that holds one has no true size.
+ */
+void fingerprints_finish(const struct unit *unit) {
+    g_autoptr(GString) facts = g_string_new(NULL);
+    each (word, unit->words) {
+        unsigned after = list_search(unit->functions, item->begin, word->begin);
+        if (after && g_str_equal(word->name, "CAW__PLACEHOLDER"))
+            add_callee(facts, unit->functions.at[after - 1]);
+    }
+    if (!facts->len)
+        return;
+    const char *frames = digest_of(unit, facts->str);
+    each (function, unit->functions)
+        if (function->machine) {
+            struct plan *plan = (struct plan *)function->item->plan;
+            plan->fingerprint =
+                digest_of(unit, arena_format(unit->arena, "%s%s", plan->fingerprint, frames));
+        }
 }

@@ -121,6 +121,8 @@ static void need_mention(struct planner *planner, const struct mention *mention)
 }
 
 void names_need_at_file_scope(struct planner *planner, struct range text) {
+    list_add(planner->arena, planner->moved_texts,
+             arena_make(planner->arena, struct range, text.begin, text.end));
     each_between (mention, planner->function->mentions, text.begin, text.end)
         need_mention(planner, mention);
     each_between (dummy, planner->function->dummies, text.begin, text.end)

@@ -152,9 +152,10 @@ static void check_pragma_types(const struct planner *planner) {
 void plan_item(struct unit *unit, struct item *item) {
     struct arena *arena = unit->arena;
     const struct function *function = item->function;
-    struct plan *plan = arena_make(
-        arena, struct plan, .function = function, .hoisted_names = arena_addresses(arena),
-        .alias_names = arena_names(arena), .adapter_names = arena_addresses(arena));
+    struct plan *plan =
+        arena_make(arena, struct plan, .function = function, .frame_at = item->begin,
+                   .hoisted_names = arena_addresses(arena), .alias_names = arena_names(arena),
+                   .adapter_names = arena_addresses(arena));
     g_autoptr(GHashTable) local_names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) local_tags = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) entry_names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -184,4 +185,12 @@ void plan_item(struct unit *unit, struct item *item) {
     directives_plan_guards(&planner);
     walk_item(&planner, &(struct visitor){note_hoisted_declaration, names_check_text});
     directives_finish(&planner);
+    if (function && function->machine)
+        function->machine->earliest = early_limit(&planner);
+}
+
+void plan_unit(struct unit *unit, item_list schedule) {
+    calls_give_entries(unit);
+    fingerprints_finish(unit);
+    early_place_frames(unit, schedule);
 }

@@ -10,6 +10,7 @@
 
 #include "ir/entries.h"
 #include "ir/machine.h"
+#include "ir/schedule.h"
 
 struct alias {
     const char *name, *meaning;
@@ -38,6 +39,9 @@ struct plan {
     LIST(struct alias) aliases;
     GHashTable *alias_names; /* by the name in the source */
 
+    LIST(const struct function) held; /* the file's coroutines whose structs it needs in front */
+    unsigned frame_at;                /* the offset at which a coroutine's own are printed */
+
     LIST(struct entry_use) entry_uses;
     LIST(const struct function) converted; /* to async pointers, for the first time in the file */
     LIST(const struct node) adapted;       /* the N_LATERs that need a helper */
@@ -51,8 +55,10 @@ struct plan {
 
 /* Gives the item its plan. Needs it to have been lowered and, for a coroutine, laid out. */
 void plan_item(struct unit *unit, struct item *item);
-/* Once every item has been planned, gives each coroutine the entry points that the file uses. */
-void plan_entries(struct unit *unit);
+/* Once every item has been planned, gives each coroutine the entry points that the file uses, its
+ * fingerprint, and the place of its structs. */
+void plan_unit(struct unit *unit, item_list schedule);
+bool plan_frame_is_early(const struct plan *plan);
 bool plan_has_entry(const struct plan *plan, enum entry entry);
 
 /* The new name of a local typedef or tag, or NULL. */

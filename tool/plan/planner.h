@@ -12,6 +12,7 @@ struct planner {
     struct plan *plan;
 
     GHashTable *local_names, *local_tags; /* names.c */
+    LIST(struct range) moved_texts;       /* names.c: what is printed at file scope */
     GHashTable *entry_names;              /* calls.c: those that have been noted */
 
     /* directives.c */
@@ -43,6 +44,14 @@ void names_check_text(struct planner *planner, struct range text);
 /* calls.c: the entry points and helpers that a replaced node needs. */
 void calls_plan(struct planner *planner, const struct node *node);
 
+/* Gives each coroutine those that the file uses. */
+void calls_give_entries(struct unit *unit);
+
+/* early.c */
+/* The first offset at which the coroutine's structs would mean what they do in front of it. */
+unsigned early_limit(const struct planner *planner);
+void early_place_frames(struct unit *unit, item_list schedule);
+
 /* directives.c */
 void directives_plan_guards(struct planner *planner);
 void directives_note_copy(struct planner *planner, struct range text);
@@ -52,5 +61,7 @@ void directives_finish(struct planner *planner);
 
 /* fingerprint.c */
 const char *fingerprint_of(const struct unit *unit, const struct function *function);
+/* Adds to each the frames that the file's own types may hold. */
+void fingerprints_finish(const struct unit *unit);
 
 #endif

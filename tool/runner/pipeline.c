@@ -56,7 +56,7 @@ static void run_plan(struct unit *unit, struct item *item) {
 }
 
 /* Each item goes through all of these before the next begins, since a caller embeds the frames of
- * the coroutines that are defined above it. The front end has done the first. */
+ * its callees, which the schedule puts before it. The front end has done the first. */
 static const struct pass {
     const char *name;
     bool is_for_coroutines;
@@ -110,8 +110,9 @@ static long long frame_limit(const char *const *warnings) {
 static void translate(struct unit *unit, const struct pipeline_options *options,
                       struct pipeline_result *result) {
     const struct diagnostics *diagnostics = unit->diagnostics;
+    const item_list schedule = schedule_items(unit);
     /* What is sound goes on through the passes, so that one run shows every error. */
-    each (item, unit->items) {
+    each (item, schedule) {
         unsigned errors = diagnostics->errors;
         if (item->node)
             check_item(unit, item);
@@ -120,7 +121,7 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
     }
     if (diagnostics->errors)
         return;
-    plan_entries(unit);
+    plan_unit(unit, schedule);
     result->code = emit_unit(unit, !options->no_line);
     long long limit = frame_limit(options->warnings);
     bool measures = options->wants_header || options->wants_sizes || limit >= 0;

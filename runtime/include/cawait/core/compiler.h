@@ -101,6 +101,9 @@ void *memset(void *, int, size_t);
 #define CAW__END_FRAME
 #endif
 
+/* For a caller that is printed before its callee. */
+#define CAW__DECLARE_TRACE(name) static const struct caw__trace name CAW__UNUSED;
+
 /* gcc takes a variable for dead when a resume jumps back into its block. */
 #if defined(__GNUC__) && __GNUC__ >= 12
 #define CAW__JUMPS_INTO_SCOPES _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"")
