@@ -31,7 +31,7 @@ void caw__array_free(void *array) {
     }
 }
 
-void *caw__alloca(void **newest, size_t size, size_t align) {
+void *caw__alloca(void **newest, size_t align, size_t size) {
     void *array = caw__array_new(size, align);
     piece_of(array)->older = *newest;
     return *newest = array;

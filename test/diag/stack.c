@@ -9,18 +9,16 @@
 async int id(int value);
 
 async int array(int count) {
-    // error: 'values' has a variable-length type, and lives across a suspension => a fixed size
-    int values[count];
+    int model[count];
+    // error: 'values' has a variable-length type, and lives across a suspension => its own brackets
+    __typeof__(model) values;
     // note: the coroutine suspends here
     return await id(0) + values[0];
 }
 
-// error: 'grid' has a variable-length type, and is a parameter of a coroutine => pointer to the first element
-async void parameter(int count, int grid[count][count]) {}
-
 async int allocates(void) {
     // error: memory from 'alloca' is tied to the native stack => into a plain function
-    char *bytes = alloca(8);
+    char *bytes = __builtin_alloca_with_align(8, 64);
     // note: the coroutine suspends here
     return await id(0) + *bytes;
 }

@@ -20,24 +20,24 @@ static const struct node *suspension_after(const struct node *node, unsigned off
     return node_is_word(node) ? node : NULL;
 }
 
+/* Those that front/flatten.c has had to leave. */
 static void check_variable_lengths(struct unit *unit, const struct function *function) {
     each (symbol, function->symbols) {
         if (!symbol->type || !symbol->type->is_variably_modified || !symbol->extent->scope ||
-            (!symbol->is_parameter &&
-             symbol->extent->scope->suspends_until <= symbol_birth(symbol)))
+            symbol->extent->scope->suspends_until <= symbol_birth(symbol))
             continue;
         struct diagnostic *error = unit_error(
-            unit, symbol->at, "%s has a variable-length type, and %s",
+            unit, symbol->at, "%s has a variable-length type, and lives across a suspension",
             symbol->is_literal ? "this compound literal"
-                               : arena_format(unit->arena, "'%s'", symbol->name),
-            symbol->is_parameter ? "is a parameter of a coroutine" : "lives across a suspension");
+                               : arena_format(unit->arena, "'%s'", symbol->name));
         const struct node *suspension = suspension_after(function->body, symbol_birth(symbol));
-        if (suspension && !symbol->is_parameter)
+        if (suspension)
             diag_note(error, unit->source, suspension->begin, "the coroutine suspends here");
-        diag_fix(error, symbol->type->kind == TYPE_POINTER
-                            ? "use a fixed size, or keep a pointer to the first element and cast "
-                              "it between suspensions"
-                            : "use a fixed size or malloc, or end its block before the suspension");
+        diag_fix(error,
+                 unit->no_heap && symbol->type->kind == TYPE_ARRAY
+                     ? "under --no-heap, use a fixed size, or end its block before the suspension"
+                     : "make it an automatic variable with no cleanup and no list of values, "
+                       "and write each length in its own brackets");
     }
 }
 

@@ -72,8 +72,9 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
                            kind->name, has_dest ? "const volatile void *caw_dest" : "",
                            has_dest ? ", " : "", SPELL(function, "*caw_function"));
     for (unsigned i = 0; i < signature->parameters.count; i++)
-        g_string_append_printf(text, ", %s",
-                               SPELL(signature->parameters.at[i], kind->arguments[i]));
+        g_string_append_printf(
+            text, ", %s",
+            SPELL(type_passed(emitter->arena, signature->parameters.at[i]), kind->arguments[i]));
     g_string_append(text, ") {\n");
     descriptor_write_start(emitter, text, kind);
     if (has_dest)

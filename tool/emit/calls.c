@@ -38,7 +38,7 @@ void calls_print_maker(struct emitter *emitter, const struct node *callee,
     if (returns_value(signature))
         PUTF(", %s", SPELL(result_type(emitter->arena, signature), "*"));
     each (parameter, signature->parameters)
-        PUTF(", %s", SPELL(parameter, ""));
+        PUTF(", %s", SPELL(type_passed(emitter->arena, parameter), ""));
     PUT(signature->is_variadic ? ", ..." : "");
     PUT("))(void (*)(void))(");
     print_node(emitter, callee);

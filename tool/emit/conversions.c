@@ -38,7 +38,8 @@ static void write_head(struct emitter *emitter, GString *text, const struct func
                            result ? ", " : "", result ? SPELL(result, "*caw_dest") : "");
     for (unsigned i = 0; i < kind->signature->parameters.count; i++)
         g_string_append_printf(head, ", %s",
-                               SPELL(kind->signature->parameters.at[i], kind->arguments[i]));
+                               SPELL(type_passed(emitter->arena, kind->signature->parameters.at[i]),
+                                     kind->arguments[i]));
     const char *visibility = "";
     each (attribute, function->attributes)
         if (g_str_equal(attribute->name, "visibility"))

@@ -74,7 +74,8 @@ void descriptor_write_call(struct emitter *emitter, GString *text, const struct 
         kind->has_dest ? "    struct caw__dest dest;\n" : "", members);
     for (unsigned i = 0; i < kind->signature->parameters.count; i++)
         g_string_append_printf(text, "    %s;\n",
-                               SPELL(kind->signature->parameters.at[i], kind->arguments[i]));
+                               SPELL(type_passed(emitter->arena, kind->signature->parameters.at[i]),
+                                     kind->arguments[i]));
     struct position position = source_position(emitter->unit->source, at);
     g_string_append_printf(text,
                            "};\nCAW__END_FRAME\nstatic const struct caw__site %s_site = {NULL, "

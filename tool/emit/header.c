@@ -30,7 +30,7 @@ static void need_include(struct header *header, const char *operand) {
 static const char *name_in_header(void *context, const struct type *type);
 
 static struct spelling spelling_for(struct header *header) {
-    return (struct spelling){header->arena, name_in_header, header, true, "CAW__BOOL", true};
+    return (struct spelling){header->arena, name_in_header, header, true, "CAW__BOOL", true, false};
 }
 
 /* Only a typedef can carry the words in a result, so the header gets one of its own. */

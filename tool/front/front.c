@@ -58,6 +58,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .other_names = arena_addresses(arena)};
     reader->unit->assumptions = reader->assumptions = options->assumptions;
     reader->unit->pose = options->pose;
+    reader->unit->no_heap = options->no_heap;
     if (!parse_source(&reader->parse, source, options->flags, options->pose)) {
         unit_error(reader->unit, 0, "clang cannot parse with these flags; check -std and --target");
         return false;
@@ -145,15 +146,20 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
 }
 
 static bool read_exposed(struct reader *reader, const struct front_options *options) {
+    bool is_flat = false;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         items_read_bodies(reader);
         unsigned errors = reader->unit->diagnostics->errors;
-        edit_list includes = fragments_edits(reader);
+        edit_list edits = fragments_edits(reader);
+        if (!edits.count && !is_flat && !exposure_mark(reader)) {
+            edits = flatten_edits(reader);
+            is_flat = edits.count;
+        }
         if (reader->unit->diagnostics->errors > errors)
             return false;
-        if (includes.count ? !reopen(reader, includes, options) : !exposure_mark(reader))
-            return !includes.count;
-        if (!includes.count && !expand_macros(reader, options))
+        if (edits.count ? !reopen(reader, edits, options) : !exposure_mark(reader))
+            return !edits.count;
+        if (!edits.count && !expand_macros(reader, options))
             return false;
         if (parse_has_error(&reader->parse, "")) {
             misuse_report_parse_errors(reader);

@@ -7,9 +7,10 @@
 struct front_options {
     const char *const *flags;
     const char *clang;
-    const char *identity;            /* the macros by which the final compiler is known */
-    GPtrArray *includes;             /* gets the path of each included file */
-    bool omits_system_headers;       /* from `includes` */
+    const char *identity;      /* the macros by which the final compiler is known */
+    GPtrArray *includes;       /* gets the path of each included file */
+    bool omits_system_headers; /* from `includes` */
+    bool no_heap;
     bool uses_cawait;                /* set on return */
     const struct pose *pose;         /* likewise */
     struct assumptions *assumptions; /* likewise */

@@ -90,6 +90,10 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
         struct symbol *parameter = symbols_get(reader, declaration);
         if (clang_getCursorType(declaration).kind == CXType_VariableArray)
             clang_visitChildren(declaration, find_effect, &parameter->bound_has_effect);
+        if (function->flavor && parameter->type->is_variably_modified) {
+            parameter->written_type = types_of(reader, declaration);
+            parameter->type = type_passed(reader->arena, parameter->type);
+        }
         if (!*parameter->name)
             parameter->name = arena_format(reader->arena, "caw_unnamed%d", i + 1);
         list_add(reader->arena, function->parameters, parameter);

@@ -188,6 +188,8 @@ void misuse_report_headers(struct reader *reader);
 
 /* These give the edits after which the file has to be parsed again, or none. */
 edit_list placeholders_edits(struct reader *reader);
+/* None, too, if it has set must_expand. Once they are made, it must not be called again. */
+edit_list flatten_edits(struct reader *reader);
 edit_list fragments_edits(struct reader *reader);
 
 void placeholders_note_uses(struct reader *reader);

@@ -112,7 +112,7 @@ static void add_parameter(GString *list, const struct spelling *how,
     case ARGUMENTS:
     case ELLIPSIS:
         for (unsigned i = 0; i < signature->parameters.count; i++)
-            add(list, spell_parameter(how, signature->parameters.at[i],
+            add(list, spell_parameter(how, type_passed(arena, signature->parameters.at[i]),
                                       how->omits_names ? "" : parameter_name(arena, function, i)));
         if (signature->is_variadic)
             add(list, parameter == ELLIPSIS ? "..." : "__builtin_va_list *caw_arguments");

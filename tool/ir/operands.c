@@ -185,7 +185,9 @@ static void find_in_value(struct search *search, struct node *value, struct node
         return;
     bool is_list = value->kind == N_INITIALIZERS || value->kind == N_DESIGNATED ||
                    value->kind == N_LATER || value->kind == N_TYPE_PART;
-    if (is_list) {
+    /* No temporary can have a variable-length type, so what that is computed from is kept. */
+    bool is_computed = value->kind == N_CAST || value->kind == N_OPERATOR || value->kind == N_PAREN;
+    if (is_list || (is_computed && value->type->is_variably_modified && !value->is_from_macro)) {
         each_kid (kid, value)
             find_in_value(search, kid, value);
     } else if ((node_is_decay(value) || value->kind == N_ADDRESS) && !value->is_from_macro &&

@@ -10,7 +10,7 @@ static const char *address_space(struct arena *arena, unsigned number) {
     return number ? arena_format(arena, "__attribute__((address_space(%u))) ", number) : "";
 }
 
-static const char *qualifier_words(struct arena *arena, unsigned qualifiers) {
+const char *spell_qualifiers(struct arena *arena, unsigned qualifiers) {
     if (!qualifiers)
         return "";
     return arena_format(arena, "%s%s%s%s", qualifiers & QUALIFIER_CONST ? "const " : "",
@@ -22,7 +22,7 @@ static const char *qualifier_words(struct arena *arena, unsigned qualifiers) {
 static const char *join(const struct spelling *how, unsigned qualifiers, const char *specifier,
                         const char *declarator) {
     const char *gap = *declarator && *declarator != '[' ? " " : "";
-    return arena_format(how->arena, "%s%s%s%s", qualifier_words(how->arena, qualifiers), specifier,
+    return arena_format(how->arena, "%s%s%s%s", spell_qualifiers(how->arena, qualifiers), specifier,
                         gap, declarator);
 }
 
@@ -64,11 +64,13 @@ const char *spell_parameter(const struct spelling *how, const struct type *type,
 
 static const char *with_parameters(const struct spelling *how, const struct type *function,
                                    const char *declarator) {
+    struct spelling inside = *how;
+    inside.is_in_prototype = true;
     GString *text = g_string_new(declarator);
     g_string_append_c(text, '(');
     for (unsigned i = 0; i < function->parameters.count; i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "",
-                               spell_parameter(how, function->parameters.at[i], ""));
+                               spell_parameter(&inside, function->parameters.at[i], ""));
     if (function->has_prototype && function->is_variadic)
         g_string_append(text, function->parameters.count ? ", ..." : "...");
     else if (function->has_prototype && !function->parameters.count)
@@ -98,10 +100,14 @@ static const char *spell_qualified(const struct spelling *how, const struct type
     case TYPE_POINTER:
         return spell(
             how, type->target,
-            arena_format(arena, "*%s%s", qualifier_words(how->arena, qualifiers), declarator));
+            arena_format(arena, "*%s%s", spell_qualifiers(how->arena, qualifiers), declarator));
     case TYPE_ARRAY:
-        declarator = type->length < 0 ? arena_format(arena, "%s[]", declarator)
-                                      : arena_format(arena, "%s[%lld]", declarator, type->length);
+        if (type->length >= 0)
+            declarator = arena_format(arena, "%s[%lld]", declarator, type->length);
+        else
+            declarator =
+                arena_format(arena, "%s[%s]", declarator,
+                             type->length == LENGTH_VARIABLE && how->is_in_prototype ? "*" : "");
         return spell_qualified(how, type->target, qualifiers, declarator);
     case TYPE_FUNCTION:
         return spell(how, type->target, with_parameters(how, type, declarator));

@@ -13,6 +13,7 @@ struct spelling {
     bool omits_names;      /* of parameters, which may be keywords in C++ */
     const char *bool_name; /* NULL for _Bool */
     bool marks_parameters; /* with their words */
+    bool is_in_prototype;  /* where a variable length can be written as [*] */
 };
 
 /* A declaration of `declarator`, or a type name if that is empty. */
@@ -23,6 +24,8 @@ const char *spell_words(const struct spelling *how, const struct flavor *flavor)
 /* What caw_new gives: caw_coro *, or a generator's typed handle. */
 const char *spell_handle(const struct spelling *how, const struct flavor *flavor,
                          const char *declarator);
+/* Each is followed by a space. */
+const char *spell_qualifiers(struct arena *arena, unsigned qualifiers);
 const char *spell_source_name(const struct type *type);
 
 /* For messages. */

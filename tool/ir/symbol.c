@@ -24,6 +24,10 @@ bool symbol_meets_suspension(const struct symbol *symbol) {
            symbol->extent->scope->suspends_until > symbol_birth(symbol);
 }
 
+bool symbol_holds_array(const struct symbol *symbol) {
+    return g_strcmp0(symbol->cleanup_function, ARRAY_CLEANUP) == 0;
+}
+
 bool symbol_has_deferred_cleanup(const struct symbol *symbol) {
     return symbol->cleanup_function && symbol_meets_suspension(symbol);
 }

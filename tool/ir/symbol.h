@@ -73,6 +73,8 @@ struct symbol {
     bool has_attributes, forbids_yield;
     bool is_deduced;       /* by __auto_type or auto */
     bool bound_has_effect; /* as in the parameter `int a[n++]` */
+    /* Of a coroutine's parameter that points at a variable-length type, and is a void * to us. */
+    const struct type *written_type;
     attribute_list attributes;
     const char *cleanup_function;
     bool has_unclear_cleanup;      /* there are two, or a macro has its name */
@@ -104,6 +106,9 @@ unsigned symbol_birth(const struct symbol *symbol);
 bool symbol_meets_suspension(const struct symbol *symbol);
 /* Whether it has an alignment of its own, all of which is written before `offset`. */
 bool symbol_is_aligned_at(const struct symbol *variable, unsigned offset);
+/* The cleanup of a variable that holds a variable-length array, or the pieces from alloca. */
+#define ARRAY_CLEANUP "caw__array_release"
+bool symbol_holds_array(const struct symbol *symbol);
 /* Whether it has a cleanup attribute that we have to carry out, since it lives in the frame. */
 bool symbol_has_deferred_cleanup(const struct symbol *symbol);
 

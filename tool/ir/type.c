@@ -53,6 +53,17 @@ bool type_takes_argument_list(const struct type *signature) {
     return signature->is_variadic;
 }
 
+const struct type *type_passed(struct arena *arena, const struct type *parameter) {
+    if (!parameter->is_variably_modified)
+        return parameter;
+    unsigned qualifiers = parameter->target->qualifiers;
+    for (const struct type *type = parameter->target; type->kind == TYPE_ARRAY; type = type->target)
+        qualifiers |= type->target->qualifiers;
+    const struct type *target = type_qualified(arena, type_basic(arena, TYPE_VOID, "void", 0),
+                                               qualifiers & ~(unsigned)QUALIFIER_RESTRICT);
+    return type_qualified(arena, type_pointer(arena, target), parameter->qualifiers);
+}
+
 bool type_is_scalar(const struct type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING || type->kind == TYPE_POINTER;
 }

@@ -75,6 +75,9 @@ const struct type *type_unqualified(struct arena *arena, const struct type *type
 /* As a parameter or a value has it (C11 6.3.2.1). */
 const struct type *type_decayed(struct arena *arena, const struct type *type);
 
+/* How a coroutine's entry points take a parameter: as a void *, if it has a variable length. */
+const struct type *type_passed(struct arena *arena, const struct type *parameter);
+
 bool type_is_scalar(const struct type *type);
 bool type_is_arithmetic(const struct type *type);
 /* Whether an expression that has it here may have another on another target, which C would convert

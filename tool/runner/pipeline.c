@@ -150,11 +150,11 @@ static void run_passes(void *argument) {
                                   .clang = options->clang,
                                   .identity = options->identity,
                                   .omits_system_headers = options->omits_system_headers,
+                                  .no_heap = options->no_heap,
                                   .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
     job->result->uses_cawait = front.uses_cawait;
     if (unit) {
-        unit->no_heap = options->no_heap;
         unit->obeys.openmp = options->openmp;
         unit->obeys.simd = options->openmp_simd;
         unit->obeys.openacc = options->openacc;
