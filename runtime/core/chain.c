@@ -1,5 +1,5 @@
 /* Chains of frames: entering a callee, the trampoline that leaves it, and freeing. */
-#include <cawait/core.h>
+#include "nest.h"
 
 static void release(caw_coro *coro) {
     if (coro->flags & CAW__ON_HEAP)
@@ -10,6 +10,12 @@ static void finish(caw_coro *coro) {
     coro->link = NULL;
     coro->flags |= CAW__FINISHED;
     release(coro);
+}
+
+void caw__pop(caw_context *context) {
+    caw_coro *callee = context->leaf;
+    context->leaf = callee->link;
+    finish(callee);
 }
 
 int caw__drive_on(caw_coro *root, caw_context *context, int status) {
@@ -73,6 +79,7 @@ void caw_coro_free(caw_coro *coro) {
             if (coro->owned)
                 coro->type->discard(coro);
         }
+        caw__drop_note(coro);
         caw_coro *rest = caw_coro_unlist(coro);
         finish(coro);
         coro = rest;

@@ -24,8 +24,9 @@ enum {
 struct caw__poll {
     caw_coro *coro;
     caw_waker *waker;
-    caw_coro *task; /* the root of the task that the polls are nested in, or NULL */
-    bool is_inline; /* caw_run_inline makes it */
+    caw_coro *task;                /* the root of the task that the polls are nested in, or NULL */
+    const struct caw__here *outer; /* what was running before */
+    bool is_inline;                /* caw_run_inline makes it */
 };
 
 struct caw__host {
@@ -39,6 +40,11 @@ struct caw__host {
     void (*cancel_guest)(caw_coro *);
     void (*release_guest)(caw_coro *);
     const char *(*guest_waits_for)(const caw_coro *);
+    /* For a longjmp. The running task's innermost region is NULL for a guest that has none. */
+    struct caw__region *(*innermost_region)(void);
+    /* Leaves it if it is a shield, and otherwise panics. It is read only if it `is_whole`. */
+    void (*abandon_region)(bool is_whole, const char *catcher);
+    void (*abandon_loop)(void);
     void (*close_if_lent)(void); /* set if the loop was opened for a caw_run_inline */
 };
 

@@ -41,19 +41,53 @@ static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *name) {
     caw__fail(message);
 }
 
+struct run {
+    caw_coro *coro;
+    const char *name;
+    bool had_loop, was_ready;
+    struct caw__holdings holdings;
+};
+
+static bool has_lent_loop(const struct run *run) {
+    return !run->had_loop && caw__here.host && caw__here.host->close_if_lent;
+}
+
+static void run_to_end(void *data) {
+    struct run *run = data;
+    struct inline_waker self = {{note_wake}, false};
+    run->was_ready = run_while_ready(run->coro, &self);
+    if (run->was_ready)
+        return;
+    caw_coro_cancel(run->coro);
+    if (!run_while_ready(run->coro, &self))
+        fail_waiting(run->coro, run->name);
+}
+
+#if CAW__SEES_JUMPS
+/* With no catcher around it, the jump may land in plain code, which will not free anything. */
+static void abandon_run(void *data) {
+    struct run *run = data;
+    caw__condemn_chain(run->coro, NULL);
+    if (has_lent_loop(run))
+        caw__here.host->abandon_loop();
+    caw__end_holdings(&run->holdings);
+    if (caw__holdings() == &run->holdings)
+        caw__free_condemned();
+}
+#endif
+
 int caw__run_inline(caw_coro *coro, const char *name) {
     if (!coro)
         return CAW_NOMEM;
-    bool had_loop = caw__here.host;
-    struct inline_waker self = {{note_wake}, false};
-    bool was_ready = run_while_ready(coro, &self);
-    if (!was_ready) {
-        caw_coro_cancel(coro);
-        if (!run_while_ready(coro, &self))
-            fail_waiting(coro, name);
-    }
-    if (!had_loop && caw__here.host && caw__here.host->close_if_lent)
+    struct run run = {.coro = coro, .name = name, .had_loop = caw__here.host};
+#if CAW__SEES_JUMPS
+    caw__run_in_nest(run_to_end, abandon_run, &run, &run.holdings);
+    caw__end_holdings(&run.holdings);
+#else
+    run_to_end(&run);
+#endif
+    if (has_lent_loop(&run))
         caw__here.host->close_if_lent();
     caw_coro_free(coro);
-    return was_ready ? 0 : CAW_CANCELED;
+    return run.was_ready ? 0 : CAW_CANCELED;
 }

@@ -94,3 +94,20 @@ void caw__shield_leave(struct caw__shield *shield) {
     caw__here.poll->coro->host_count--;
     deliver_cancellation(caw__here.poll->coro);
 }
+
+void caw__drop_shields(uint16_t kept) {
+    caw__here.poll->coro->host_count = kept;
+    deliver_cancellation(caw__here.poll->coro);
+}
+
+void caw__abandon_poll(void) {
+    const struct caw__poll *poll = caw__here.poll;
+    struct caw__host *host = caw__here.host;
+    if (poll->coro->host) {
+        while (host->innermost_region())
+            host->abandon_region(true, NULL);
+        host->release_guest(poll->coro);
+    }
+    caw__here = *poll->outer;
+    caw__here.host = host;
+}

@@ -2,7 +2,7 @@
 #ifndef CAWAIT_CORE_POLLING_H
 #define CAWAIT_CORE_POLLING_H
 
-#include "host.h"
+#include "nest.h"
 
 enum poll_outcome { POLL_FINISHED, POLL_WANTS_TURN, POLL_PARKED };
 
@@ -18,10 +18,11 @@ static inline enum poll_outcome poll_once(caw_coro *coro, caw_waker *waker, bool
         return POLL_PARKED;
 
     struct caw__here outer = caw__here;
-    struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root, is_inline};
+    struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root, &outer,
+                             is_inline};
     caw__here = (struct caw__here){root, CAW__BUDGET, &poll, outer.host};
     caw_context context = {NULL, NULL, NULL, 0, 0};
-    bool finished = caw__drive(coro, &context) == CAW_DONE;
+    bool finished = caw__drive_nested(coro, &context) == CAW_DONE;
     bool wants_turn = caw__here.budget >= 0;
     if (finished && coro->host)
         host_of_guest()->release_guest(coro);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backend/backend.h"
+#include "core/nest.h"
 #include "core/resident.h"
 #include "loop.h"
 
@@ -20,6 +21,22 @@ void caw__lend_loop(void) {
 void caw__call_attention(struct caw__loop *loop, unsigned reason) {
     atomic_fetch_or(&loop->attention, reason);
     caw__backend_wake(loop->backend);
+}
+
+static void free_loop(struct caw__loop *loop) {
+    caw__wheel_clear(&loop->wheel);
+    caw__free_unjoined(loop);
+    caw__free_extras(loop);
+    caw__unregister_loop(loop);
+    caw__backend_destroy(loop->backend);
+    pthread_mutex_destroy(&loop->mail_lock);
+    caw__here.host = NULL;
+    free(loop);
+}
+
+static void abandon_loop(void) {
+    caw__abandon_tasks(this_loop());
+    free_loop(this_loop());
 }
 
 int caw_loop_open(void) {
@@ -42,7 +59,10 @@ int caw_loop_open(void) {
                                     .admit_guest = caw__admit_guest,
                                     .cancel_guest = caw__cancel_guest,
                                     .release_guest = caw__release_guest,
-                                    .guest_waits_for = caw__guest_waits_for};
+                                    .guest_waits_for = caw__guest_waits_for,
+                                    .innermost_region = caw__innermost_region,
+                                    .abandon_region = caw__abandon_region,
+                                    .abandon_loop = abandon_loop};
     loop->host.ready.end = &loop->host.ready.first;
     caw__group_init(&loop->top, loop);
     loop->keeper.root.host_flags = CAW__GUEST;
@@ -72,16 +92,8 @@ static void end_tasks(struct caw__loop *loop) {
 }
 
 void caw_loop_close(void) {
-    struct caw__loop *loop = this_loop();
-    end_tasks(loop);
-    caw__wheel_clear(&loop->wheel);
-    caw__free_unjoined(loop);
-    caw__free_extras(loop);
-    caw__unregister_loop(loop);
-    caw__backend_destroy(loop->backend);
-    pthread_mutex_destroy(&loop->mail_lock);
-    caw__here.host = NULL;
-    free(loop);
+    end_tasks(this_loop());
+    free_loop(this_loop());
 }
 
 /* The main call was made without room for a task, so it runs as the callee of this one. */
@@ -128,17 +140,38 @@ void caw__run_to_end(struct caw__loop *loop, caw_coro *coro) {
     caw_coro_free(coro);
 }
 
+struct run {
+    caw_coro *coro;
+    uint16_t on_heap;
+    struct caw__here outer;
+};
+
+static void run_to_end(void *data) {
+    caw__run_to_end(this_loop(), ((struct run *)data)->coro);
+}
+
+/* A longjmp is leaving caw_run, as a test's failed assertion does. */
+static void abandon_run(void *data) {
+    const struct run *run = data;
+    abandon_loop();
+    caw__condemn_below(run->coro, run->coro->link);
+    run->coro->flags |= run->on_heap;
+    caw__condemn_chain(run->coro, NULL);
+    caw__here = run->outer;
+}
+
 int caw_run_coro(caw_coro *coro) {
     if (caw__here.host)
         caw__fail("caw_run inside a task or an open loop: use await or caw_spawn");
     if (!coro)
         return -ENOMEM;
+    struct run run = {coro, coro->flags & CAW__ON_HEAP, caw__here};
     int error = caw_loop_open();
     if (error) {
         caw_coro_free(coro);
         return error;
     }
-    caw__run_to_end(this_loop(), coro);
+    caw__run_in_nest(run_to_end, abandon_run, &run, NULL);
     caw_loop_close();
     return 0;
 }

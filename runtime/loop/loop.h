@@ -57,7 +57,8 @@ struct caw__loop {
     struct caw__host host;
     atomic_uint attention;
     struct caw__backend *backend;
-    size_t started, ended; /* tasks */
+    size_t started, ended;      /* tasks */
+    const caw_context *context; /* of the running task */
 
     caw_group top;
     caw_task *main;
@@ -93,6 +94,12 @@ void caw__lend_loop(void);
 void caw__run_to_end(struct caw__loop *loop, caw_coro *coro);
 /* From any thread, or from a signal handler. */
 void caw__call_attention(struct caw__loop *loop, unsigned reason);
+
+/* abandon.c */
+struct caw__region *caw__innermost_region(void);
+void caw__abandon_region(bool is_whole, const char *catcher);
+/* Condemns every task, without running any. */
+void caw__abandon_tasks(struct caw__loop *loop);
 
 /* turn.c */
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));

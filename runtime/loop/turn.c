@@ -55,6 +55,7 @@ static inline __attribute__((always_inline)) void run_turns(struct caw__loop *lo
     struct caw__ready *ready = &loop->host.ready;
     if (!has_ready_tasks(loop))
         return;
+    loop->context = &context;
     do {
         caw_coro *next = ready->first, *root = NULL;
         const caw_coro *last = caw_container_of(ready->end, caw_coro, host);
@@ -86,6 +87,7 @@ static void run_tasks(struct caw__loop *loop, bool may_go_on) {
     else
         run_turns(loop, ONE_TURN);
     caw__here.root = NULL;
+    loop->context = NULL;
 }
 
 static void attend(struct caw__loop *loop) {

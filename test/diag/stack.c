@@ -2,7 +2,6 @@
 
 /* What is tied to the native stack cannot outlast a suspension. */
 #include <alloca.h>
-#include <setjmp.h>
 #include <stdarg.h>
 #include <cawait.h>
 
@@ -23,9 +22,9 @@ async int allocates(void) {
     return await id(0) + *bytes;
 }
 
-async void jumps(jmp_buf back) {
-    // error: what 'setjmp' saves is tied to the native stack => into a plain function
-    if (!setjmp(back))
+async void jumps(void **back) {
+    // error: what '__builtin_setjmp' saves is tied to the native stack => into a plain function
+    if (!__builtin_setjmp(back))
         // note: the coroutine suspends here
         await id(0);
 }

@@ -10,6 +10,7 @@ static const struct {
     [WARNING_UNCANCELLABLE_LOOP] = {"uncancellable-loop", .is_ours_alone = true},
     [WARNING_DANGLING_TASK] = {"dangling-task", .is_ours_alone = true},
     [WARNING_LONE_DEFER] = {"lone-defer", .is_ours_alone = true},
+    [WARNING_SKIPPED_DEFER] = {"skipped-defer", .is_ours_alone = true},
     [WARNING_HEADER_OMISSION] = {"header-omission", .is_ours_alone = true},
     [WARNING_RETURN_TYPE] = {.name = "return-type"},
     [WARNING_IMPLICIT_INT] = {.name = "implicit-int"},

@@ -17,6 +17,7 @@ void check_jumps(struct unit *unit, const struct function *function);
 void check_skips(struct unit *unit, const struct function *function);
 void check_blocking(struct unit *unit, const struct function *function);
 void check_hazards(struct unit *unit, const struct function *function);
+void check_longjmps(struct unit *unit, const struct function *function);
 void check_borrows(struct unit *unit, const struct function *function);
 void check_argument_uses(struct unit *unit, const struct function *function);
 void check_pragmas(struct unit *unit, const struct function *function);

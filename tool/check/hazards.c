@@ -136,6 +136,7 @@ static bool lacks_return_type(const struct unit *unit, const struct function *fu
 
 void check_hazards(struct unit *unit, const struct function *function) {
     find_lone_defers(unit, function->body);
+    check_longjmps(unit, function);
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
     /* The final compiler cannot say these, since the body that it sees always returns a status. */

@@ -177,10 +177,12 @@ void check_stack(struct unit *unit, const struct function *function) {
     each (point, function->machine->points) {
         const struct suspension *suspension = point->call ? suspension_reached(point) : NULL;
         if (suspension)
-            refuse_crossing(unit, point->call->begin,
-                            builtin_traits(point->call) & GIVES_STACK ? "memory from 'alloca'"
-                                                                      : "what 'setjmp' saves",
-                            suspension);
+            refuse_crossing(
+                unit, point->call->begin,
+                builtin_traits(point->call) & GIVES_STACK
+                    ? "memory from 'alloca'"
+                    : arena_format(unit->arena, "what '%s' saves", call_name(point->call)),
+                suspension);
     }
 }
 

@@ -27,6 +27,7 @@ void dump_liveness(GString *out, const struct unit *unit, const struct item *ite
     static const char *const residences[] = {[RESIDES_ESCAPING] = "escaping",
                                              [RESIDES_AGGREGATE] = "aggregate",
                                              [RESIDES_HIDDEN] = "hidden",
+                                             [RESIDES_JUMPED_TO] = "jumped to",
                                              [RESIDES_OFTEN] = "often"};
     each (symbol, item->function->symbols) {
         const struct storage *storage = symbol->storage;

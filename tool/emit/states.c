@@ -1,6 +1,6 @@
 /* The code of each suspension, the dispatch that comes back to it, and the table that names it.
  * Variables are written to the frame only on the path that really suspends. */
-#include "emit/emitter.h"
+#include "emit/catcher.h"
 
 static const char *slot(struct emitter *emitter, const struct field *field) {
     return FORMAT("%s->%s", emitter->plan->co, field->name);
@@ -20,14 +20,25 @@ static const char *guarding(struct emitter *emitter, const struct suspension *st
     return arena_take(emitter->arena, text);
 }
 
+/* A catcher stays on the native stack until its callee has really suspended. */
+static const char *driving(struct emitter *emitter, const struct suspension *state,
+                           const char *status) {
+    return FORMAT("if ((caw_status = caw__catch_drive(caw_catching, %s))) { %sreturn caw_status; }",
+                  status, guarding(emitter, state, false));
+}
+
 static void print_save(struct emitter *emitter, const struct suspension *state,
                        const char *status) {
     writer_line(emitter->out, state->begin);
     each (symbol, state->saved)
         if (!symbol->storage->is_stored_once)
             PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
-    PUTF("%s->caw_state = %u; %sreturn %s;", emitter->plan->co, state->id,
-         guarding(emitter, state, false), status);
+    if (emitter->function->catcher)
+        PUTF("%s->caw_state = %u; %s%s", emitter->plan->co, state->id,
+             catcher_endings(emitter, state), driving(emitter, state, status));
+    else
+        PUTF("%s->caw_state = %u; %sreturn %s;", emitter->plan->co, state->id,
+             guarding(emitter, state, false), status);
     writer_line(emitter->out, state->begin);
     PUTF("caw_resume%u:%s", state->id, guarding(emitter, state, true));
 }
@@ -117,7 +128,10 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     emitter->out->indent += INDENT;
     print_save(emitter, state, "caw_status");
     const char *disarming = guarding(emitter, state, false);
-    if (!linkage_joins_chain(state->placement.linkage))
+    if (!linkage_joins_chain(state->placement.linkage) && emitter->function->catcher)
+        PUTF(" while ((caw_status = %s))) %s", embedded_call(emitter, state, "step"),
+             driving(emitter, state, "caw_status"));
+    else if (!linkage_joins_chain(state->placement.linkage))
         PUTF(" if ((caw_status = %s))) %s", embedded_call(emitter, state, "step"),
              *disarming ? FORMAT("{ %sreturn caw_status; }", disarming) : "return caw_status;");
     else if (!state->saved.count)
@@ -132,7 +146,11 @@ static void print_call(struct emitter *emitter, const struct node *node) {
 }
 
 void states_print_suspension(struct emitter *emitter, const struct node *node) {
-    (node->suspension->kind == SUSPEND_YIELD ? print_yield : print_call)(emitter, node);
+    const struct landing *landing = landing_of(emitter->function, node->suspension);
+    if (landing)
+        catcher_print_landing(emitter, landing, guarding(emitter, landing->state, true));
+    else
+        (node->suspension->kind == SUSPEND_YIELD ? print_yield : print_call)(emitter, node);
 }
 
 /* See CAW__VARIABLES. */
@@ -169,13 +187,16 @@ void states_print_dispatch(struct emitter *emitter) {
     each (guard, emitter->function->guards)
         if (guard->variable)
             g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
-    bool calls = false;
+    bool calls = emitter->function->catcher;
     each (state, machine->states)
         calls |= state->placement.linkage != LINK_NONE;
-    g_string_append_printf(text, "%s    (void)%s; (void)caw_cx;%s\n    switch (caw_state) {\n",
+    g_string_append_printf(text, "%s    (void)%s; (void)caw_cx;%s\n%s    switch (caw_state) {\n",
                            calls ? "    int caw_status;\n" : "", emitter->plan->co,
-                           returns_value(emitter->function->type) ? " (void)caw_result;" : "");
+                           returns_value(emitter->function->type) ? " (void)caw_result;" : "",
+                           catcher_prologue(emitter));
     each (state, machine->states) {
+        if (landing_of(emitter->function, state))
+            continue;
         if (state->id)
             g_string_append_printf(text, "    case %u: goto caw_resume%u;\n", state->id, state->id);
         else

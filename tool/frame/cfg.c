@@ -3,6 +3,7 @@
 #include "frame/frame.h"
 
 #include "ir/builtins.h"
+#include "ir/landings.h"
 #include "ir/scopes.h"
 
 struct builder {
@@ -62,6 +63,14 @@ static struct point *label_point(struct builder *builder, struct label *label) {
     return label->point;
 }
 
+/* For frame/buffers.c. */
+static void add_deed(struct builder *builder, const struct node *node) {
+    struct catcher *catcher = builder->function->catcher;
+    if (catcher)
+        list_add(builder->arena, catcher->deeds,
+                 arena_make(builder->arena, struct deed, step(builder), node));
+}
+
 static void add_expression(struct builder *builder, const struct node *node, bool is_certain);
 
 static void add_assignment(struct builder *builder, const struct node *node, bool is_certain) {
@@ -71,6 +80,8 @@ static void add_assignment(struct builder *builder, const struct node *node, boo
         add_expression(builder, target, is_certain);
     else if (is_certain)
         add_write(builder, target->symbol);
+    if (node->kind == N_ASSIGN && (is_certain || node->type->kind != TYPE_POINTER))
+        add_deed(builder, node);
 }
 
 static void add_use(struct builder *builder, const struct symbol *symbol, unsigned at) {
@@ -120,6 +131,8 @@ static void add_expression(struct builder *builder, const struct node *node, boo
             add_expression(builder, KID(node, i), is_certain && !(may_skip && i > 0));
         if (node->kind == N_CALL && (builtin_traits(node) & (GIVES_STACK | RETURNS_TWICE)))
             step(builder)->call = node;
+        if (node->kind == N_CALL || (node->kind == N_IMPLICIT && node->type->kind == TYPE_POINTER))
+            add_deed(builder, node);
         if (node->kind == N_LITERAL && node->symbol)
             accesses_of(node->symbol)->declared = step(builder);
     }
@@ -266,6 +279,7 @@ static void add_statement(struct builder *builder, const struct node *node) {
         break;
     case N_SUSPEND:
         add_operands(builder, node);
+        add_deed(builder, node);
         add_suspension(builder, node->suspension);
         break;
     case N_FORGET:

@@ -10,6 +10,9 @@ void cfg_build(struct unit *unit, struct function *function);
 /* Decides which variables live in the frame, and which are saved at each suspension. */
 void liveness_find(struct unit *unit, struct function *function);
 
+/* For a catcher: finds where the buffers of its setjmp calls may be gone. */
+void buffers_follow(struct unit *unit, const struct function *function);
+
 /* Gives the machine its fields, grouped so that those of disjoint scopes share storage. */
 void layout_plan(struct unit *unit, struct function *function);
 

@@ -81,4 +81,6 @@ void liveness_find(struct unit *unit, struct function *function) {
     each (symbol, function->symbols)
         if (symbol->kind == SYMBOL_VARIABLE && symbol->extent->scope && !symbol->is_constexpr)
             place(unit->arena, function, symbol);
+    if (function->catcher)
+        buffers_follow(unit, function);
 }

@@ -82,6 +82,8 @@ static const char *purpose_of(const struct symbol *symbol) {
         return "needed after a suspension, and not a plain scalar, so it lives here";
     case RESIDES_HIDDEN:
         return "needed after a suspension at which its name is out of sight, so it lives here";
+    case RESIDES_JUMPED_TO:
+        return "needed after a suspension or a longjmp, which saves nothing, so it lives here";
     case RESIDES_OFTEN:
         return "needed after too many suspensions to copy at each, so it lives here";
     default:

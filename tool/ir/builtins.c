@@ -5,7 +5,7 @@
 /* Each may have underscores in front. One that C libraries have too may lack "builtin_". */
 static const struct {
     const char *name;
-    enum builtin_trait trait;
+    unsigned traits;
     bool is_in_libraries;
 } BUILTINS[] = {
     {"constant_p", INSPECTS_OPERAND, false},
@@ -20,9 +20,11 @@ static const struct {
     {"alloca_with_align_and_max", GIVES_STACK, false},
     {"alloca_with_align_uninitialized", GIVES_STACK, false},
     {"stack_save", GIVES_STACK, false},
-    {"setjmp", RETURNS_TWICE, true},
+    {"setjmp", RETURNS_TWICE | FILLS_JUMP_BUFFER, true},
     {"setjmpex", RETURNS_TWICE, true},
-    {"sigsetjmp", RETURNS_TWICE, true},
+    {"sigsetjmp", RETURNS_TWICE | FILLS_JUMP_BUFFER, true},
+    {"longjmp", JUMPS, true},
+    {"siglongjmp", JUMPS, true},
     {"sigsetjmp_cancel", RETURNS_TWICE, true},
     {"getcontext", RETURNS_TWICE, true},
     {"savectx", RETURNS_TWICE, true},
@@ -47,9 +49,11 @@ unsigned builtin_traits(const struct node *call) {
     bool is_builtin = g_str_has_prefix(function->name, "__builtin_");
     if (is_builtin)
         name += strlen("builtin_");
+    /* The C library does not see a __builtin_longjmp, and so neither does the runtime. */
+    unsigned unsupported = is_builtin ? FILLS_JUMP_BUFFER : 0;
     for (size_t i = 0; i < G_N_ELEMENTS(BUILTINS); i++)
         if ((is_builtin || BUILTINS[i].is_in_libraries) && g_str_equal(name, BUILTINS[i].name))
-            return BUILTINS[i].trait;
+            return BUILTINS[i].traits & ~unsupported;
     /* The child of a vfork is gone by the time that its parent goes on. */
     return function->returns_twice && !g_str_equal(name, "vfork") ? RETURNS_TWICE : 0;
 }

@@ -13,7 +13,9 @@ enum builtin_trait {
     NEEDS_OWN_CALLER = 8, /* it works on the arguments or the return of its function */
     STARTS_LIST = 16,     /* the three that work on the va_list which is their first operand */
     COPIES_LIST = 32,
-    ENDS_LIST = 64
+    ENDS_LIST = 64,
+    FILLS_JUMP_BUFFER = 128, /* a setjmp, which a resume can call again */
+    JUMPS = 256
 };
 
 /* Of an N_CALL; 0 for an ordinary one. */

@@ -1,7 +1,14 @@
 #include "ir/rewrites.h"
 
+#include "ir/landings.h"
 #include "ir/operands.h"
 #include "ir/pragma.h"
+
+static bool is_in_catcher(const struct scope *scope) {
+    while (scope && scope->parent)
+        scope = scope->parent;
+    return scope && scope->catches;
+}
 
 enum residence rewrites_residence(const struct symbol *variable) {
     const struct type *type = variable->type;
@@ -9,6 +16,9 @@ enum residence rewrites_residence(const struct symbol *variable) {
         return RESIDES_ESCAPING;
     if (variable->extent->is_shadowed)
         return RESIDES_HIDDEN;
+    /* A longjmp may come at any time, with no chance to save anything. */
+    if (is_in_catcher(variable->extent->scope))
+        return RESIDES_JUMPED_TO;
     /* `noreturn` cannot be spelled everywhere, and restoring the value would need it. */
     bool is_noreturn =
         type->kind == TYPE_POINTER && type->target->is_noreturn && !variable->is_temporary;
@@ -89,6 +99,14 @@ static void mark_spills(struct arena *arena, const struct node *expression) {
     }
 }
 
+/* The pointers in the operand of a setjmp are written a second time. */
+static void mark_whole(struct node *node) {
+    node->is_rewritten = true;
+    each_kid (kid, node)
+        if (!node_is_unevaluated(kid) && !node_is(kid, IS_STATEMENT))
+            mark_whole(kid);
+}
+
 static bool head_hoists(const struct node *loop) {
     if (loop->kind == N_FOR)
         return KID(loop, 1)->hoists || KID(loop, 2)->hoists;
@@ -111,6 +129,8 @@ static void mark(struct arena *arena, const struct function *function, struct no
         mark_spills(arena, node);
     is_moving |= node->hoists && is_expression;
     node->loses_scope = is_moving && declares_name(node);
+    if (node_is_landing(node))
+        mark_whole(node);
     node->is_rewritten |= changes(function, node);
     each_kid (kid, node) {
         mark(arena, function, kid,

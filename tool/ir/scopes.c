@@ -1,5 +1,6 @@
 #include "ir/scopes.h"
 
+#include "ir/landings.h"
 #include "ir/pragma.h"
 
 #include <limits.h>
@@ -148,9 +149,9 @@ static void visit_foreach(struct walk *walk, struct node *node) {
     leave(walk, entry, node);
 }
 
-static bool is_suspension(const struct node *node) {
-    return node->kind == N_AWAIT || node->kind == N_YIELD || node->kind == N_YIELD_FROM ||
-           (node->kind == N_FOREACH && node->is_awaited);
+bool scopes_is_suspension(const struct node *node) {
+    return node_is_landing(node) || node->kind == N_AWAIT || node->kind == N_YIELD ||
+           node->kind == N_YIELD_FROM || (node->kind == N_FOREACH && node->is_awaited);
 }
 
 static void gather_flags(struct walk *walk, struct node *node) {
@@ -164,10 +165,10 @@ static void gather_flags(struct walk *walk, struct node *node) {
     }
     if (walk->unevaluated)
         return;
-    node->suspends |= is_suspension(node);
+    node->suspends |= scopes_is_suspension(node);
     node->hoists |= node->suspends || node->kind == N_CATCH;
     /* What comes out of a statement is rearranged, so all of its objects count as made before. */
-    if (is_suspension(node) || node->kind == N_CATCH ||
+    if (scopes_is_suspension(node) || node->kind == N_CATCH ||
         (node->hoists && node_is(node, HAS_TEMPORARIES)))
         suspend_until(walk->scope, node->end);
 }
@@ -222,6 +223,8 @@ void scopes_find(struct unit *unit, struct function *function) {
     walk.visible = g_hash_table_new(g_str_hash, g_str_equal);
     struct entry entry = enter(&walk, true);
     function->scope = walk.scope;
+    landings_find(unit->arena, function);
+    function->scope->catches = function->catcher != NULL;
     each (parameter, function->parameters)
         declare(&walk, parameter);
     visit(&walk, function->body);

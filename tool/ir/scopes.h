@@ -7,6 +7,9 @@
 /* Sets every node's scope, pending cleanup and subtree flags, and every symbol's scope. */
 void scopes_find(struct unit *unit, struct function *function);
 
+/* Whether the node itself is a state of the machine. */
+bool scopes_is_suspension(const struct node *node);
+
 /* For a variable that lowering makes. */
 void scopes_add(struct scope *scope, const struct symbol *temporary);
 

@@ -48,6 +48,7 @@ enum residence {
     RESIDES_ESCAPING,  /* its address is taken, and its scope holds a suspension */
     RESIDES_AGGREGATE, /* live across a suspension, and not a plain scalar */
     RESIDES_HIDDEN,    /* live across a suspension where its name means something else */
+    RESIDES_JUMPED_TO, /* live across a suspension or a setjmp, in a coroutine that has both */
     RESIDES_OFTEN      /* live across too many suspensions to copy at each */
 };
 

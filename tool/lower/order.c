@@ -2,6 +2,9 @@
  * with a temporary where each one stood. */
 #include "lower/lowering.h"
 
+#include "ir/landings.h"
+#include "lower/setjmp.h"
+
 static void become(struct lowering *lowering, struct node *node, struct symbol *value) {
     build_replace(node, value ? build_value(lowering, node, value)
                               : build_text(lowering, node, "((void)0)", NULL));
@@ -263,6 +266,8 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         break;
     default:
         order_operands(lowering, expression, out);
+        if (node_is_landing(expression))
+            become(lowering, expression, setjmp_lower(lowering, expression, out));
     }
 }
 

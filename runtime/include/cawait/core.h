@@ -20,6 +20,7 @@ extern "C" {
 #include "core/call.h"
 #include "core/executor.h"
 #include "core/generator.h"
+#include "core/jumps.h"
 
 #ifdef __cplusplus
 }

@@ -90,7 +90,8 @@ enum {
     CAW__AWAITING = 4, /* an async generator is between yields, or this runs inside another chain */
     CAW__LISTED = 8,   /* `host` is the next of a caw_new_list */
     CAW__CALLEE = 16,  /* made by f_co_call: it leaves the chain and frees itself when it ends */
-    CAW__CLOSED = 32   /* a generator's; it outlasts a release until the memory is used again */
+    CAW__CLOSED = 32,  /* a generator's; it outlasts a release until the memory is used again */
+    CAW__HELD = 128    /* a generator whose `host` is the note that a longjmp finds it by */
 };
 
 struct caw_coro {

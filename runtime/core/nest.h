@@ -1,0 +1,103 @@
+/* What a longjmp leaves behind, and how it is found.
+ *
+ * Frames are found along the chains that were running. Other memory is noted as a holding, but only
+ * while a catcher or an inline run is on the native stack. All of it is condemned first and freed
+ * later, since a landing has to look for open scopes in it. */
+#ifndef CAWAIT_CORE_NEST_H
+#define CAWAIT_CORE_NEST_H
+
+#include "host.h"
+
+/* glibc's longjmp calls back for each nest that it leaves, while the stack is still whole. With
+ * another library, a catcher clears up what it can see from where it lands. */
+#if __STDC_HOSTED__ && defined(__GLIBC__)
+#define CAW__SEES_JUMPS 1
+#else
+#define CAW__SEES_JUMPS 0
+#endif
+
+struct caw__holding {
+    struct caw__holding *older, **place; /* `place` points at it, or is NULL outside any list */
+    const void *owner;                   /* an address in a frame, or NULL for a plain function */
+    size_t number;
+    caw_coro *gen; /* NULL for plain memory */
+    void (*release)(struct caw__holding *);
+    void (*detach)(struct caw__holding *); /* from its owner, which may live on; or NULL */
+};
+
+extern CAW__PER_THREAD struct caw__nest *caw__innermost_nest;
+
+static inline struct caw__holdings *caw__holdings(void) {
+    return caw__innermost_nest ? caw__innermost_nest->holdings : NULL;
+}
+
+/* chain.c */
+/* Takes the innermost frame, which has finished, off the chain. */
+void caw__pop(caw_context *context);
+
+/* poll.c */
+/* Ends the innermost poll, which a longjmp is leaving. */
+void caw__abandon_poll(void);
+/* Leaves the shields of the innermost poll but for that many. */
+void caw__drop_shields(uint16_t kept);
+
+/* holdings.c */
+void caw__hold(struct caw__holding *holding, const void *owner,
+               void (*release)(struct caw__holding *));
+
+static inline void caw__unhold(struct caw__holding *holding) {
+    if (!holding->place)
+        return;
+    *holding->place = holding->older;
+    if (holding->older)
+        holding->older->place = holding->place;
+    holding->place = NULL;
+}
+
+/* Undoes caw__hold_generator, if that has made a note. */
+static inline void caw__drop_note(caw_coro *gen) {
+    struct caw__holding *note = gen->host;
+    if (CAW__LIKELY(!(gen->flags & CAW__HELD)))
+        return;
+    gen->flags &= (uint16_t)~CAW__HELD;
+    gen->host = NULL;
+    caw__unhold(note);
+    note->release(note);
+}
+
+/* nest.c */
+/* The nest inherits the holdings of the one around it, and takes `own` if there are none. */
+void caw__nest_enter(struct caw__nest *nest, struct caw__holdings *own, void (*abandon)(void *),
+                     void *data);
+void caw__nest_leave(struct caw__nest *nest);
+/* Calls `run`, and `abandon` if a longjmp leaves that. */
+void caw__run_in_nest(void (*run)(void *), void (*abandon)(void *), void *data,
+                      struct caw__holdings *own);
+int caw__drive_in_nest(caw_coro *root, caw_context *context);
+
+/* caw__drive, for a chain that runs inside another or under plain code. */
+static inline int caw__drive_nested(caw_coro *root, caw_context *context) {
+    if (CAW__SEES_JUMPS && CAW__UNLIKELY(caw__holdings()))
+        return caw__drive_in_nest(root, context);
+    return caw__drive(root, context);
+}
+
+/* abandon.c */
+/* Condemns the frames from `leaf` up to but without `end`, and what they hold. */
+void caw__condemn_chain(caw_coro *leaf, const caw_coro *end);
+/* The same for a whole chain. Its root counts as finished, and is its owner's to free. */
+void caw__condemn_below(caw_coro *root, caw_coro *leaf);
+/* Condemns the holdings after the first `kept` whose owner lies in the frame. A NULL frame stands
+ * for the plain functions. */
+void caw__condemn_holdings(const void *frame, size_t size, size_t kept);
+/* The condemned frame that holds this address, or NULL. */
+const caw_coro *caw__condemned_frame_at(const void *address);
+void caw__free_condemned(void);
+/* Lets go of what has outlived the list. */
+void caw__end_holdings(struct caw__holdings *holdings);
+
+static inline bool caw__lies_in(const void *address, const void *object, size_t size) {
+    return (uintptr_t)address - (uintptr_t)object < size;
+}
+
+#endif

@@ -1,0 +1,52 @@
+#include "ir/landings.h"
+
+#include "ir/builtins.h"
+#include "ir/scopes.h"
+
+#include <limits.h>
+
+bool node_is_landing(const struct node *node) {
+    return node->kind == N_CALL && node->is_awaited;
+}
+
+/* Where the last suspension ends, or 0. One in a `defer` comes after everything. */
+static unsigned last_suspension(const struct node *node) {
+    if (node_is_unevaluated(node))
+        return 0;
+    unsigned last = scopes_is_suspension(node) && !node_is_landing(node) ? node->end : 0;
+    each_kid (kid, node) {
+        unsigned inner = last_suspension(kid);
+        last = MAX(last, inner);
+    }
+    return last && node->kind == N_DEFER ? UINT_MAX : last;
+}
+
+/* `earliest` is the first offset that can be reached again from the node. */
+static unsigned mark_sites(struct node *node, unsigned earliest, unsigned last) {
+    if (node_is_unevaluated(node) || (node->kind == N_DEFER && !last_suspension(node)))
+        return 0;
+    if (node_is_loop(node))
+        earliest = MIN(earliest, node->begin);
+    node->is_awaited |= node->kind == N_CALL && builtin_traits(node) & FILLS_JUMP_BUFFER &&
+                        node->kids.count > 1 && last > MIN(earliest, node->begin);
+    unsigned count = node_is_landing(node);
+    each_kid (kid, node)
+        count += mark_sites(kid, earliest, last);
+    return count;
+}
+
+void landings_find(struct arena *arena, struct function *function) {
+    if (!function->flavor)
+        return;
+    unsigned count = mark_sites(function->body, function->labels.count ? 0 : UINT_MAX,
+                                last_suspension(function->body));
+    function->catcher = count ? arena_make(arena, struct catcher, .site_count = count) : NULL;
+}
+
+const struct landing *landing_of(const struct function *function, const struct suspension *state) {
+    if (function->catcher)
+        each (landing, function->catcher->landings)
+            if (landing->state == state)
+                return landing;
+    return NULL;
+}
