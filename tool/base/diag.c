@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+#include "base/seams.h"
+
 #include <stdio.h>
 
 enum { MOST_PRINTED = 200, WIDEST_EXCERPT = 160 };
@@ -72,7 +74,7 @@ struct diagnostic *diag_warning(struct diagnostics *all, enum warning warning,
                                 const struct source *source, unsigned offset, const char *format,
                                 ...) {
     enum severity severity = severity_at(all, warning, offset);
-    if (severity == SEVERITY_IGNORED)
+    if (severity == SEVERITY_IGNORED || seams_before(source, offset)->is_system)
         return NULL;
     FORMAT_MESSAGE(format);
     return report(all, source, offset, severity == SEVERITY_ERROR,

@@ -1,5 +1,6 @@
 #include "base/source.h"
 
+#include "base/seams.h"
 #include "base/token.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ struct source *source_from_text(struct arena *arena, const char *path, const cha
                                        .size = (unsigned)strlen(text));
     index_lines(arena, source);
     token_scan(arena, source);
+    seams_find(arena, source);
     return source;
 }
 
@@ -40,11 +42,18 @@ static const char *read_bytes(const char *path, GString *bytes) {
     return problem;
 }
 
+static _Atomic size_t bytes_loaded;
+
+size_t source_bytes_loaded(void) {
+    return bytes_loaded;
+}
+
 struct source *source_load(struct arena *arena, const char *path, const char **problem) {
     g_autoptr(GString) bytes = g_string_new(NULL);
     *problem = read_bytes(path, bytes);
     if (*problem)
         return NULL;
+    bytes_loaded += bytes->len;
     char *text = arena_alloc(arena, bytes->len + 2), *to = text;
     const char *from = bytes->str + (g_str_has_prefix(bytes->str, "\xef\xbb\xbf") ? 3 : 0);
     for (; *from; from++)

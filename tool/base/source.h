@@ -55,6 +55,7 @@ struct source {
     unsigned token_count;
     LIST(struct directive) directives;
     LIST(struct line_mark) marks;
+    LIST(const struct seam) seams;
     const struct source *parent; /* what this is an edited copy of */
     edit_list edits;
 };
@@ -66,6 +67,8 @@ struct position {
 
 /* NULL, with the reason in `*problem`, if the file cannot be read as C text. */
 struct source *source_load(struct arena *arena, const char *path, const char **problem);
+/* By all calls of source_load so far. Any thread may ask. */
+size_t source_bytes_loaded(void);
 struct source *source_from_text(struct arena *arena, const char *path, const char *text);
 /* The edits must not overlap. Those at one place keep their order. */
 struct source *source_edit(struct arena *arena, const struct source *source, edit_list edits);

@@ -1,5 +1,6 @@
 #include "emit/writer.h"
 
+#include "base/seams.h"
 #include "base/token.h"
 
 enum { DEEPEST_INDENT = 120 };
@@ -138,6 +139,12 @@ void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
     while (begin < end) {
         const char *newline = memchr(text + begin, '\n', end - begin);
         unsigned stop = newline ? (unsigned)(newline - text) + 1 : end;
+        const struct seam *seam = seams_at(source, begin + (unsigned)strspn(text + begin, " \t"));
+        if (seam && seam->end <= end) {
+            writer_seam(writer, seam);
+            begin = seam->end;
+            continue;
+        }
         const struct token *token = token_at(source, begin);
         if (token->begin < stop) {
             append(writer, text + begin, token->begin - begin);

@@ -32,6 +32,8 @@ void writer_close_brace(struct writer *writer);
 void writer_keep_line(struct writer *writer, unsigned offset);
 /* Copies source text, keeping each token on the line that it had. */
 void writer_copy(struct writer *writer, unsigned begin, unsigned end);
+/* seams.c: what stands for a seam of the source. */
+void writer_seam(struct writer *writer, const struct seam *seam);
 /* Generated lines that all count as the one at `offset`. */
 void writer_generated(struct writer *writer, unsigned offset, const char *lines);
 

@@ -106,7 +106,9 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     g_autofree char *text = g_strdup(marked);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, clang, "-E", "-P", "-w", "-iquote", directory, NULL);
-    g_strv_builder_addv(builder, (const char **)flags);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    parse_add_flags(kept, flags, marked);
+    g_strv_builder_addv(builder, (const char **)kept->pdata);
     if (unit->pose) {
         each (flag, unit->pose->flags)
             g_strv_builder_add(builder, flag);

@@ -1,8 +1,8 @@
 /* An #include inside something that is rewritten is replaced by its text, since only the main file
- * can be edited. What that would change is mended or refused. */
-#include "front/reader.h"
+ * can be edited. What that would change is mended (splice.c) or refused. */
+#include "front/splice.h"
 
-#include "base/token.h"
+#include "base/seams.h"
 
 static unsigned times_included(struct reader *reader, const char *path) {
     CXFile file = clang_getFile(reader->parse.unit, path);
@@ -15,39 +15,14 @@ static unsigned times_included(struct reader *reader, const char *path) {
     return count;
 }
 
-/* What in the text depends on its being a file of its own, or NULL. */
-static const char *need_of_own_file(struct reader *reader, const struct source *text) {
-    static const char *const needs[] = {"__INCLUDE_LEVEL__", "include_next"};
-    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++)
-        if (strstr(text->text, needs[i]))
-            return needs[i];
-    bool is_once = false;
-    each (directive, text->directives)
-        is_once |= directive->kind == DIRECTIVE_OTHER && g_str_equal(directive->operand, "once");
-    each_token (token, text, 0, text->size)
-        is_once |= token_is(text, token, "\"once\"");
-    return is_once && times_included(reader, text->path) > 1 ? "#pragma once" : NULL;
-}
-
-/* A quoted name is looked for beside the file that holds it. */
-static const struct source *keep_neighbours(struct arena *arena, const struct source *text,
-                                            const char *operand) {
-    const char *slash = strrchr(operand, '/');
-    g_autofree char *directory = g_path_get_dirname(text->path);
+static const char *moved_text(struct reader *reader, const struct source *file, unsigned level) {
     edit_list edits = {0};
-    each (directive, text->directives) {
-        if (!slash || directive->kind != DIRECTIVE_INCLUDE || *directive->operand != '"')
-            continue;
-        const char *name = directive->operand + 1;
-        const char *path = arena_format(arena, "%s/%.*s", directory, (int)strlen(name) - 1, name);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            list_add(arena, edits,
-                     arena_make(arena, struct edit, directive->begin, directive->end,
-                                arena_format(arena, "#include \"%.*s%s\n", (int)(slash - operand),
-                                             operand + 1, name),
-                                0, 0));
+    each (directive, file->directives) {
+        const char *text = splice_directive(reader, file, directive, level);
+        if (text)
+            list_add(reader->arena, edits, splice_replace(reader->arena, file, directive, text));
     }
-    return source_edit(arena, text, edits);
+    return splice_text(reader->arena, file, edits);
 }
 
 static void add_include_edit(struct reader *reader, edit_list *edits,
@@ -55,28 +30,23 @@ static void add_include_edit(struct reader *reader, edit_list *edits,
     const struct source *source = reader->unit->source;
     const struct directive *directive =
         source->directives.at[list_search(source->directives, end, inclusion->at + 1)];
-    const char *problem = NULL;
-    const struct source *included = source_load(reader->arena, inclusion->path, &problem);
-    if (!included) {
-        unit_error(reader->unit, inclusion->at, "cannot read '%s': %s", inclusion->path, problem);
+    const struct source *included = splice_load(reader, inclusion->path, source, inclusion->at);
+    if (!included)
         return;
-    }
-    const char *need = need_of_own_file(reader, included);
-    if (need) {
+    if (splice_is_once(included) && times_included(reader, inclusion->path) > 1) {
         diag_fix(unit_error(reader->unit, inclusion->at,
                             "this file has to be copied into the function, which would change what "
-                            "its '%s' does",
-                            need),
+                            "its '#pragma once' does"),
                  "include it outside the function, or do without that");
         return;
     }
-    included = keep_neighbours(reader->arena, included, inclusion->operand);
-    struct position after = source_position(source, directive->end);
-    GString *text = g_string_new("#line 1 ");
-    source_quote(text, inclusion->path);
-    g_string_append_printf(text, "\n%s#line %u ", included->text, after.line);
-    source_quote(text, after.file);
-    g_string_append_c(text, '\n');
+    const struct seam *around = seams_before(source, inclusion->at);
+    GString *text = g_string_new(NULL);
+    seams_append(text, SEAM_ENTER, source_position(included, 0), around->is_system,
+                 inclusion->operand);
+    g_string_append(text, moved_text(reader, included, around->depth + 1));
+    seams_append(text, SEAM_LEAVE, source_position(source, directive->end), around->is_system,
+                 NULL);
     list_add(reader->arena, *edits,
              arena_make(reader->arena, struct edit, directive->begin, directive->end,
                         arena_take(reader->arena, text), 0, 0));

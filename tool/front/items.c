@@ -24,7 +24,7 @@ static void note_size(struct function *function, CXCursor record) {
 }
 
 /* Awaitables written by hand, and frames from generated headers, are known by their names. */
-static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bool in_main_file) {
+static void note_name(struct reader *reader, CXCursor cursor, unsigned order) {
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(cursor));
     size_t length = strlen(name);
     g_hash_table_add(reader->unit->global_names, (char *)name);
@@ -33,7 +33,7 @@ static void note_name(struct reader *reader, CXCursor cursor, unsigned order, bo
         if (!function->wait_order)
             function->wait_order = order;
     } else if (cursor.kind == CXCursor_StructDecl && g_str_has_suffix(name, "_co") &&
-               !in_main_file && clang_isCursorDefinition(cursor)) {
+               place_is_in_header(reader, cursor) && clang_isCursorDefinition(cursor)) {
         struct function *function = function_named(reader, name, length - strlen("_co"));
         function->header_order = order;
         note_size(function, cursor);
@@ -118,7 +118,7 @@ void items_read_signatures(struct reader *reader) {
         if (!clang_isDeclaration(cursor.kind))
             continue;
         bool in_main_file = cursor_is_in(cursor, reader->parse.main_file);
-        note_name(reader, cursor, i + 1, in_main_file);
+        note_name(reader, cursor, i + 1);
         struct item *item = in_main_file ? add_item(reader, cursor, i + 1) : NULL;
         if (cursor.kind != CXCursor_FunctionDecl || (!item && !may_be_coroutine(reader, cursor)))
             continue;

@@ -1,6 +1,7 @@
 /* What the preprocessor recorded: definitions, invocations, includes and skipped text. */
 #include "front/reader.h"
 
+#include "base/seams.h"
 #include "base/token.h"
 
 #include <limits.h>
@@ -357,8 +358,12 @@ static void add_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXC
 
 const char *macros_header_of(const struct reader *reader, CXCursor declaration) {
     CXFile file = NULL;
-    clang_getExpansionLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, NULL);
-    return g_hash_table_lookup(reader->headers, file);
+    unsigned at = 0;
+    clang_getExpansionLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, &at);
+    if (!clang_File_isEqual(file, reader->parse.main_file))
+        return g_hash_table_lookup(reader->headers, file);
+    const char *operand = seams_before(reader->unit->source, at)->operand;
+    return operand && *operand && !g_str_has_suffix(operand, ".c\"") ? operand : NULL;
 }
 
 void macros_read(struct reader *reader) {

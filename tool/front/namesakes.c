@@ -7,13 +7,15 @@
  * headers change, an exception that no longer fits leaves a stray name, which does not compile. */
 #include "front/reader.h"
 
+#include "base/seams.h"
 #include "base/token.h"
 
 #include <limits.h>
 
 const char *const SHORT_WORDS[] = {"async",      "generator",  "await",   "defer",         "yield",
                                    "yield_recv", "yield_from", "foreach", "await_foreach", NULL};
-enum { ASYNC, GENERATOR, AWAIT, DEFER, WORD_COUNT = G_N_ELEMENTS(SHORT_WORDS) - 1 };
+enum { ASYNC, GENERATOR, AWAIT, DEFER, YIELD, YIELD_RECV, YIELD_FROM, FOREACH };
+enum { WORD_COUNT = G_N_ELEMENTS(SHORT_WORDS) - 1 };
 
 /* A macro invocation in a header that comes to a word. */
 struct use {
@@ -24,6 +26,7 @@ struct use {
 struct header {
     CXFile file;
     unsigned names; /* a bit for each word that it uses as a name */
+    unsigned words; /* and for each that it surely uses as the word */
     LIST(struct use) uses;
 };
 
@@ -88,6 +91,18 @@ static bool marks_declaration(const struct source *source, const struct token *t
             token_is(source, last + 1, "generator"));
 }
 
+/* `await f()`, `defer {` and `foreach (T x, g()) {` */
+static bool marks_statement(const struct source *source, const struct token *token, unsigned word) {
+    if (word < AWAIT || namesakes_is_in_place_of_name(source, token))
+        return false;
+    if (word <= DEFER)
+        return token[1].sign == '{' || (token[1].kind == TOKEN_NAME &&
+                                        !g_str_has_prefix(source->text + token[1].begin, "__"));
+    return word >= FOREACH && token[1].sign == '(' && token[2].kind == TOKEN_NAME &&
+           (token[3].kind == TOKEN_NAME || token[3].sign == '*') && token > source->tokens &&
+           has_sign(token - 1, "{};):");
+}
+
 static bool is_name(struct reader *reader, const struct source *source, const struct token *token,
                     unsigned word) {
     const struct token *next = token + 1;
@@ -115,7 +130,7 @@ static void weigh_tokens(struct reader *reader, const struct source *source, uns
         for (unsigned word = 0; token->kind == TOKEN_NAME && word < WORD_COUNT; word++) {
             if (!token_is(source, token, SHORT_WORDS[word]))
                 continue;
-            if (marks_declaration(source, token, word))
+            if (marks_declaration(source, token, word) || marks_statement(source, token, word))
                 evidence->marks |= 1u << word;
             else if (is_name(reader, source, token, word))
                 evidence->names |= 1u << word;
@@ -138,21 +153,24 @@ static void weigh_definition(struct reader *reader, const struct source *source,
 }
 
 /* Skipped text counts, since the final compiler may read it. */
-static unsigned names_in(struct reader *reader, CXFile file) {
+static struct evidence weigh_file(struct reader *reader, CXFile file) {
     size_t size = 0;
     const char *text = clang_getFileContents(reader->parse.unit, file, &size);
     bool has_words = false;
     for (const char *const *word = SHORT_WORDS; text && *word && !has_words; word++)
         has_words = memmem(text, size, *word, strlen(*word)) != NULL;
-    if (!has_words)
-        return 0;
-    const struct source *source = parse_file_source(&reader->parse, reader->arena, NULL, file);
     struct evidence evidence = {0};
+    if (!has_words)
+        return evidence;
+    const struct source *source = parse_file_source(&reader->parse, reader->arena, NULL, file);
     weigh_tokens(reader, source, 0, &evidence);
     each (directive, source->directives)
         if (directive->kind == DIRECTIVE_DEFINE)
             weigh_definition(reader, source, directive, &evidence);
-    return evidence.names & ~evidence.marks;
+    evidence.names &= ~evidence.marks;
+    if (evidence.marks >> GENERATOR & 1)
+        evidence.marks |= 1u << YIELD | 1u << YIELD_RECV | 1u << YIELD_FROM;
+    return evidence;
 }
 
 /* NULL for one inside a declaration, whose text counts as the main file's. */
@@ -169,11 +187,13 @@ static const struct directive *original_include(const struct reader *reader, uns
 static void add_visit(struct search *search, CXFile file, unsigned level, CXSourceLocation cause) {
     struct reader *reader = search->reader;
     const struct directive *include = original_include(reader, place_offset(reader, cause));
-    if (!include)
+    if (!include || clang_File_isEqual(file, reader->parse.main_file))
         return;
     struct header *header = g_hash_table_lookup(search->headers, file);
     if (!header) {
-        header = arena_make(reader->arena, struct header, file, names_in(reader, file), {0});
+        struct evidence evidence = weigh_file(reader, file);
+        header =
+            arena_make(reader->arena, struct header, file, evidence.names, evidence.marks, {0});
         g_hash_table_insert(search->headers, file, header);
         search->names |= header->names;
     }
@@ -210,12 +230,13 @@ static void add_uses(struct search *search, struct header *header, CXCursor invo
         macros_find(reader, parse_text(reader->arena, clang_getCursorSpelling(invocation)));
     const struct header *definer = header_of(search, clang_getCursorReferenced(invocation));
     unsigned names = header->names | (definer ? definer->names : 0);
+    unsigned words = header->words | (definer ? definer->words : 0);
     for (unsigned word = 0; macro && word < WORD_COUNT; word++) {
         if (!(search->names >> word & 1) || !macro_reaches(reader, macro, SHORT_WORDS[word]))
             continue;
-        /* Only the marks on declarations can be used as words in a header. */
-        struct use *use = arena_make(reader->arena, struct use, .word = word,
-                                     .is_name = word > GENERATOR || (names >> word & 1));
+        /* A call such as `yield(1)` may be of another header's function. */
+        bool is_name = (names >> word & 1) || (word > GENERATOR && !(words >> word & 1));
+        struct use *use = arena_make(reader->arena, struct use, .word = word, .is_name = is_name);
         CXSourceRange extent = clang_getCursorExtent(invocation);
         clang_getPresumedLocation(clang_getRangeStart(extent), NULL, &use->first_line, NULL);
         clang_getPresumedLocation(clang_getRangeEnd(extent), NULL, &use->last_line, NULL);
@@ -256,10 +277,10 @@ static void add_flag(GPtrArray *flags, const char *flag) {
 
 /* False if the word and the name cannot be told apart. */
 static bool add_exception(const struct search *search, const struct visit *visit,
-                          const struct use *use, GPtrArray *flags) {
+                          const struct use *use, unsigned depth, GPtrArray *flags) {
     struct arena *arena = search->reader->arena;
     const char *level =
-        arena_format(arena, "CAW__WORD_%s_%u", SHORT_WORDS[use->word], visit->level);
+        arena_format(arena, "CAW__WORD_%s_%u", SHORT_WORDS[use->word], depth + visit->level);
     enum rivalry rivalry = find_rival(search, visit, use);
     if (rivalry == NO_RIVAL)
         add_flag(flags, level);
@@ -269,7 +290,7 @@ static bool add_exception(const struct search *search, const struct visit *visit
 }
 
 /* The macros to define around an #include. With none, each name is reported as a misuse. */
-static void find_flags(const struct search *search, const struct directive *include,
+static void find_flags(const struct search *search, const struct directive *include, unsigned depth,
                        GPtrArray *flags) {
     struct reader *reader = search->reader;
     unsigned names = 0;
@@ -281,7 +302,7 @@ static void find_flags(const struct search *search, const struct directive *incl
     each (visit, search->visits)
         each (use, visit->header->uses)
             if (visit->include == include && !use->is_name && (names >> use->word & 1) &&
-                !add_exception(search, visit, use, flags)) {
+                !add_exception(search, visit, use, depth, flags)) {
                 g_ptr_array_set_size(flags, 0);
                 return;
             }
@@ -299,20 +320,36 @@ static void add_edit(struct reader *reader, edit_list *edits, unsigned at, GStri
              arena_make(reader->arena, struct edit, at, at, arena_take(reader->arena, text), 0, 0));
 }
 
-static void surround(const struct search *search, const struct directive *include,
-                     edit_list *edits) {
+static bool append_flags(const struct search *search, const struct directive *include,
+                         unsigned depth, GString *before, GString *after) {
     g_autoptr(GPtrArray) flags = g_ptr_array_new();
-    find_flags(search, include, flags);
-    if (!flags->len)
-        return;
-    GString *before = g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n");
-    GString *after = g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__ALWAYS_WORD\n");
+    find_flags(search, include, depth, flags);
     for (unsigned i = 0; i < flags->len; i++) {
         g_string_append_printf(before, "#define %s ~, 1\n", (char *)flags->pdata[i]);
         g_string_append_printf(after, "#undef %s\n", (char *)flags->pdata[i]);
     }
-    add_edit(search->reader, edits, include->begin, before);
-    add_edit(search->reader, edits, include->end, after);
+    return flags->len;
+}
+
+static void surround(const struct search *search, const struct directive *include,
+                     edit_list *edits) {
+    g_autoptr(GString) before =
+        g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n");
+    g_autoptr(GString) after =
+        g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__ALWAYS_WORD\n");
+    /* Of the compilers, only clang counts a spliced header as a level: see emit/seams.c. */
+    const struct source *original = source_original(search->reader->unit->source, &(unsigned){0});
+    unsigned depth = seams_before(original, include->begin)->depth;
+    if (depth) {
+        g_string_append(before, "#if __INCLUDE_LEVEL__\n");
+        append_flags(search, include, depth, before, after);
+        g_string_append(before, "#else\n");
+    }
+    if (!append_flags(search, include, 0, before, after))
+        return;
+    g_string_append(before, depth ? "#endif\n" : "");
+    add_edit(search->reader, edits, include->begin, g_steal_pointer(&before));
+    add_edit(search->reader, edits, include->end, g_steal_pointer(&after));
 }
 
 edit_list namesakes_edits(struct reader *reader) {

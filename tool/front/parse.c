@@ -1,6 +1,16 @@
 #include "front/parse.h"
 
+#include "base/seams.h"
 #include "front/pose.h"
+
+void parse_add_flags(GPtrArray *arguments, const char *const *flags, const char *text) {
+    bool holds_forced = strstr(text, SEAMS_HOLDS_FORCED);
+    for (; *flags; flags++)
+        if (holds_forced && g_str_equal(*flags, "-Xclang") && !g_strcmp0(flags[1], "-include"))
+            flags += 3; /* -Xclang -include -Xclang FILE */
+        else
+            g_ptr_array_add(arguments, (char *)*flags);
+}
 
 bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
                   const struct pose *pose) {
@@ -12,8 +22,7 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
                                        "-ferror-limit=50",
                                        "-fno-spell-checking"};
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    for (; *flags; flags++)
-        g_ptr_array_add(arguments, (char *)*flags);
+    parse_add_flags(arguments, flags, source->text);
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
         g_ptr_array_add(arguments, (char *)ours[i]);
     g_autofree char *text = g_strdup(source->text);
@@ -28,7 +37,7 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
                 files, &(struct CXUnsavedFile){header->path, header->text, strlen(header->text)},
                 1);
     }
-    *parse = (struct parse){.index = clang_createIndex(0, 0)};
+    *parse = (struct parse){.index = clang_createIndex(0, 0), .flags = flags};
     clang_toggleCrashRecovery(0);
     enum CXErrorCode failure = clang_parseTranslationUnit2(
         parse->index, source->path, (const char *const *)arguments->pdata, (int)arguments->len,

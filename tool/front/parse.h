@@ -12,12 +12,15 @@ struct parse {
     CXIndex index;
     CXTranslationUnit unit;
     CXFile main_file;
+    const char *const *flags;
 };
 
 /* Parses the source's text as if its file held it. False if clang could not even begin. `pose` may
  * be NULL. */
 bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
                   const struct pose *pose);
+/* Adds the flags, but for any -include whose file `text` has taken over. */
+void parse_add_flags(GPtrArray *arguments, const char *const *flags, const char *text);
 void parse_free(struct parse *parse);
 
 bool parse_is_error(CXDiagnostic diagnostic);

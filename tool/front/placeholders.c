@@ -18,6 +18,12 @@ static struct function *owner_of(struct reader *reader, const char *name, bool *
     return NULL;
 }
 
+bool placeholders_stand_for(struct reader *reader, const char *name) {
+    bool is_entry = false;
+    const struct function *owner = owner_of(reader, name, &is_entry);
+    return owner && is_entry && !owner->header_order;
+}
+
 static void add_edit(struct reader *reader, edit_list *edits, unsigned at, const char *text) {
     list_add(reader->arena, *edits, arena_make(reader->arena, struct edit, at, at, text, 0, 0));
 }

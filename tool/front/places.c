@@ -1,6 +1,8 @@
 /* From libclang's locations to offsets in the main file. */
 #include "front/reader.h"
 
+#include "base/seams.h"
+
 #include <limits.h>
 
 unsigned place_offset(const struct reader *reader, CXSourceLocation location) {
@@ -8,6 +10,16 @@ unsigned place_offset(const struct reader *reader, CXSourceLocation location) {
     unsigned offset = 0;
     clang_getFileLocation(location, &file, NULL, NULL, &offset);
     return file && clang_File_isEqual(file, reader->parse.main_file) ? offset : UINT_MAX;
+}
+
+bool place_is_in_header(const struct reader *reader, CXCursor cursor) {
+    if (!cursor_is_in(cursor, reader->parse.main_file))
+        return true;
+    const struct source *source = reader->unit->source;
+    unsigned at = 0;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &at);
+    return seams_before(source, at)->depth &&
+           !g_str_has_prefix(source->text + at, "CAW__PLACEHOLDER");
 }
 
 /* Inside a macro's argument, an extent that ends with another macro stops before that one. */

@@ -44,6 +44,7 @@ struct reader {
     GHashTable *conditions;     /* by directive: the last #if or #elif that leads to what follows */
     GHashTable *shared_words;   /* by file, a bit for each short word that is a name in it */
 
+    GHashTable *holders; /* by declaration: whether it holds a coroutine, for needs.c */
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
     GHashTable *operands; /* by a __typeof__ or __auto_type: the type that it takes names from */
 
@@ -73,6 +74,8 @@ bool macro_reaches(struct reader *reader, struct macro *macro, const char *name)
 bool macro_holds_word(struct reader *reader, struct macro *macro);
 
 /* places.c */
+/* In a header, spliced or not. */
+bool place_is_in_header(const struct reader *reader, CXCursor cursor);
 /* UINT_MAX if it is not in the main file. */
 unsigned place_offset(const struct reader *reader, CXSourceLocation location);
 /* Its text in the main file, never cutting through the invocation of a macro that might have to be
@@ -186,12 +189,21 @@ bool misuse_report_names(struct reader *reader);
 void misuse_report_parse_errors(struct reader *reader);
 void misuse_report_headers(struct reader *reader);
 
+/* needs.c: the one test that decides which headers are spliced. */
+bool needs_rewriting(struct reader *reader, CXCursor declaration);
+
+/* headers.c: the file as it was loaded, with those headers in it. NULL if there are none, or after
+ * an error. */
+struct source *headers_splice(struct reader *reader);
+
 /* These give the edits after which the file has to be parsed again, or none. */
 edit_list placeholders_edits(struct reader *reader);
 /* None, too, if it has set must_expand. Once they are made, it must not be called again. */
 edit_list flatten_edits(struct reader *reader);
 edit_list fragments_edits(struct reader *reader);
 
+/* Whether it is an entry point that only the translation will declare. */
+bool placeholders_stand_for(struct reader *reader, const char *name);
 void placeholders_note_uses(struct reader *reader);
 
 /* exposure.c: sets must_expand, and says whether any invocation has it. */

@@ -62,7 +62,8 @@ static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_r
         json_array_append_new(states, of_state(state, with_rows));
     each (call, coroutine->calls)
         json_array_append_new(calls, of_call(call, with_rows));
-    json_t *object = placed(json_pack("{ss ss}", "name", coroutine->name, "kind", coroutine->kind),
+    json_t *object = placed(json_pack("{ss ss ss}", "name", coroutine->name, "kind",
+                                      coroutine->kind, "file", coroutine->file),
                             coroutine->place, with_rows);
     json_object_update_new(
         object, json_pack("{sI sI sI so so so so so}", "frame_size", (json_int_t)coroutine->size,

@@ -1,18 +1,21 @@
 /* The text in the model: places, the user's source, and the generated code that came of it. */
 #include "inspect/builder.h"
 
+#include "base/seams.h"
+
 enum { LONGEST_QUOTE = 100, REPLACEMENT_CHARACTER = 0xfffd };
 
 static unsigned row_of(const struct source *source, unsigned offset) {
     const struct source *original = source_original(source, &offset);
-    return source_line_index(original, offset) + 1;
+    return seams_row(original, offset);
 }
 
 struct model_place listing_place(const struct unit *unit, unsigned offset) {
     unsigned line = source_position(unit->source, offset).line;
     const struct source *original = source_original(unit->source, &offset);
     unsigned index = source_line_index(original, offset);
-    return (struct model_place){line, offset - original->line_starts[index] + 1, index + 1};
+    return (struct model_place){line, offset - original->line_starts[index] + 1,
+                                seams_row(original, offset)};
 }
 
 char *listing_text(struct arena *arena, const char *text, size_t length) {
@@ -37,7 +40,7 @@ void listing_quote(const struct unit *unit, struct model_state *state, struct ra
         range.end = range.begin + (unsigned)strcspn(source->text + range.begin, ";\n");
     while (range.end > range.begin && g_ascii_isspace(source->text[range.end - 1]))
         range.end--;
-    state->last_row = source_line_index(source, range.end) + 1;
+    state->last_row = seams_row(source, range.end);
 
     g_autoptr(GString) line = g_string_new(NULL);
     for (const char *at = source->text + range.begin; at < source->text + range.end; at++)
@@ -58,10 +61,11 @@ static struct model_line *line_at(struct arena *arena, const char *text, unsigne
 void listing_add_source(const struct builder *builder) {
     unsigned begin = builder->function->item->begin, end = builder->function->body->end;
     const struct source *source = source_original(builder->unit->source, &begin);
-    unsigned last = row_of(builder->unit->source, end);
-    for (unsigned index = source_line_index(source, begin); index < last; index++)
+    source_original(builder->unit->source, &end);
+    unsigned row = seams_row(source, begin), last = source_line_index(source, end);
+    for (unsigned index = source_line_index(source, begin); index <= last; index++)
         list_add(builder->arena, builder->coroutine->source,
-                 line_at(builder->arena, source->text + source->line_starts[index], index + 1));
+                 line_at(builder->arena, source->text + source->line_starts[index], row++));
 }
 
 /* Follows the translation as a compiler would. */

@@ -62,6 +62,8 @@ static struct model_coroutine *build_coroutine(const struct unit *unit,
                                                  : "generator",
                    .place = listing_place(unit, function->at), .size = machine->size,
                    .align = machine->align, .embedded_size = machine->frame_size);
+    const char *file = source_position(unit->source, function->at).file;
+    coroutine->file = listing_text(unit->arena, file, strlen(file));
     struct builder builder = {unit->arena, unit, function, coroutine};
     each (state, machine->states)
         add_state(&builder, state);

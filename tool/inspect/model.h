@@ -74,6 +74,7 @@ struct model_line {
 
 struct model_coroutine {
     const char *name, *kind;
+    const char *file; /* that defines it, as a compiler would report it */
     struct model_place place;
     long long size, align;
     long long embedded_size;                 /* of the frame proper, which a caller holds */

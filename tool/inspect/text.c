@@ -132,9 +132,9 @@ static void print_call(const struct printer *printer, const struct model_call *c
     put(printer, PLAIN, "\n");
 }
 
-static void print_coroutine(const struct printer *printer, const struct model *model,
+static void print_coroutine(const struct printer *printer,
                             const struct model_coroutine *coroutine) {
-    put(printer, PLAIN, "%s:%u: ", model->path, coroutine->place.line);
+    put(printer, PLAIN, "%s:%u: ", coroutine->file, coroutine->place.line);
     put(printer, WORD, "%s ", coroutine->kind);
     put(printer, BOLD, "%s", coroutine->name);
     put(printer, PLAIN, ": %lld bytes, or %lld when embedded\n", coroutine->size,
@@ -152,7 +152,7 @@ static void print_coroutine(const struct printer *printer, const struct model *m
 GString *view_text(const struct model *model, bool has_colour) {
     struct printer printer = {g_string_new(NULL), has_colour};
     each (coroutine, model->coroutines) {
-        print_coroutine(&printer, model, coroutine);
+        print_coroutine(&printer, coroutine);
         if (coroutine != list_last(model->coroutines))
             put(&printer, PLAIN, "\n");
     }

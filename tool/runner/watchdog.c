@@ -1,11 +1,12 @@
 #include "runner/watchdog.h"
 
+#include "base/source.h"
+
 #include <glib.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Clang recurses once for each `else if` and each operator of a chain. */
@@ -61,9 +62,6 @@ static int start(pthread_t *thread, size_t size, struct watched *watched) {
 
 void watchdog_run(const char *path, void (*job)(void *), void *argument) {
     watched_path = path;
-    struct stat file;
-    long long seconds =
-        BASE_SECONDS + (stat(path, &file) ? 0 : file.st_size * SECONDS_PER_MIB >> 20);
     /* Otherwise libclang parses on a thread of its own, with a small stack. */
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
@@ -78,6 +76,8 @@ void watchdog_run(const char *path, void (*job)(void *), void *argument) {
         getrusage(RUSAGE_SELF, &usage);
         if (usage.ru_maxrss > MOST_KIB)
             give_up("translating this file takes more than the limit of 2 GiB of memory");
+        long long seconds =
+            BASE_SECONDS + ((long long)source_bytes_loaded() * SECONDS_PER_MIB >> 20);
         if (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= seconds)
             give_up("translating this file takes more than the limit of 10 seconds, and 30 for "
                     "each MiB");

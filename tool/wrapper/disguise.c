@@ -96,7 +96,7 @@ static int add_preamble(const struct input *input, const struct options *options
     g_autofree char *name = g_strdup_printf("\"%s\"", escaped);
     g_string_replace(text, "\"/dev/null\"", name, 0);
     each_argument (argument, options)
-        if (is_forced_include(argument))
+        if (is_forced_include(argument) && !input->holds_forced)
             append_forced_include(text, argument->value);
     g_string_append_len(text, translation->str, (gssize)translation->len);
     return output_write(input->translation, text) ? STATUS_OK : STATUS_ERROR;

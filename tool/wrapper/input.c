@@ -1,5 +1,6 @@
 #include "wrapper/input.h"
 
+#include "base/seams.h"
 #include "host/deps.h"
 #include "host/install.h"
 #include "host/output.h"
@@ -124,7 +125,10 @@ static void add_precompiled_header(const struct options *options, const GPtrArra
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
     bool wanted = input->uses || options_last(options, ROLE_HEADER);
-    if (!wanted || g_strcmp0(input->argument->language, "c") != 0 ||
+    /* CMake has gcc precompile an empty file, and names the real header with -include. */
+    bool may_force_code =
+        g_strcmp0(input->argument->language, "c-header") == 0 && options_named(options, "-include");
+    if (!wanted || (g_strcmp0(input->argument->language, "c") != 0 && !may_force_code) ||
         options_last(options, ROLE_DEPENDENCIES_ONLY))
         return STATUS_OK;
     g_autofree char *name = g_path_get_basename(readable_path(input));
@@ -146,10 +150,15 @@ int input_translate(struct input *input, const struct options *options, const GP
         words_add_all(command, (const char *[]){deps_lists_system_headers(options) ? "-MD" : "-MMD",
                                                 "-MF", rule_path, "-MT", "translation", NULL});
     int status = process_run_long(words_argv(command), 1, (struct streams){0});
+    g_autoptr(GString) code = output_read(input->translation);
+    input->holds_forced = code && strstr(code->str, SEAMS_HOLDS_FORCED);
+    if (may_force_code && !input->holds_forced)
+        input->translation = NULL;
     g_autoptr(GString) rule = output_read(rule_path);
     input->includes = deps_prerequisites(rule ? rule->str : "");
     if (input->includes->len)
         g_ptr_array_remove_index(input->includes, 0); /* the source */
-    return status == STATUS_OK && input->copy && !name_standard_input(input) ? STATUS_ERROR
-                                                                             : status;
+    return status == STATUS_OK && input->copy && input->translation && !name_standard_input(input)
+               ? STATUS_ERROR
+               : status;
 }

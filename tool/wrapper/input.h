@@ -21,6 +21,7 @@ struct input {
     bool needs_headers;      /* it names one of ours, if only under a false condition */
     const char *translation; /* a temporary file of the same name, or NULL */
     GPtrArray *includes;     /* the files that were read to make the translation */
+    bool holds_forced;       /* the translation has the text of what -include names */
     enum family family;      /* of the compiler, if it was asked about this input */
     enum disguise disguise;
     const char *object; /* a temporary object, if it was compiled ahead of the link */

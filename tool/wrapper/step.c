@@ -95,10 +95,24 @@ static bool asks_about_jumps(const struct job *job) {
 bool step_must_be_alone(const struct job *job, const struct input *input) {
     each_input (other, job)
         if (other != input && other->argument->language &&
-            (asks_about_jumps(job) || input->disguise == DISGUISE_PREAMBLE ||
+            (asks_about_jumps(job) || input->holds_forced || input->disguise == DISGUISE_PREAMBLE ||
              (input->disguise == DISGUISE_PREFIX_MAP && other->directory != input->directory)))
             return true;
     return false;
+}
+
+static bool forces_include(const char *flag) {
+    return g_str_equal(flag, "-include") || g_str_equal(flag, "-include-pch");
+}
+
+/* How many arguments from this one on say to include a file first. CMake hides them from clang's
+ * driver, as in -Xclang -include -Xclang FILE. */
+static size_t forced_arguments(const struct argument *argument) {
+    if (argument->role != ROLE_PREPROCESSOR)
+        return argument->name && forces_include(argument->name);
+    if (forces_include(argument->value))
+        return 2;
+    return g_regex_match_simple("^-include,[^,]*$", argument->value, G_REGEX_RAW, 0) ? 1 : 0;
 }
 
 static GPtrArray *command_for(const struct job *job, const struct step *step) {
@@ -108,8 +122,13 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
     each_input (input, job)
         if (input->translation && input->disguise != DISGUISE_REMAP && step_covers(step, input))
             words_add_format(command, "-iquote%s", *input->directory ? input->directory : ".");
-    each_argument (argument, &job->options)
-        add_argument(job, step, argument, command);
+    each_argument (argument, &job->options) {
+        size_t dropped = translated && translated->holds_forced ? forced_arguments(argument) : 0;
+        if (dropped)
+            argument += dropped - 1;
+        else
+            add_argument(job, step, argument, command);
+    }
     if (translated && asks_about_jumps(job))
         words_add_format(command, "-Wno-%s", warning_name(WARNING_JUMP_MISSES_INIT));
     each_input (input, job)

@@ -1,0 +1,93 @@
+/* Whether a declaration in a header may have to be rewritten, or checked. This is asked of clang's
+ * tree, before ours exists. A yes too many costs only time. */
+#include "front/reader.h"
+
+static bool is_marked(CXCursor declaration) {
+    return symbols_has_mark(declaration, "caw_async") ||
+           symbols_has_mark(declaration, "caw_generator");
+}
+
+static bool holds_coroutine(struct reader *reader, CXCursor declaration);
+
+struct search {
+    struct reader *reader;
+    bool found;
+};
+
+static enum CXVisitorResult search_field(CXCursor field, CXClientData data) {
+    struct search *search = data;
+    search->found = holds_coroutine(search->reader, field);
+    return search->found ? CXVisit_Break : CXVisit_Continue;
+}
+
+/* A struct's members count if it is there itself, as an initialiser could then reach them. */
+static bool type_holds_coroutine(struct reader *reader, CXType type, bool is_pointed_at) {
+    struct search search = {reader, false};
+    switch (type.kind) {
+    case CXType_Elaborated:
+        return type_holds_coroutine(reader, clang_Type_getNamedType(type), is_pointed_at);
+    case CXType_Typedef: {
+        CXCursor name = clang_getTypeDeclaration(type);
+        return is_marked(name) ||
+               type_holds_coroutine(reader, clang_getTypedefDeclUnderlyingType(name),
+                                    is_pointed_at);
+    }
+    case CXType_Pointer:
+        return type_holds_coroutine(reader, clang_getPointeeType(type), true);
+    case CXType_ConstantArray:
+    case CXType_IncompleteArray:
+        return type_holds_coroutine(reader, clang_getElementType(type), is_pointed_at);
+    case CXType_FunctionProto:
+        return type_holds_coroutine(reader, clang_getResultType(type), true);
+    case CXType_Record:
+        if (!is_pointed_at)
+            clang_Type_visitFields(type, search_field, &search);
+        return search.found;
+    default:
+        return false;
+    }
+}
+
+/* Whether it is a coroutine, or holds, takes or returns a pointer to one. */
+static bool holds_coroutine(struct reader *reader, CXCursor declaration) {
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(reader->holders, declaration.data[0], NULL, &known))
+        return known;
+    bool holds = is_marked(declaration) ||
+                 type_holds_coroutine(reader, clang_getCursorType(declaration), false);
+    for (int i = 0; !holds && i < clang_Cursor_getNumArguments(declaration); i++)
+        holds = holds_coroutine(reader, clang_Cursor_getArgument(declaration, (unsigned)i));
+    g_hash_table_insert(reader->holders, (void *)declaration.data[0], GINT_TO_POINTER(holds));
+    return holds;
+}
+
+static bool is_reason(struct reader *reader, CXCursor cursor) {
+    if (place_is_in_words(reader, clang_getCursorLocation(cursor)))
+        return true;
+    if (cursor.kind == CXCursor_InitListExpr || cursor.kind == CXCursor_CStyleCastExpr)
+        return type_holds_coroutine(reader, clang_getCursorType(cursor), false);
+    if (cursor.kind == CXCursor_VarDecl)
+        return holds_coroutine(reader, cursor);
+    if (cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr)
+        return false;
+    CXCursor named = clang_getCursorReferenced(cursor);
+    return clang_isDeclaration(named.kind) &&
+           (holds_coroutine(reader, named) ||
+            (named.kind == CXCursor_FunctionDecl &&
+             placeholders_stand_for(reader,
+                                    parse_text(reader->arena, clang_getCursorSpelling(named)))));
+}
+
+static enum CXChildVisitResult find_reason(CXCursor cursor, CXCursor parent, CXClientData reader) {
+    (void)parent;
+    if (clang_isAttribute(cursor.kind))
+        return CXChildVisit_Continue;
+    return is_reason(reader, cursor) ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+bool needs_rewriting(struct reader *reader, CXCursor declaration) {
+    return (declaration.kind == CXCursor_FunctionDecl || declaration.kind == CXCursor_VarDecl) &&
+           clang_isCursorDefinition(declaration) &&
+           (holds_coroutine(reader, declaration) ||
+            clang_visitChildren(declaration, find_reason, reader));
+}
