@@ -1,6 +1,6 @@
 /* Parses and reads the file again after each edit that exposes more of it: headers that use a word
- * as a name, stand-ins for generated names, text from #include inside a function, and expanded
- * macros. Most files need one parse. */
+ * as a name, stand-ins for generated names, headers that hold something to rewrite, text from
+ * #include inside a function, and expanded macros. Most files need one parse. */
 #include "front/front.h"
 
 #include "base/token.h"
@@ -48,6 +48,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .headers = arena_addresses(arena),
                               .header_sources = arena_addresses(arena),
                               .shared_words = arena_addresses(arena),
+                              .holders = arena_addresses(arena),
                               .types = arena_addresses(arena),
                               .operands = arena_addresses(arena),
                               .tags = arena_addresses(arena),
@@ -210,26 +211,45 @@ static bool share_words(struct reader *reader, const struct front_options *optio
     return true;
 }
 
-static bool read_unit(struct reader *reader, struct front_options *options) {
-    if (reader->words_file && !(take_pose(reader, options) && share_words(reader, options)))
-        return false;
+static void list_includes(const struct reader *reader, const struct front_options *options) {
     clang_getInclusions(reader->parse.unit, add_include,
                         &(struct listing){reader->parse.unit, options});
-    options->uses_cawait = reader->words_file != NULL;
-    if (options->uses_cawait) {
-        if (misuse_report_names(reader))
+}
+
+/* The stand-ins for one header's coroutines may bring to light what another does with them. */
+static bool gather_text(struct reader *reader, const struct front_options *options) {
+    struct diagnostics *diagnostics = reader->unit->diagnostics;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (!share_words(reader, options))
             return false;
+        list_includes(reader, options);
         edit_list edits = placeholders_edits(reader);
         if (edits.count && !reopen(reader, edits, options))
             return false;
+        unsigned errors = diagnostics->errors;
+        struct source *spliced = headers_splice(reader);
+        if (!spliced)
+            return diagnostics->errors == errors && !misuse_report_names(reader);
+        if (nests_too_deeply(diagnostics, spliced) ||
+            !open_reader(reader, diagnostics, spliced, options))
+            return false;
     }
+    unit_error(reader->unit, 0, "headers that hold coroutines go on without end");
+    return false;
+}
+
+static bool read_unit(struct reader *reader, struct front_options *options) {
+    options->uses_cawait = reader->words_file != NULL;
+    if (!options->uses_cawait)
+        list_includes(reader, options);
+    else if (!take_pose(reader, options) || !gather_text(reader, options))
+        return false;
     if (parse_has_error(&reader->parse, "")) {
         misuse_report_parse_errors(reader);
         return false;
     }
     if (!options->uses_cawait)
         return true;
-    misuse_report_headers(reader);
     if (!read_exposed(reader, options))
         return false;
     assumptions_find(reader);

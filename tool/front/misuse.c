@@ -1,4 +1,4 @@
-/* Errors that only libclang's view shows: bad syntax, words used as names, and words in headers. */
+/* Errors that only libclang's view shows: bad syntax, and words used as names. */
 #include "front/reader.h"
 
 #include "base/token.h"
@@ -243,44 +243,5 @@ void misuse_report_parse_errors(struct reader *reader) {
         if (parse_is_error(diagnostic))
             report_parse_error(reader, diagnostic);
         clang_disposeDiagnostic(diagnostic);
-    }
-}
-
-static void refuse_in_header(struct reader *reader, CXCursor cursor, const char *what) {
-    const char *message = arena_format(reader->arena, "%s in a header", what);
-    diag_fix(error_at(reader, clang_getCursorLocation(cursor), message),
-             "headers are not rewritten: keep a prototype there, and move the definition to a .c "
-             "file or into a macro");
-}
-
-static enum CXChildVisitResult find_word(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    struct reader *reader = data;
-    if (cursor.kind == CXCursor_UnaryOperator &&
-        clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Extension &&
-        place_is_in_words(reader, clang_getCursorLocation(cursor))) {
-        refuse_in_header(reader, cursor, "'await' is used");
-        return CXChildVisit_Continue;
-    }
-    CXCursor callee = clang_getCursorReferenced(cursor);
-    if (cursor.kind != CXCursor_DeclRefExpr || callee.kind != CXCursor_FunctionDecl)
-        return CXChildVisit_Recurse;
-    if (place_is_in_words(reader, clang_getCursorLocation(callee)))
-        refuse_in_header(reader, cursor, "a word of cawait is used");
-    else if (symbols_flavor(reader, callee))
-        refuse_in_header(reader, cursor, "a coroutine is used");
-    return CXChildVisit_Continue;
-}
-
-void misuse_report_headers(struct reader *reader) {
-    for (unsigned i = 0; i < reader->top_level->len; i++) {
-        CXCursor cursor = CURSOR_AT(reader->top_level, i);
-        if ((cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl) ||
-            !clang_isCursorDefinition(cursor) || cursor_is_in(cursor, reader->parse.main_file))
-            continue;
-        if (cursor.kind == CXCursor_FunctionDecl && symbols_flavor(reader, cursor))
-            refuse_in_header(reader, cursor, "a coroutine is defined");
-        else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
-            clang_visitChildren(cursor, find_word, reader);
     }
 }

@@ -187,7 +187,6 @@ bool namesakes_is_in_place_of_name(const struct source *source, const struct tok
 /* True if a short word is used as a name; that explains whatever clang says. */
 bool misuse_report_names(struct reader *reader);
 void misuse_report_parse_errors(struct reader *reader);
-void misuse_report_headers(struct reader *reader);
 
 /* needs.c: the one test that decides which headers are spliced. */
 bool needs_rewriting(struct reader *reader, CXCursor declaration);
