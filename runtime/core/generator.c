@@ -83,7 +83,10 @@ static void expect_unclosed(const caw_coro *gen) {
 
 static void free_closed(caw_coro *gen) {
     gen->flags |= CAW__CLOSED;
-    caw_coro_free(gen);
+    if (!(gen->flags & CAW__LENT))
+        caw_coro_free(gen);
+    else if (gen->link)
+        abandon(gen);
 }
 
 void caw__gen_close(caw_coro *gen) {
@@ -161,4 +164,33 @@ int caw__agen_close_co_wait_step(struct caw__agen_close_co_wait *self, caw_conte
         return CAW_WAITING;
     free_closed(self->run.gen);
     return CAW_DONE;
+}
+
+static int relay(struct caw__agen_relay_co_wait *self, caw_context *context, const void *sent) {
+    caw_coro *gen = self->run.gen;
+    if ((gen->flags & CAW__AWAITING) && !self->is_waiting)
+        caw__fail("resuming an async generator that is running or in an await");
+    if (!gen->link)
+        return caw__gen_stopped(gen->flags);
+    caw_context inner = {NULL, context->out, sent, context->signal, context->depth};
+    int status = caw__drive(gen, &inner);
+    context->signal = inner.signal;
+    self->is_waiting = status == CAW_WAITING;
+    gen->flags &= (uint16_t)~CAW__AWAITING;
+    gen->flags |= self->is_waiting ? CAW__AWAITING : 0;
+    return status;
+}
+
+int caw__agen_relay_co_wait_start(struct caw__agen_relay_co_wait *self, caw_context *context,
+                                  caw_coro *gen) {
+    caw__expect_generator(gen);
+    self->run.gen = gen;
+    self->is_waiting = 0;
+    return relay(self, context, NULL);
+}
+
+/* Nothing has checked the type of what is sent, unless the handle has one. */
+int caw__agen_relay_co_wait_step(struct caw__agen_relay_co_wait *self, caw_context *context) {
+    int is_sent = (self->run.gen->type->traits & CAW__IS_SENT(~0u)) != 0;
+    return relay(self, context, is_sent ? context->sent : NULL);
 }

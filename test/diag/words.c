@@ -56,8 +56,8 @@ generator(int, char) void yields(caw_gen(int) handle) {
     yield("text");
     // error: wrong sent type: a generator(int, char) is not sent 'long' => name the same type
     yield_recv(long, 1);
-    // error: the operand of 'yield_from' must be a call of a generator => for a handle
-    yield_from(handle);
+    // error: the operand of 'yield_from' must be a call of a generator => keep the handle
+    yield_from(caw_new(longs()));
     // error: cannot delegate to a generator(long) => the same types
     yield_from(longs());
     // error: cannot delegate to an async generator(int) => as 'async' too

@@ -15,7 +15,7 @@ static void check_later(struct unit *unit, const struct function *function,
     const struct type *signature = call_signature(call);
     bool runs_now = around->kind == N_DEFERRED && around->form == DEFERRED_INLINE;
     if (call->flavor && signature->is_variadic) {
-        if (!runs_now ||
+        if (!runs_now || call_has_loans(call) ||
             placement_for_inline(function, call_function(call)).linkage != LINK_EMBEDDED)
             diag_fix(unit_error(unit, call->begin,
                                 "'%s' takes a variable number of arguments, so its call cannot be "
@@ -24,7 +24,7 @@ static void check_later(struct unit *unit, const struct function *function,
                      "they live on the caller's stack: await it in a coroutine, and run that");
         return;
     }
-    bool may_outlast = around->kind == N_DEFERRED && !runs_now &&
+    bool may_outlast = around->kind == N_DEFERRED && !runs_now && !node_is_lent(around) &&
                        (function->flavor || around->form == DEFERRED_WITH);
     each (parameter, signature->parameters)
         if (may_outlast && parameter->is_va_list)

@@ -33,7 +33,8 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
     struct flavor wanted = {0}, given = {0};
     type_is_handle(type, &wanted);
     if (node_makes_handle(value) && LAST_KID(value)->kind == N_LATER) {
-        bool is_typed = value->form == DEFERRED_NEW || value->form == DEFERRED_INIT;
+        bool is_typed =
+            value->form == DEFERRED_NEW || value->form == DEFERRED_INIT || node_is_lent(value);
         if (is_typed && LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
             given = *LAST_KID(value)->flavor;
     } else if (value->type && type_is_coroutine(value->type) && type_is_coroutine(type)) {
@@ -45,6 +46,8 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
         (type_is_coroutine(type) && flavor_same(&wanted, &given)))
         return;
     const char *handle = spell_handle(&(struct spelling){.arena = unit->arena}, &given, "");
+    if (node_is_lent(value) && !given.is_generator)
+        return; /* check_words has said so */
     diag_fix(unit_error(unit, value->begin, "wrong handle type: this is '%s', not '%s'", handle,
                         describe_type(unit->arena, type)),
              "declare it as '%s'", handle);

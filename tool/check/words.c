@@ -12,6 +12,7 @@ struct walk {
     const struct node *defer;      /* whose body this is in */
     const struct symbol *no_yield; /* a variable in scope that forbids it */
     bool is_unevaluated;
+    const struct node *discarded; /* the expression whose value is not used */
     GHashTable *awaits;
 };
 
@@ -59,8 +60,30 @@ static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
                      : heap_advice(cause));
 }
 
-/* The callee and the arguments of a call that a word makes. */
-static void visit_call(struct walk *walk, const struct node *call) {
+static void visit_call(struct walk *walk, const struct node *call, bool is_deferred);
+
+static void check_lent(struct walk *walk, const struct node *borrower, const struct node *lent,
+                       bool is_deferred) {
+    struct unit *unit = walk->unit;
+    const struct node *call = LAST_KID(lent);
+    if (call->kind != N_LATER || !call->flavor || !call->flavor->is_generator) {
+        diag_fix(unit_error(unit, call->begin, "a generator's handle is needed here"),
+                 "pass a call of a generator, or a handle from 'caw_new(g(args))'");
+        return;
+    }
+    if (call->flavor->is_async && !(borrower->flavor && borrower->flavor->is_async))
+        diag_fix(unit_error(unit, call->begin,
+                            "'%s' is not async, so it cannot own a call of an async generator",
+                            call_name(borrower)),
+                 "make the handle with caw_new, and close it with 'await caw_agen_close'");
+    refuse_heap(walk, call->begin, call_name(call),
+                is_deferred ? HEAP_DEFERRED
+                            : placement_for_iteration(walk->function, call_function(call)).cause);
+    visit_call(walk, call, is_deferred);
+}
+
+/* The callee and the arguments of a call. */
+static void visit_call(struct walk *walk, const struct node *call, bool is_deferred) {
     const struct type *signature = call_signature(call);
     unsigned given = call->kids.count - call_callee_index(call) - 1;
     if (call->flavor && signature && !signature->is_variadic &&
@@ -72,7 +95,9 @@ static void visit_call(struct walk *walk, const struct node *call) {
                             "a deferred call can own only its first %d handles", MOST_OWNED),
                  "pass the others in an array");
     for (unsigned i = 0; i < call->kids.count; i++)
-        if (i != call_callee_index(call) || !call_function(call))
+        if (node_is_lent(KID(call, i)))
+            check_lent(walk, call, node_bare(KID(call, i)), is_deferred);
+        else if (i != call_callee_index(call) || !call_function(call))
             visit(walk, KID(call, i));
 }
 
@@ -127,7 +152,7 @@ static void check_await(struct walk *walk, const struct node *node) {
     else if (walk->function)
         refuse_heap(walk, node->begin, call_name(call),
                     placement_for_await(walk->function, call_function(call)).cause);
-    visit_call(walk, call);
+    visit_call(walk, call, false);
 }
 
 static const char *article(const struct flavor *flavor) {
@@ -182,14 +207,23 @@ static void check_yield(struct walk *walk, const struct node *node) {
 static void check_yield_from(struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
     const struct node *call = node_bare(KID(node, 0));
-    const struct flavor *own = own_flavor(walk), *other = call->flavor;
-    if (call->kind != N_CALL || !other || !other->is_generator) {
+    struct flavor handle = {0};
+    bool is_relay = node_is_relay(node) && type_is_handle(call->type, &handle);
+    const struct flavor *own = own_flavor(walk), *other = is_relay ? &handle : call->flavor;
+    if (!is_relay && (call->kind != N_CALL || !other || !other->is_generator)) {
         diag_fix(unit_error(unit, node->begin,
-                            "the operand of 'yield_from' must be a call of a generator"),
-                 "write 'yield_from(g(args))'; for a handle, 'foreach (T x, handle) yield(x);'");
+                            "the operand of 'yield_from' must be a call of a generator, or a typed "
+                            "handle"),
+                 "write 'yield_from(g(args))', or keep the handle in a caw_gen(T) first");
         return;
     }
-    visit_call(walk, call);
+    if (is_relay && node != walk->discarded)
+        diag_fix(unit_error(unit, node->begin, "'yield_from' of a handle has no value"),
+                 "make it a statement; 'caw_new(dest = g(args))' keeps a generator's result");
+    if (is_relay)
+        visit(walk, call);
+    else
+        visit_call(walk, call, false);
     if (!may_yield(walk, node, "yield_from"))
         return;
     bool sends_fit = other->receives->kind == TYPE_VOID || own->receives->kind == TYPE_VOID ||
@@ -205,8 +239,9 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
         check_words_agree(unit, node->begin, other->yields, own->yields, NULL);
     if (!typedefs_agree(own->receives, other->receives))
         check_words_agree(unit, node->begin, own->receives, other->receives, NULL);
-    refuse_heap(walk, node->begin, call_name(call),
-                placement_for_await(walk->function, call_function(call)).cause);
+    if (!is_relay)
+        refuse_heap(walk, node->begin, call_name(call),
+                    placement_for_await(walk->function, call_function(call)).cause);
 }
 
 static void check_dest(const struct walk *walk, const struct node *call) {
@@ -275,13 +310,16 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
                  "go through it in an async function, and run that");
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
+    else if (deferred->form == DEFERRED_INLINE && call->flavor && call_has_loans(call))
+        refuse_heap(walk, deferred->begin, call_name(call),
+                    placement_for_iteration(walk->function, call_function(call)).cause);
     else if (deferred->form == DEFERRED_INLINE)
         refuse_heap(walk, deferred->begin, call_name(call),
                     call->flavor ? placement_for_inline(walk->function, call_function(call)).cause
                                  : HEAP_NOT_NEEDED);
     else
         refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
-    visit_call(walk, call);
+    visit_call(walk, call, deferred->form != DEFERRED_INLINE);
 }
 
 static void check_deferred(struct walk *walk, const struct node *node) {
@@ -330,7 +368,7 @@ static void check_foreach(struct walk *walk, const struct node *node) {
                     placement_for_iteration(walk->function, call_function(source)).cause);
         if (source->has_dest)
             check_dest(walk, source);
-        visit_call(walk, source);
+        visit_call(walk, source, false);
     } else {
         visit(walk, source);
     }
@@ -342,7 +380,7 @@ static void check_plain_call(struct walk *walk, const struct node *call) {
     if (!walk->is_unevaluated && call->flavor->is_generator)
         diag_fix(unit_error(walk->unit, call->begin,
                             "generator '%s' is called like a plain function", name),
-                 "use it in 'foreach', 'yield_from' or 'caw_new'");
+                 "use it in 'foreach', 'yield_from' or 'caw_new', or pass it for a handle");
     else if (!walk->is_unevaluated)
         diag_fix(unit_error(walk->unit, call->begin,
                             "async function '%s' is called without 'await'", name),
@@ -351,7 +389,7 @@ static void check_plain_call(struct walk *walk, const struct node *call) {
                      : "from a plain function, write 'caw_run(%s(...))', or use caw_run_inline if "
                        "it need not wait",
                  name);
-    visit_call(walk, call);
+    visit_call(walk, call, false);
 }
 
 static void check_cleanup(struct unit *unit, const struct symbol *variable) {
@@ -365,6 +403,16 @@ static void check_cleanup(struct unit *unit, const struct symbol *variable) {
                             cleanup->name),
                  "in place of the attribute, write 'defer await %s(&%s);'", cleanup->name,
                  variable->name);
+}
+
+/* Whether nothing uses the value of this operand of `node`. */
+static bool discards(const struct walk *walk, const struct node *node, unsigned index) {
+    if (node->kind == N_EXPRESSION || node->kind == N_CATCH ||
+        (node->kind == N_CAST && node->type->kind == TYPE_VOID))
+        return true;
+    if (node->kind == N_COMMA || node->kind == N_FOR)
+        return index != 1 || node == walk->discarded;
+    return node == walk->discarded && (node->kind == N_PAREN || node->kind == N_IMPLICIT);
 }
 
 static void visit(struct walk *walk, const struct node *node) {
@@ -389,9 +437,12 @@ static void visit(struct walk *walk, const struct node *node) {
         may_yield(walk, node, "caw_catch");
         break;
     case N_CALL:
-        if (!node->flavor)
+        if (node->flavor)
+            check_plain_call(walk, node);
+        else if (call_has_loans(node))
+            visit_call(walk, node, false);
+        else
             break;
-        check_plain_call(walk, node);
         return;
     case N_FUNCTION:
         if (node->flavor)
@@ -406,7 +457,10 @@ static void visit(struct walk *walk, const struct node *node) {
     default:
         inner.is_unevaluated |= node_is_unevaluated(node);
     }
-    visit_from(&inner, node, 0);
+    for (unsigned i = 0; i < node->kids.count; i++) {
+        inner.discarded = discards(walk, node, i) ? KID(node, i) : NULL;
+        visit(&inner, KID(node, i));
+    }
     if (node->kind == N_DECLARATOR && node->symbol->forbids_yield)
         walk->no_yield = node->symbol;
     else if (node->kind == N_DECLARATION || node->kind == N_LABEL || node->kind == N_CASE)

@@ -152,7 +152,23 @@ static void print_inline(struct emitter *emitter, const struct node *deferred,
 
 static void print_call(struct emitter *emitter, const struct node *deferred,
                        const struct node *call) {
+    unsigned loans = 0;
+    each_kid (kid, call)
+        loans += node_bare(kid)->is_owned;
+    /* Those who use the frame of a caw_init by its name would not see a NULL. */
+    bool must_succeed = loans && deferred->form == DEFERRED_INIT;
+    PUT(must_succeed ? "(caw_coro *)caw__need(" : "");
+    PUT(loans ? "caw__own_on_heap(" : "");
     (call->flavor ? print_coroutine : print_plain)(emitter, deferred, call);
+    if (!loans)
+        return;
+    PUTF(", %u, (caw_coro *[]){", loans);
+    each_kid (kid, call)
+        if (node_bare(kid)->is_owned) {
+            print_node(emitter, node_bare(kid));
+            PUT(--loans ? ", " : "})");
+        }
+    PUT(must_succeed ? ")" : "");
 }
 
 void calls_print_deferred(struct emitter *emitter, const struct node *deferred) {

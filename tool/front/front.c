@@ -6,6 +6,7 @@
 #include "base/token.h"
 #include "front/expand.h"
 #include "front/pose.h"
+#include "front/repairs.h"
 #include "front/severities.h"
 
 enum { MOST_ROUNDS = 16, DEEPEST_NESTING = 2000 };
@@ -121,6 +122,7 @@ static void report_changed_meaning(struct unit *unit, const struct item *item) {
 static bool expand_macros(struct reader *reader, const struct front_options *options) {
     struct unit *unit = reader->unit;
     g_autoptr(GPtrArray) before = expand_meanings(reader);
+    bool had_errors = parse_has_error(&reader->parse, "");
     int difference = 0;
     for (int keeps_macros = 1; keeps_macros >= 0; keeps_macros--) {
         edit_list edits = expand_edits(reader, options->clang, options->flags, keeps_macros);
@@ -134,7 +136,7 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
         }
         g_autoptr(GPtrArray) after = expand_meanings(&next);
         difference = expand_first_difference(before, after);
-        if (difference < 0 && !parse_has_error(&next.parse, "")) {
+        if (difference < 0 && (had_errors || !parse_has_error(&next.parse, ""))) {
             expand_note_assumptions(reader, keeps_macros);
             close_reader(reader);
             *reader = next;
@@ -144,6 +146,18 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
     }
     report_changed_meaning(unit, unit->items.at[MAX(difference, 0)]);
     return false;
+}
+
+static bool repair(struct reader *reader, const struct front_options *options) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        struct repairs repairs = repairs_find(reader);
+        if (!repairs.must_expand && !repairs.edits.count)
+            break;
+        if (repairs.must_expand ? !expand_macros(reader, options)
+                                : !reopen(reader, repairs.edits, options))
+            return false;
+    }
+    return true;
 }
 
 static bool read_exposed(struct reader *reader, const struct front_options *options) {
@@ -224,7 +238,7 @@ static bool gather_text(struct reader *reader, const struct front_options *optio
             return false;
         list_includes(reader, options);
         edit_list edits = placeholders_edits(reader);
-        if (edits.count && !reopen(reader, edits, options))
+        if ((edits.count && !reopen(reader, edits, options)) || !repair(reader, options))
             return false;
         unsigned errors = diagnostics->errors;
         struct source *spliced = headers_splice(reader);

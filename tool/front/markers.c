@@ -36,7 +36,7 @@ static unsigned owned_calls(const struct node *call) {
          i++) {
         if (!type_is_coroutine(signature->parameters.at[i]))
             continue;
-        if (node_makes_handle(node_bare(KID(call, i + 1))))
+        if (node_makes_handle(node_bare(KID(call, i + 1))) && !node_is_lent(KID(call, i + 1)))
             mask |= 1u << MIN(handles, MOST_OWNED);
         handles++;
     }
@@ -79,14 +79,15 @@ static void recognize_deferred(struct reader *reader, struct node *node) {
     static const char *const markers[] = {
         [DEFERRED_NEW] = "caw__new",         [DEFERRED_WITH] = "caw__new_with",
         [DEFERRED_PLAIN] = "caw__new_plain", [DEFERRED_LIST] = "caw__new_list",
-        [DEFERRED_INIT] = "caw__init",       [DEFERRED_INLINE] = "caw__inline"};
+        [DEFERRED_INIT] = "caw__init",       [DEFERRED_INLINE] = "caw__inline",
+        [DEFERRED_LENT] = "caw__loan"};
     for (unsigned form = 0; form < G_N_ELEMENTS(markers); form++) {
         if (!calls(node, markers[form]))
             continue;
         node_list arguments = node->kids;
         become(reader, node, N_DEFERRED);
         node->form = form;
-        if (form != DEFERRED_NEW && form != DEFERRED_INLINE) {
+        if (arguments.count > 2) {
             struct node *first = arguments.at[1];
             bool is_to_void = form == DEFERRED_INIT && first->kind == N_IMPLICIT &&
                               KID(first, 0)->type->kind == TYPE_POINTER;

@@ -1,5 +1,6 @@
 /* In `await use(make().text)` the array is part of a value that lasts until the end of the full
- * expression (C11 6.2.4), and in the head of a `foreach` until the end of the loop. So that later
+ * expression (C11 6.2.4), and in the head of a `foreach` until the end of the loop. A call
+ * that is lent a generator is taken apart, and its arguments have to outlast that. So that later
  * passes can keep it that long, such a value becomes an object, as a compound literal is. */
 #include "front/reader.h"
 
@@ -37,12 +38,12 @@ static void visit(struct arena *arena, struct node *node, bool in_coroutine, boo
     each_kid (kid, node)
         visit(arena, kid, in_coroutine,
               node_is(node, IS_STATEMENT) ? node->kind == N_FOREACH && kid == KID(node, 0)
-                                          : in_head);
+                                          : in_head || call_has_loans(node));
     if (node_is_decay(node) && (in_coroutine || in_head))
         give_lifetime(arena, KID(node, 0), in_head);
 }
 
 void temporaries_find(struct arena *arena, const struct function *function) {
-    if (function_owns_exits(function))
+    if (function->flavor || function->has_words)
         visit(arena, function->body, function->flavor, false);
 }

@@ -66,7 +66,8 @@ operand_list operands_of(struct arena *arena, const struct node *expression) {
         each_kid (kid, expression)
             add(arena, &list, kid, stands_as_place(expression, kid));
     }
-    bool assigns = false, hoists = false;
+    /* Lent generators are made last, once the arguments at every depth have been evaluated. */
+    bool hoists = call_has_loans(expression) || node_is_lent(expression), assigns = hoists;
     each (operand, list)
         assigns |= operand->node->assigns;
     for (unsigned i = list.count; i--;) {
@@ -117,7 +118,7 @@ static bool may_round(const struct node *node) {
 static bool is_stable(const struct search *search, const struct node *node) {
     if (node->kind == N_TYPE_PART)
         return node->evaluation == UNEVALUATED || is_stable(search, KID(node, 0));
-    if (node->kind == N_DECLARATOR)
+    if (node->kind == N_DECLARATOR || node_is_lent(node))
         return true;
     if (may_round(node))
         return false;

@@ -60,13 +60,22 @@ static void add_call(struct graph *graph, struct vertex *caller, const struct no
     callee->last_caller = caller;
 }
 
+/* Any other generator that is lent goes where its borrower does. */
+static bool lends_from_here(const struct node *node) {
+    if (node->kind == N_DEFERRED && node->form == DEFERRED_INLINE)
+        return call_has_loans(LAST_KID(node));
+    return node->kind == N_CALL && call_has_loans(node);
+}
+
 static void add_calls(struct graph *graph, struct vertex *caller, const struct node *node,
                       enum home home) {
     if (node->kind == N_FOREACH)
         home = node->suspends ? HOME_FRAME : HOME_STACK;
     else if (node->kind == N_DEFERRED && node->form == DEFERRED_INIT)
         home = node_holds(KID(node, 0), N_STATIC) ? HOME_FRAME : HOME_STACK;
-    else if (node->kind == N_DEFERRED)
+    else if (lends_from_here(node))
+        home = caller->item->function && caller->item->function->flavor ? HOME_FRAME : HOME_STACK;
+    else if (node->kind == N_DEFERRED && node->form != DEFERRED_LENT)
         home = node->form == DEFERRED_INLINE ? HOME_ENTRY : HOME_HEAP;
     else if (node->kind == N_AWAIT || node->kind == N_YIELD_FROM)
         home = HOME_FRAME;

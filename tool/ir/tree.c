@@ -77,6 +77,18 @@ bool node_is_endless(const struct node *loop) {
     return condition->kind == N_NOTHING || (condition->is_true && !condition->may_vary);
 }
 
+bool node_is_lent(const struct node *node) {
+    node = node_bare(node);
+    return node->kind == N_DEFERRED && node->form == DEFERRED_LENT;
+}
+
+bool node_is_relay(const struct node *node) {
+    if (node->kind != N_YIELD_FROM)
+        return false;
+    const struct node *operand = node_bare(KID(node, 0));
+    return !(operand->kind == N_CALL && operand->flavor) && type_is_handle(operand->type, NULL);
+}
+
 bool node_is_null(const struct node *node) {
     node = node_bare(node);
     return node->kind == N_CAST ? node_is_null(LAST_KID(node)) : node->is_zero;
@@ -188,4 +200,12 @@ const char *call_name(const struct node *call) {
     if (callee->kind == N_VARIABLE || callee->kind == N_STATIC)
         return callee->symbol->name;
     return callee->kind == N_MEMBER && callee->member ? callee->member->name : "(pointer)";
+}
+
+bool call_has_loans(const struct node *call) {
+    if (call->kind == N_CALL || call->kind == N_LATER)
+        each_kid (kid, call)
+            if (node_is_lent(kid))
+                return true;
+    return false;
 }

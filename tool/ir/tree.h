@@ -116,6 +116,7 @@ enum deferred_form {
     DEFERRED_PLAIN,
     DEFERRED_LIST,
     DEFERRED_INIT,
+    DEFERRED_LENT, /* a call of a generator that stands for a handle in the arguments of another */
     DEFERRED_INLINE, /* caw_run_inline, which runs it at once */
     DEFERRED_PREPARE /* made by lowering: into a frame proper, with no header */
 };
@@ -173,6 +174,7 @@ struct node {
     bool loses_scope : 1;    /* a tag's declarator in an expression that is rearranged */
     bool may_vary : 1;       /* a constant from a macro, which another build may define otherwise */
     bool starts_as_zero : 1; /* a declarator of ours with no value */
+    bool is_owned : 1;       /* what lowering leaves of a DEFERRED_LENT in a deferred call */
     /* Of the subtree, from the scopes pass. */
     bool suspends : 1;
     bool hoists : 1; /* an expression with a part that has to become statements */
@@ -212,6 +214,10 @@ bool node_is_place(const struct node *node);
 bool node_is_decay(const struct node *node);
 /* Whether a loop has no condition, or one that is plainly true. */
 bool node_is_endless(const struct node *loop);
+/* Whether it is a DEFERRED_LENT, perhaps in parentheses. */
+bool node_is_lent(const struct node *node);
+/* Whether it is a `yield_from` of a handle. */
+bool node_is_relay(const struct node *node);
 bool node_is_null(const struct node *node);
 bool node_mentions(const struct node *node, const struct symbol *symbol);
 /* The expression that __auto_type or __typeof__ takes the variable's type from, or NULL. */
@@ -229,5 +235,7 @@ const struct type *call_signature(const struct node *call);
 /* NULL if the call is through a pointer. */
 struct function *call_function(const struct node *call);
 const char *call_name(const struct node *call);
+/* Whether a generator is lent to it. False of what is no call. */
+bool call_has_loans(const struct node *call);
 
 #endif

@@ -139,3 +139,8 @@ void build_replace(struct node *node, const struct node *with) {
     node->end = old.end;
     node->type = old.type;
 }
+
+void build_result(struct lowering *lowering, struct node *node, struct symbol *value) {
+    build_replace(node, value ? build_value(lowering, node, value)
+                              : build_text(lowering, node, "((void)0)", NULL));
+}

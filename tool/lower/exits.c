@@ -59,7 +59,7 @@ void exits_begin_private(struct lowering *lowering, const struct node *at, node_
                                                    build_variable(lowering, at, symbol), NULL)));
 }
 
-static void add_shielded(struct lowering *lowering, struct node *body, node_list *out) {
+void exits_shield(struct lowering *lowering, struct node *body, node_list *out) {
     const struct type *type =
         type_basic(lowering->arena, TYPE_OTHER, "struct caw__shield", 3 * (int)sizeof(void *));
     struct symbol *shield = build_temporary(lowering, body, "shield", type, NULL, out);
@@ -85,7 +85,7 @@ struct node *exits_defer(struct lowering *lowering, struct cleanup *cleanup, str
     node_list steps = {0};
     ADD(steps, build_label(lowering, &at, deferral->label));
     if (body->suspends)
-        add_shielded(lowering, body, &steps);
+        exits_shield(lowering, body, &steps);
     else
         ADD(steps, body);
     ADD(steps, deferral->dispatch);

@@ -12,46 +12,15 @@ struct driven {
     bool needs_closing;
 };
 
-static struct symbol *add_frame(struct lowering *lowering, const struct node *loop,
-                                const struct function *callee, const char *suffix, node_list *out) {
-    const char *name = arena_format(lowering->arena, "struct %s%s", callee->name, suffix);
-    int size = callee->machine ? (int)MIN(callee->machine->rough_size, G_MAXINT) : G_MAXINT16;
-    return build_temporary(lowering, loop, "generator",
-                           type_basic(lowering->arena, TYPE_OTHER, name, size), NULL, out);
-}
-
-static struct node *deferred(struct lowering *lowering, enum deferred_form form,
-                             struct symbol *frame, struct node *call) {
-    struct node *node =
-        frame ? build(lowering, N_DEFERRED, call, build_address(lowering, call, frame), call, NULL)
-              : build(lowering, N_DEFERRED, call, call, NULL);
-    node->form = form;
-    node->type = lowering->unit->coro_type;
-    node->is_untyped = true;
-    return node;
-}
-
 static struct driven start_call(struct lowering *lowering, const struct node *loop,
                                 struct node *call, node_list *out) {
-    struct function *callee = call_function(call);
-    struct placement placement = placement_for_iteration(lowering->function, callee);
-    if (lowering->machine)
-        ADD(lowering->machine->iterations,
-            arena_make(lowering->arena, struct iteration, loop->begin, call_name(call), placement,
-                       callee));
-    if (placement.linkage == LINK_EMBEDDED && callee->machine->is_flat && !call->has_dest &&
-        !loop->is_awaited) {
-        struct symbol *frame = add_frame(lowering, loop, callee, "_co_frame", out);
-        ADD(*out, build_statement(lowering, deferred(lowering, DEFERRED_PREPARE, frame, call)));
-        return (struct driven){frame, callee, callee->machine->needs_closing};
+    struct made made = loans_make(lowering, loop, call, !call->has_dest && !loop->is_awaited, out);
+    if (made.flat) {
+        ADD(*out, build_statement(lowering, made.value));
+        return (struct driven){made.flat, call_function(call), made.needs_closing};
     }
-    struct node *made = placement.linkage == LINK_MADE
-                            ? build_text(lowering, call, "(caw_coro *)caw__need($0)",
-                                         deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
-                            : deferred(lowering, DEFERRED_INIT,
-                                       add_frame(lowering, loop, callee, "_co", out), call);
     return (struct driven){
-        build_temporary(lowering, loop, "handle", lowering->unit->coro_type, made, out), NULL,
+        build_temporary(lowering, loop, "handle", lowering->unit->coro_type, made.value, out), NULL,
         true};
 }
 
@@ -66,18 +35,11 @@ static struct driven start(struct lowering *lowering, const struct node *loop, n
         false};
 }
 
-/* Awaits one of the core's calls on a handle. */
 static struct symbol *await_core(struct lowering *lowering, const struct node *at, const char *name,
                                  node_list arguments, node_list *out) {
-    struct node *callee = build(lowering, N_FUNCTION, at, NULL);
-    callee->function = g_hash_table_lookup(lowering->unit->functions_by_name, name);
-    struct node *call = build(lowering, N_CALL, at, callee, NULL);
-    each (argument, arguments)
-        ADD(call->kids, argument);
-    struct node word = *at;
-    word.kind = N_AWAIT;
-    word.end = KID(at, 2)->begin;
-    struct symbol *result = suspend_call(lowering, &word, call, out);
+    struct node head = *at;
+    head.end = KID(at, 2)->begin;
+    struct symbol *result = suspend_core(lowering, &head, name, arguments, out);
     if (KID(at, 0)->kind == N_LATER)
         list_last(lowering->machine->states)->callee_name = call_name(KID(at, 0));
     return result;

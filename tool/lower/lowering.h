@@ -57,6 +57,8 @@ struct symbol *build_temporary(struct lowering *lowering, const struct node *at,
                                node_list *out);
 /* `node` keeps its range, so that the text there is replaced. */
 void build_replace(struct node *node, const struct node *with);
+/* Replaces an expression with the variable that holds its value, which is NULL for void. */
+void build_result(struct lowering *lowering, struct node *node, struct symbol *value);
 #define ADD(out, node) list_add(lowering->arena, out, node)
 
 /* order.c. Each adds to `out` the statements that must run first. */
@@ -80,6 +82,29 @@ void spill_operand(struct lowering *lowering, const struct operand *operand, nod
 struct symbol *suspend_call(struct lowering *lowering, const struct node *word, struct node *call,
                             node_list *out);
 struct symbol *suspend_yield(struct lowering *lowering, const struct node *word, node_list *out);
+/* A `yield_from` of a handle, which has no value. */
+void suspend_relay(struct lowering *lowering, const struct node *word, node_list *out);
+/* Awaits one of the core's calls on a handle. */
+struct symbol *suspend_core(struct lowering *lowering, const struct node *at, const char *name,
+                            node_list arguments, node_list *out);
+
+/* loans.c. The operands of each call have been through order_value. */
+typedef LIST(struct loan) loan_list;
+struct made {
+    struct node *value;  /* makes the frame, and gives its handle if it has one */
+    struct symbol *flat; /* the frame, if it has no header */
+    bool needs_closing;
+};
+/* Gives the N_LATER `call`, and what is lent to it, frames that last as long as the scope of `at`.
+ */
+struct made loans_make(struct lowering *lowering, const struct node *at, struct node *call,
+                       bool may_be_flat, node_list *out);
+/* Makes the generators that are lent to `call`, and gives those that have to be closed. */
+loan_list loans_begin(struct lowering *lowering, const struct node *at, const struct node *call,
+                      node_list *out);
+void loans_end(struct lowering *lowering, const struct node *at, loan_list loans, node_list *out);
+/* Does all that a plain or a deferred call needs, and nothing for any other node. */
+void loans_lower(struct lowering *lowering, struct node *node, node_list *out);
 
 /* statements.c */
 void statements_lower(struct lowering *lowering, struct node *statement);
@@ -110,6 +135,8 @@ struct node *cleanups_disarm(struct lowering *lowering, const struct guard *guar
 void exits_begin_private(struct lowering *lowering, const struct node *at, node_list *out);
 /* `body` has been lowered. Gives the statement that holds it. */
 struct node *exits_defer(struct lowering *lowering, struct cleanup *cleanup, struct node *body);
+/* Adds `body`, which no cancellation may cut short. */
+void exits_shield(struct lowering *lowering, struct node *body, node_list *out);
 bool exits_are_pending(const struct cleanup *from, const struct cleanup *to);
 /* Runs the cleanups from `from` out to `to`, and then `action`. Exits with the same action have the
  * same `route`. */

@@ -77,6 +77,7 @@ static void check_sender(struct lowering *lowering, const struct node *word,
 struct symbol *suspend_call(struct lowering *lowering, const struct node *word, struct node *call,
                             node_list *out) {
     bool delegates = word->kind == N_YIELD_FROM;
+    loan_list loans = loans_begin(lowering, word, call, out);
     struct suspension *state =
         add_state(lowering, word, delegates ? SUSPEND_DELEGATE : SUSPEND_AWAIT);
     state->callee = call_function(call);
@@ -84,13 +85,42 @@ struct symbol *suspend_call(struct lowering *lowering, const struct node *word, 
     state->signature = call_signature(call);
     state->placement = placement_for_await(lowering->function, state->callee);
     inherit_traits(lowering->machine, state);
+    lowering->machine->needs_closing |= loans.count > 0;
     if (returns_value(state->signature))
         state->result =
             build_temporary(lowering, word, "result", state->signature->target, NULL, out);
     if (delegates)
         check_sender(lowering, word, call->flavor, out);
     add_suspend(lowering, word, state, call->kids, out);
+    loans_end(lowering, word, loans, out);
     if (delegates)
         add_signal_check(lowering, word, out);
     return state->result;
+}
+
+static struct node *core_call(struct lowering *lowering, const struct node *at, const char *name) {
+    struct node *callee = build(lowering, N_FUNCTION, at, NULL);
+    callee->function = g_hash_table_lookup(lowering->unit->functions_by_name, name);
+    return build(lowering, N_CALL, at, callee, NULL);
+}
+
+struct symbol *suspend_core(struct lowering *lowering, const struct node *at, const char *name,
+                            node_list arguments, node_list *out) {
+    struct node *call = core_call(lowering, at, name);
+    each (argument, arguments)
+        ADD(call->kids, argument);
+    struct node word = *at;
+    word.kind = N_AWAIT;
+    return suspend_call(lowering, &word, call, out);
+}
+
+void suspend_relay(struct lowering *lowering, const struct node *word, node_list *out) {
+    struct node *handle = KID(word, 0), *call = core_call(lowering, word, "caw__agen_relay");
+    struct flavor *flavor = arena_alloc(lowering->arena, sizeof *flavor);
+    type_is_handle(handle->type, flavor);
+    call->flavor = flavor;
+    order_value(lowering, handle, out);
+    ADD(call->kids, build_text(lowering, handle, "(caw_coro *)(void *)($0)", handle, NULL));
+    suspend_call(lowering, word, call, out);
+    list_last(lowering->machine->states)->callee_name = "generator";
 }

@@ -89,4 +89,17 @@ CAW__API int caw__agen_close_co_wait_start(struct caw__agen_close_co_wait *, caw
                                            caw_coro *gen);
 CAW__API int caw__agen_close_co_wait_step(struct caw__agen_close_co_wait *, caw_context *);
 
+/* `yield_from` of a handle of either kind. It yields what that does, and passes a signal on. */
+caw_async void caw__agen_relay(caw_coro *gen);
+
+struct caw__agen_relay_co_wait {
+    struct caw__agen_run_co_wait run;
+    int is_waiting;
+};
+CAW__API int caw__agen_relay_co_wait_start(struct caw__agen_relay_co_wait *, caw_context *,
+                                           caw_coro *gen);
+CAW__API int caw__agen_relay_co_wait_step(struct caw__agen_relay_co_wait *, caw_context *);
+
+#include "loans.h"
+
 #endif

@@ -71,6 +71,7 @@ void *caw__new_with(size_t, int);
 void *caw__new_plain(size_t, int);
 void *caw__new_list(size_t, int);
 void *caw__init(void *, int);
+void *caw__loan(int);
 int caw__inline(int);
 
 #define CAW__OPERAND(...) ((void)(__VA_ARGS__), 0)
@@ -96,6 +97,8 @@ int caw__inline(int);
 #define caw_new_list(prefix, ...) caw__new_list(prefix, CAW__OPERAND(__VA_ARGS__))
 #define caw_init(frame, ...) caw__init(frame, CAW__OPERAND(__VA_ARGS__))
 #define caw_run_inline(...) caw__inline(CAW__OPERAND(__VA_ARGS__))
+/* The tool puts this around a call of a generator that stands for a handle. */
+#define caw__lent(...) caw__loan(CAW__OPERAND(__VA_ARGS__))
 
 #else
 
