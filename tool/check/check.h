@@ -4,6 +4,8 @@
 
 #include "ir/unit.h"
 
+/* Before anything is lowered, since it looks into callees. */
+void check_loans(struct unit *unit);
 /* Before lowering, for each top-level declaration. */
 void check_words(struct unit *unit, const struct item *item);
 /* For a value that reaches a place without a conversion in the tree. */

@@ -114,6 +114,11 @@ static bool is_body(const struct node *node, unsigned index) {
     return (node_is_loop(node) || node->kind == N_SWITCH) && index == node->kids.count - 1;
 }
 
+/* A plain function has no frame, and hoists only to make the generators that it lends. */
+static bool is_rearranged(const struct walk *walk, const struct node *node) {
+    return node->hoists && walk->function->flavor;
+}
+
 static void visit_kids(struct walk *walk, struct node *node) {
     for (unsigned i = 0; i < node->kids.count; i++) {
         if (is_body(node, i) && node->kind != N_IF)
@@ -124,7 +129,8 @@ static void visit_kids(struct walk *walk, struct node *node) {
             visit(walk, KID(node, i));
         /* Lowering may give any part of a condition braces, which a compound literal must outlast.
          */
-        if (i == 0 && (node->kind == N_IF || node->kind == N_SWITCH) && KID(node, 0)->hoists)
+        if (i == 0 && (node->kind == N_IF || node->kind == N_SWITCH) &&
+            is_rearranged(walk, KID(node, 0)))
             suspend_until(walk->scope, KID(node, 0)->end);
     }
 }
@@ -140,7 +146,7 @@ static void visit_defer(struct walk *walk, struct node *node) {
 
 static void visit_foreach(struct walk *walk, struct node *node) {
     visit(walk, KID(node, 0));
-    if (KID(node, 0)->hoists)
+    if (is_rearranged(walk, KID(node, 0)))
         suspend_until(walk->scope, KID(node, 0)->end);
     node->loop->pending = push_cleanup(walk, node);
     struct entry entry = enter(walk, true);
@@ -166,10 +172,10 @@ static void gather_flags(struct walk *walk, struct node *node) {
     if (walk->unevaluated)
         return;
     node->suspends |= scopes_is_suspension(node);
-    node->hoists |= node->suspends || node->kind == N_CATCH;
+    node->hoists |= node->suspends || node->kind == N_CATCH || node_is_lent(node);
     /* What comes out of a statement is rearranged, so all of its objects count as made before. */
     if (scopes_is_suspension(node) || node->kind == N_CATCH ||
-        (node->hoists && node_is(node, HAS_TEMPORARIES)))
+        (is_rearranged(walk, node) && node_is(node, HAS_TEMPORARIES)))
         suspend_until(walk->scope, node->end);
 }
 

@@ -5,11 +5,6 @@
 #include "ir/landings.h"
 #include "lower/setjmp.h"
 
-static void become(struct lowering *lowering, struct node *node, struct symbol *value) {
-    build_replace(node, value ? build_value(lowering, node, value)
-                              : build_text(lowering, node, "((void)0)", NULL));
-}
-
 static bool holds_word(const struct node *node) {
     each_kid (kid, node)
         if (holds_word(kid))
@@ -20,7 +15,7 @@ static bool holds_word(const struct node *node) {
 /* Where only its type matters, a word or a call of a coroutine is just a value of that type. */
 static void erase_words(struct lowering *lowering, struct node *node) {
     if ((node_is_word(node) && node->kind != N_DEFERRED && node->kind != N_LATER) ||
-        (node->kind == N_CALL && node->flavor) ||
+        (node->kind == N_CALL && node->flavor) || node_is_lent(node) ||
         (node->kind == N_STATEMENT_EXPRESSION && holds_word(node))) {
         build_replace(node, build(lowering, N_DUMMY, node, NULL));
         if (lowering->function)
@@ -152,7 +147,7 @@ static void order_conditional(struct lowering *lowering, struct node *node, node
     struct node *then = arm(lowering, result, chosen, NULL);
     struct node *otherwise = arm(lowering, result, LAST_KID(node), NULL);
     ADD(*out, build(lowering, N_IF, node, condition, then, otherwise, NULL));
-    (narrow ? become_promoted : become)(lowering, node, result);
+    (narrow ? become_promoted : build_result)(lowering, node, result);
 }
 
 /* A copy of the selection that gives 1 for arm `index`, and 0 for the others. */
@@ -200,7 +195,7 @@ static void order_catch(struct lowering *lowering, struct node *node, node_list 
     lowering->catch = outer;
     lowering->caught = outer_code;
     ADD(*out, build_label(lowering, node, node->label));
-    become(lowering, node, code);
+    build_result(lowering, node, code);
 }
 
 static void order_operands(struct lowering *lowering, struct node *node, node_list *out) {
@@ -219,12 +214,17 @@ static void order_word(struct lowering *lowering, struct node *node, node_list *
     if (node->kind == N_YIELD) {
         each_kid (kid, node)
             order_value(lowering, kid, out);
-        become(lowering, node, suspend_yield(lowering, node, out));
+        build_result(lowering, node, suspend_yield(lowering, node, out));
+        return;
+    }
+    if (node_is_relay(node)) {
+        suspend_relay(lowering, node, out);
+        build_result(lowering, node, NULL);
         return;
     }
     struct node *call = node_bare(KID(node, 0));
     order_operands(lowering, call, out);
-    become(lowering, node, suspend_call(lowering, node, call, out));
+    build_result(lowering, node, suspend_call(lowering, node, call, out));
 }
 
 void order_value(struct lowering *lowering, struct node *expression, node_list *out) {
@@ -243,7 +243,8 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
         break;
     case N_STATEMENT_EXPRESSION:
         /* No jump may enter one, so it becomes an ordinary block. */
-        become(lowering, expression, add_as_block(lowering, expression, KID(expression, 0), out));
+        build_result(lowering, expression,
+                     add_as_block(lowering, expression, KID(expression, 0), out));
         break;
     case N_SELECTION:
         order_selection(lowering, expression, out);
@@ -267,7 +268,8 @@ void order_value(struct lowering *lowering, struct node *expression, node_list *
     default:
         order_operands(lowering, expression, out);
         if (node_is_landing(expression))
-            become(lowering, expression, setjmp_lower(lowering, expression, out));
+            build_result(lowering, expression, setjmp_lower(lowering, expression, out));
+        loans_lower(lowering, expression, out);
     }
 }
 

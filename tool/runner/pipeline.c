@@ -111,6 +111,7 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
                       struct pipeline_result *result) {
     const struct diagnostics *diagnostics = unit->diagnostics;
     const item_list schedule = schedule_items(unit);
+    check_loans(unit);
     /* What is sound goes on through the passes, so that one run shows every error. */
     each (item, schedule) {
         unsigned errors = diagnostics->errors;
