@@ -25,6 +25,7 @@
 
 #define caw__adopt CAW__VERSIONED(caw__adopt)
 #define caw__agen_close_co_wait_start CAW__VERSIONED(caw__agen_close_co_wait_start)
+#define caw__agen_relay_co_wait_start CAW__VERSIONED(caw__agen_relay_co_wait_start)
 #define caw__agen_run_co_wait_start CAW__VERSIONED(caw__agen_run_co_wait_start)
 #define caw__all_co_wait_start CAW__VERSIONED(caw__all_co_wait_start)
 #define caw__alloca CAW__VERSIONED(caw__alloca)
@@ -68,6 +69,7 @@
 #define caw__mark_witness CAW__VERSIONED(caw__mark_witness)
 #define caw__note_cancelled CAW__VERSIONED(caw__note_cancelled)
 #define caw__offload_co_wait_start CAW__VERSIONED(caw__offload_co_wait_start)
+#define caw__own CAW__VERSIONED(caw__own)
 #define caw__page_changed CAW__VERSIONED(caw__page_changed)
 #define caw__parts_size CAW__VERSIONED(caw__parts_size)
 #define caw__pool_alloc CAW__VERSIONED(caw__pool_alloc)
