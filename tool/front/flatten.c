@@ -62,9 +62,9 @@ static void edit_array(struct flattening *flattening, const struct node *declara
     const struct token *token = token_at(flattening->source, declarator->symbol->at);
     const struct token *sign = next_sign(token, "=,;"), *end = next_sign(sign, ",;");
     const char *size = FORMAT("sizeof(%s)", shapes_type(flattening->arena, shape, ""));
-    const char *memory = FORMAT("caw__array_new(%s, __alignof__(%s) > __alignof__(*%s) ? "
+    const char *memory = FORMAT("caw__array_new(&%s, %s, __alignof__(%s) > __alignof__(*%s) ? "
                                 "__alignof__(%s) : __alignof__(*%s))",
-                                size, name, name, name, name);
+                                name, size, name, name, name, name);
     if (declarator->has_value) /* it can only be {} */
         memory = FORMAT("caw__memset(%s, 0, %s)", memory, size);
     add_edit(flattening, token->begin, token->end, FORMAT("(*%s)", name));

@@ -32,7 +32,7 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
 
 /* Memory for a variable-length array, or a panic. caw__alloca also links it to the earlier ones
  * that `newest` leads to, and caw__array_free then frees them all. */
-CAW__API void *caw__array_new(size_t size, size_t align);
+CAW__API void *caw__array_new(const volatile void *variable, size_t size, size_t align);
 CAW__API void *caw__alloca(void **newest, size_t align, size_t size);
 CAW__API void caw__array_free(void *array);
 
