@@ -67,6 +67,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
     }
     reader->top_level = cursor_children(clang_getTranslationUnitCursor(reader->parse.unit));
     macros_read(reader);
+    namesakes_drop_names(reader->unit);
     if (reader->words_file)
         items_read_signatures(reader);
     return true;
@@ -231,19 +232,26 @@ static void list_includes(const struct reader *reader, const struct front_option
 }
 
 /* The stand-ins for one header's coroutines may bring to light what another does with them. */
+static bool add_stand_ins(struct reader *reader, const struct front_options *options,
+                          struct source **spliced) {
+    if (misuse_report_names(reader))
+        return false;
+    edit_list edits = placeholders_edits(reader);
+    return !edits.count || (reopen(reader, edits, options) && headers_splice(reader, spliced));
+}
+
 static bool gather_text(struct reader *reader, const struct front_options *options) {
     struct diagnostics *diagnostics = reader->unit->diagnostics;
     for (int round = 0; round < MOST_ROUNDS; round++) {
+        struct source *spliced = NULL;
         if (!share_words(reader, options))
             return false;
         list_includes(reader, options);
-        edit_list edits = placeholders_edits(reader);
-        if ((edits.count && !reopen(reader, edits, options)) || !repair(reader, options))
+        if (!headers_splice(reader, &spliced) ||
+            (!spliced && !add_stand_ins(reader, options, &spliced)))
             return false;
-        unsigned errors = diagnostics->errors;
-        struct source *spliced = headers_splice(reader);
         if (!spliced)
-            return diagnostics->errors == errors && !misuse_report_names(reader);
+            return repair(reader, options);
         if (nests_too_deeply(diagnostics, spliced) ||
             !open_reader(reader, diagnostics, spliced, options))
             return false;

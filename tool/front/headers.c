@@ -230,7 +230,7 @@ static const char *forced_text(struct survey *survey, const struct visit *root) 
     return arena_take(survey->arena, text);
 }
 
-struct source *headers_splice(struct reader *reader) {
+bool headers_splice(struct reader *reader, struct source **result) {
     struct arena *arena = reader->arena;
     struct survey survey = {reader, arena, arena_addresses(arena),
                             .by_identity = arena_names(arena)};
@@ -251,12 +251,14 @@ struct source *headers_splice(struct reader *reader) {
         if (file && !file->is_exempt && !file->is_spliced && needs_rewriting(reader, cursor))
             choose(&survey, file);
     }
+    if (reader->unit->diagnostics->errors > errors)
+        return false;
     bool has_any = false;
     each (child, root.children)
         has_any |= child->file->is_spliced;
-    if (!has_any || reader->unit->diagnostics->errors > errors)
-        return NULL;
-    const char *forced = forced_text(&survey, &root);
-    return source_from_text(arena, survey.main->text->path,
-                            arena_format(arena, "%s%s", forced, text_of(&survey, &root)));
+    if (has_any)
+        *result = source_from_text(
+            arena, survey.main->text->path,
+            arena_format(arena, "%s%s", forced_text(&survey, &root), text_of(&survey, &root)));
+    return true;
 }

@@ -31,7 +31,7 @@ static bool is_used_as_name(struct reader *reader, CXCursor invocation, const ch
     size_t size = 0;
     clang_getFileLocation(clang_getCursorLocation(invocation), &file, NULL, NULL, &begin);
     const char *text = clang_getFileContents(reader->parse.unit, file, &size);
-    if (namesakes_include(reader, file, word))
+    if (namesakes_include(reader, file, begin, word))
         return false;
     size_t after = begin + strlen(word), before = begin;
     while (after < size && g_ascii_isspace(text[after]))
@@ -98,7 +98,7 @@ static const char *word_used_as_name(struct reader *reader, CXSourceLocation loc
     const char *word = token_text(reader->arena, source, token);
     bool is_word = g_strv_contains(SHORT_WORDS, word) &&
                    g_hash_table_contains(reader->macros, word) &&
-                   !namesakes_include(reader, file, word);
+                   !namesakes_include(reader, file, offset, word);
     return is_word ? word : NULL;
 }
 

@@ -4,13 +4,18 @@
  * one of the user's that means the word. So the edit makes the word a name for the length of that
  * #include, and lists the exceptions: the depths of inclusion at which it is the word, or single
  * lines where both kinds of header lie at one depth. <cawait/keywords.h> looks them up. If the
- * headers change, an exception that no longer fits leaves a stray name, which does not compile. */
+ * headers change, an exception that no longer fits leaves a stray name, which does not compile.
+ *
+ * In a header that has been spliced into the main file, the word is a name between its #includes.
+ */
 #include "front/reader.h"
 
 #include "base/seams.h"
 #include "base/token.h"
 
 #include <limits.h>
+
+#define NAME_FLAG "CAW__NAME_"
 
 const char *const SHORT_WORDS[] = {"async",      "generator",  "await",   "defer",         "yield",
                                    "yield_recv", "yield_from", "foreach", "await_foreach", NULL};
@@ -124,9 +129,9 @@ struct evidence {
     unsigned names, marks;
 };
 
-static void weigh_tokens(struct reader *reader, const struct source *source, unsigned from,
+static void weigh_tokens(struct reader *reader, const struct source *source, struct range text,
                          struct evidence *evidence) {
-    each_token (token, source, from, source->size)
+    each_token (token, source, text.begin, text.end)
         for (unsigned word = 0; token->kind == TOKEN_NAME && word < WORD_COUNT; word++) {
             if (!token_is(source, token, SHORT_WORDS[word]))
                 continue;
@@ -149,7 +154,16 @@ static void weigh_definition(struct reader *reader, const struct source *source,
     if (definition->token_count < 3)
         return;
     definition->tokens[1].kind = TOKEN_LITERAL; /* the macro's name is no type */
-    weigh_tokens(reader, definition, definition->tokens[2].begin, evidence);
+    weigh_tokens(reader, definition, (struct range){definition->tokens[2].begin, definition->size},
+                 evidence);
+}
+
+static void weigh_text(struct reader *reader, const struct source *source, struct range text,
+                       struct evidence *evidence) {
+    weigh_tokens(reader, source, text, evidence);
+    each_between (directive, source->directives, text.begin, text.end)
+        if (directive->kind == DIRECTIVE_DEFINE)
+            weigh_definition(reader, source, directive, evidence);
 }
 
 /* Skipped text counts, since the final compiler may read it. */
@@ -163,10 +177,7 @@ static struct evidence weigh_file(struct reader *reader, CXFile file) {
     if (!has_words)
         return evidence;
     const struct source *source = parse_file_source(&reader->parse, reader->arena, NULL, file);
-    weigh_tokens(reader, source, 0, &evidence);
-    each (directive, source->directives)
-        if (directive->kind == DIRECTIVE_DEFINE)
-            weigh_definition(reader, source, directive, &evidence);
+    weigh_text(reader, source, (struct range){0, source->size}, &evidence);
     evidence.names &= ~evidence.marks;
     if (evidence.marks >> GENERATOR & 1)
         evidence.marks |= 1u << YIELD | 1u << YIELD_RECV | 1u << YIELD_FROM;
@@ -275,6 +286,12 @@ static void add_flag(GPtrArray *flags, const char *flag) {
         g_ptr_array_add(flags, (char *)flag);
 }
 
+static void add_name_flags(struct arena *arena, unsigned names, GPtrArray *flags) {
+    for (unsigned word = 0; word < WORD_COUNT; word++)
+        if (names >> word & 1)
+            add_flag(flags, arena_format(arena, NAME_FLAG "%s", SHORT_WORDS[word]));
+}
+
 /* False if the word and the name cannot be told apart. */
 static bool add_exception(const struct search *search, const struct visit *visit,
                           const struct use *use, unsigned depth, GPtrArray *flags) {
@@ -296,9 +313,7 @@ static void find_flags(const struct search *search, const struct directive *incl
     unsigned names = 0;
     each (visit, search->visits)
         names |= visit->include == include ? names_of(visit->header) : 0;
-    for (unsigned word = 0; word < WORD_COUNT; word++)
-        if (names >> word & 1)
-            add_flag(flags, arena_format(reader->arena, "CAW__NAME_%s", SHORT_WORDS[word]));
+    add_name_flags(reader->arena, names, flags);
     each (visit, search->visits)
         each (use, visit->header->uses)
             if (visit->include == include && !use->is_name && (names >> use->word & 1) &&
@@ -320,10 +335,10 @@ static void add_edit(struct reader *reader, edit_list *edits, unsigned at, GStri
              arena_make(reader->arena, struct edit, at, at, arena_take(reader->arena, text), 0, 0));
 }
 
-static bool append_flags(const struct search *search, const struct directive *include,
-                         unsigned depth, GString *before, GString *after) {
-    g_autoptr(GPtrArray) flags = g_ptr_array_new();
-    find_flags(search, include, depth, flags);
+#define ASK "#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n"
+#define STOP_ASKING "#undef CAW__WORD\n#define CAW__WORD CAW__ALWAYS_WORD\n"
+
+static bool append_flags(const GPtrArray *flags, GString *before, GString *after) {
     for (unsigned i = 0; i < flags->len; i++) {
         g_string_append_printf(before, "#define %s ~, 1\n", (char *)flags->pdata[i]);
         g_string_append_printf(after, "#undef %s\n", (char *)flags->pdata[i]);
@@ -331,34 +346,92 @@ static bool append_flags(const struct search *search, const struct directive *in
     return flags->len;
 }
 
+static bool append_flags_at(const struct search *search, const struct directive *include,
+                            unsigned depth, GString *before, GString *after) {
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    find_flags(search, include, depth, flags);
+    return append_flags(flags, before, after);
+}
+
 static void surround(const struct search *search, const struct directive *include,
                      edit_list *edits) {
-    g_autoptr(GString) before =
-        g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n");
-    g_autoptr(GString) after =
-        g_string_new("#undef CAW__WORD\n#define CAW__WORD CAW__ALWAYS_WORD\n");
+    g_autoptr(GString) before = g_string_new(ASK);
+    g_autoptr(GString) after = g_string_new(STOP_ASKING);
     /* Of the compilers, only clang counts a spliced header as a level: see emit/seams.c. */
     const struct source *original = source_original(search->reader->unit->source, &(unsigned){0});
     unsigned depth = seams_before(original, include->begin)->depth;
     if (depth) {
         g_string_append(before, "#if __INCLUDE_LEVEL__\n");
-        append_flags(search, include, depth, before, after);
+        append_flags_at(search, include, depth, before, after);
         g_string_append(before, "#else\n");
     }
-    if (!append_flags(search, include, 0, before, after))
+    if (!append_flags_at(search, include, 0, before, after))
         return;
     g_string_append(before, depth ? "#endif\n" : "");
     add_edit(search->reader, edits, include->begin, g_steal_pointer(&before));
     add_edit(search->reader, edits, include->end, g_steal_pointer(&after));
 }
 
+/* Notes in `shared_words`, by seam, the names of the spliced header whose text follows. */
+static void weigh_spliced(struct reader *reader, const struct source *source) {
+    LIST(struct evidence) open = {0}, by_seam = {0};
+    list_add(reader->arena, open, arena_make(reader->arena, struct evidence, 0));
+    for (unsigned i = 0; i + 1 < source->seams.count; i++) {
+        const struct seam *seam = source->seams.at[i];
+        if (seam->kind == SEAM_ENTER)
+            list_add(reader->arena, open, arena_make(reader->arena, struct evidence, 0));
+        open.count = seam->depth + 1;
+        list_add(reader->arena, by_seam, list_last(open));
+        if (seam->depth)
+            weigh_text(reader, source, (struct range){seam->end, source->seams.at[i + 1]->begin},
+                       list_last(open));
+    }
+    for (unsigned i = 0; i < by_seam.count; i++)
+        g_hash_table_insert(reader->shared_words, (void *)source->seams.at[i],
+                            GUINT_TO_POINTER(by_seam.at[i]->names & ~by_seam.at[i]->marks));
+}
+
+static void name_in_text(struct reader *reader, unsigned names, struct range text,
+                         edit_list *starts, edit_list *ends) {
+    if (!names || text.begin >= text.end)
+        return;
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    add_name_flags(reader->arena, names, flags);
+    GString *before = g_string_new(ASK), *after = g_string_new(STOP_ASKING);
+    append_flags(flags, before, after);
+    add_edit(reader, starts, text.begin, before);
+    add_edit(reader, ends, text.end, after);
+}
+
+static void name_in_spliced(struct reader *reader, edit_list *starts, edit_list *ends) {
+    const struct source *source = source_original(reader->unit->source, &(unsigned){0});
+    weigh_spliced(reader, source);
+    unsigned next = 0;
+    for (unsigned i = 0; i + 1 < source->seams.count; i++) {
+        const struct seam *seam = source->seams.at[i];
+        unsigned names = GPOINTER_TO_UINT(g_hash_table_lookup(reader->shared_words, seam));
+        unsigned begin = seam->end, end = source->seams.at[i + 1]->begin;
+        for (; next < reader->inclusions.count; next++) {
+            const struct directive *include =
+                original_include(reader, reader->inclusions.at[next]->at);
+            if (include && include->begin >= end)
+                break;
+            if (!include || include->begin < begin)
+                continue;
+            name_in_text(reader, names, (struct range){begin, include->begin}, starts, ends);
+            begin = include->end;
+        }
+        name_in_text(reader, names, (struct range){begin, end}, starts, ends);
+    }
+}
+
 edit_list namesakes_edits(struct reader *reader) {
     struct search search = {.reader = reader, .headers = arena_addresses(reader->arena)};
     clang_getInclusions(reader->parse.unit, add_inclusion, &search);
-    edit_list edits = {0};
-    if (!search.names)
-        return edits;
-    for (unsigned i = 0; i < reader->top_level->len; i++) {
+    edit_list edits = {0}, starts = {0};
+    if (search.follows_words)
+        name_in_spliced(reader, &starts, &edits);
+    for (unsigned i = 0; search.names && i < reader->top_level->len; i++) {
         CXCursor cursor = CURSOR_AT(reader->top_level, i);
         struct header *header =
             cursor.kind == CXCursor_MacroExpansion ? header_of(&search, cursor) : NULL;
@@ -367,15 +440,42 @@ edit_list namesakes_edits(struct reader *reader) {
     }
     const struct directive *done = NULL;
     each (visit, search.visits) {
-        if (visit->include != done)
+        if (search.names && visit->include != done)
             surround(&search, visit->include, &edits);
         done = visit->include;
     }
+    each (start, starts) /* where one stretch ends and another starts, the end comes first */
+        list_add(reader->arena, edits, start);
     return edits;
 }
 
-bool namesakes_include(const struct reader *reader, CXFile file, const char *word) {
-    unsigned names = GPOINTER_TO_UINT(g_hash_table_lookup(reader->shared_words, file));
+void namesakes_drop_names(struct unit *unit) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned kept = 0, done = 0;
+    each (word, unit->words) {
+        each_between (directive, unit->source->directives, done, word->begin) {
+            if (!g_str_has_prefix(directive->operand, NAME_FLAG))
+                continue;
+            const char *name = directive->operand + strlen(NAME_FLAG);
+            if (g_str_has_prefix(unit->source->text + directive->begin, "#define"))
+                g_hash_table_add(names, (char *)name);
+            else
+                g_hash_table_remove(names, name);
+        }
+        done = word->begin;
+        if (!g_hash_table_contains(names, word->name))
+            unit->words.at[kept++] = word;
+    }
+    unit->words.count = kept;
+}
+
+bool namesakes_include(const struct reader *reader, CXFile file, unsigned at, const char *word) {
+    const void *key = file;
+    if (clang_File_isEqual(file, reader->parse.main_file)) {
+        const struct source *original = source_original(reader->unit->source, &at);
+        key = seams_before(original, at);
+    }
+    unsigned names = GPOINTER_TO_UINT(g_hash_table_lookup(reader->shared_words, key));
     for (unsigned i = 0; i < WORD_COUNT; i++)
         if (g_str_equal(word, SHORT_WORDS[i]))
             return names >> i & 1;

@@ -42,7 +42,7 @@ struct reader {
     GHashTable *headers;        /* for each file, the operand of the #include that led to it */
     GHashTable *header_sources; /* by file, of those whose tokens have been needed */
     GHashTable *conditions;     /* by directive: the last #if or #elif that leads to what follows */
-    GHashTable *shared_words;   /* by file, a bit for each short word that is a name in it */
+    GHashTable *shared_words; /* by file or seam, a bit for each short word that is a name there */
 
     GHashTable *holders; /* by declaration: whether it holds a coroutine, for needs.c */
     GHashTable *types, *tags, *members, *symbols, *functions, *labels;
@@ -178,8 +178,10 @@ void items_read_bodies(struct reader *reader);
 extern const char *const SHORT_WORDS[];
 /* Edits of the file as it was loaded, after which headers may use short words as names. */
 edit_list namesakes_edits(struct reader *reader);
-/* Whether those edits make a name of this word in this file. */
-bool namesakes_include(const struct reader *reader, CXFile file, const char *word);
+/* Takes out of the unit's words those that such edits have made names. */
+void namesakes_drop_names(struct unit *unit);
+/* Whether those edits make a name of this word at this place. */
+bool namesakes_include(const struct reader *reader, CXFile file, unsigned at, const char *word);
 /* Whether it follows a type, a `.` or a `->`. */
 bool namesakes_is_in_place_of_name(const struct source *source, const struct token *word);
 
@@ -191,9 +193,9 @@ void misuse_report_parse_errors(struct reader *reader);
 /* needs.c: the one test that decides which headers are spliced. */
 bool needs_rewriting(struct reader *reader, CXCursor declaration);
 
-/* headers.c: the file as it was loaded, with those headers in it. NULL if there are none, or after
- * an error. */
-struct source *headers_splice(struct reader *reader);
+/* headers.c: sets `*result` to the file as it was loaded with those headers in it, if there are
+ * any. False after an error. */
+bool headers_splice(struct reader *reader, struct source **result);
 
 /* These give the edits after which the file has to be parsed again, or none. */
 edit_list placeholders_edits(struct reader *reader);
