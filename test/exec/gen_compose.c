@@ -102,12 +102,20 @@ static int find(int wanted) {
     return -1;
 }
 
+#define FIRST_ODDS(n) take(ODDS, n)
+
+static int from_macro(int n) {
+    return n + sum(FIRST_ODDS(n));
+}
+
 static void loops(void) {
     int total = 0;
     foreach (int x, take(map(filter(count(1), odd), square), 3))
         total += x;
     assert(total == 35);
     EXPECT("mfc");
+    assert(from_macro(2) == 6);
+    EXPECT("fc");
     assert(find(10) == 16);
     EXPECT("mc");
     foreach (int x, take(map(ODDS, square), 0))

@@ -29,10 +29,15 @@ static bool same_extent(CXCursor a, CXCursor b) {
     return clang_equalRanges(clang_getCursorExtent(a), clang_getCursorExtent(b));
 }
 
+/* In a macro, extents cannot tell an implicit conversion from a rejected call. */
+static bool is_conversion(CXCursor cursor) {
+    return cursor.kind == CXCursor_UnexposedExpr && clang_Cursor_isNull(operand(cursor, 1)) &&
+           same_extent(cursor, operand(cursor, 0));
+}
+
 /* Looks through parentheses and implicit conversions. */
 static CXCursor bare(CXCursor cursor) {
-    while (cursor.kind == CXCursor_ParenExpr ||
-           (cursor.kind == CXCursor_UnexposedExpr && same_extent(cursor, operand(cursor, 0))))
+    while (cursor.kind == CXCursor_ParenExpr || is_conversion(cursor))
         cursor = operand(cursor, 0);
     return cursor;
 }
@@ -54,8 +59,7 @@ static bool is_handle(const struct search *search, CXType type) {
 static CXType signature_of(const struct search *search, CXCursor cursor) {
     CXType type = {0};
     if (cursor.kind == CXCursor_CallExpr ||
-        (cursor.kind == CXCursor_UnexposedExpr && search->has_errors &&
-         !same_extent(cursor, operand(cursor, 0)) &&
+        (cursor.kind == CXCursor_UnexposedExpr && search->has_errors && !is_conversion(cursor) &&
          !same_extent(operand(cursor, 0), operand(cursor, 1))))
         type = clang_getCanonicalType(clang_getCursorType(operand(cursor, 0)));
     if (type.kind == CXType_Pointer)

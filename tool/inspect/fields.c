@@ -54,7 +54,9 @@ static const char *purpose_of_temporary(const struct symbol *symbol) {
     static const char *const purposes[][2] = {
         {"caw_result", "receives the result of a call"},
         {"caw_sent", "receives the value that is sent in"},
-        {"caw_generator", "the frame of the generator that a loop drives"},
+        {"caw_generator", "the frame of a generator that a loop drives or a call is given"},
+        {"caw_lent", "points at a generator that a call is given"},
+        {"caw_owner", "closes the generators that a call is given"},
         {"caw_handle", "points at the generator that a loop drives"},
         {"caw_item", "receives the next value of a loop"},
         {"caw_shield", "holds off cancellation while a deferred statement waits"},
