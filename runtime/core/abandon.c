@@ -22,8 +22,6 @@ static void condemn_frame(caw_coro *frame) {
 }
 
 static void set_aside(struct caw__holding *holding, struct caw__holding **pile) {
-    if (holding->place && holding->detach)
-        holding->detach(holding);
     caw__unhold(holding);
     holding->older = *pile;
     *pile = holding;
@@ -34,7 +32,9 @@ static void condemn_pile(struct caw__holding *pile) {
         pile = holding->older;
         set_aside(holding, &condemned.holdings);
         caw_coro *gen = holding->gen;
-        if (!gen || gen->host != holding)
+        if (holding->leaf)
+            caw__condemn_chain(holding->on_stack ? holding->leaf : gen->link, gen);
+        if (!gen || holding->leaf)
             continue;
         gen->host = NULL;
         gen->flags &= (uint16_t)~CAW__HELD;
@@ -45,11 +45,30 @@ static void condemn_pile(struct caw__holding *pile) {
     }
 }
 
+static struct caw__holding *newest_holding(void) {
+    return caw__holdings() ? caw__holdings()->newest : NULL;
+}
+
 void caw__condemn_holdings(const void *frame, size_t size, size_t kept) {
-    struct caw__holding *pile = NULL, *next = caw__holdings() ? caw__holdings()->newest : NULL;
+    struct caw__holding *pile = NULL, *next = newest_holding();
     for (struct caw__holding *holding = next; holding && holding->number > kept; holding = next) {
         next = holding->older;
-        if (frame ? caw__lies_in(holding->owner, frame, size) : !holding->owner)
+        bool is_spared = holding->is_spared;
+        holding->is_spared = false;
+        if (is_spared || !caw__lies_in(holding->owner, frame, size))
+            continue;
+        if (holding->detach)
+            holding->detach(holding);
+        set_aside(holding, &pile);
+    }
+    condemn_pile(pile);
+}
+
+void caw__condemn_stack(const void *top, size_t kept) {
+    struct caw__holding *pile = NULL, *next = newest_holding();
+    for (struct caw__holding *holding = next; holding && holding->number > kept; holding = next) {
+        next = holding->older;
+        if (holding->on_stack && holding->on_stack < (uintptr_t)top)
             set_aside(holding, &pile);
     }
     condemn_pile(pile);
@@ -64,7 +83,7 @@ static caw_coro *frame_at(const void *address, caw_coro *from, const caw_coro *e
 
 /* Newer holdings belong to deeper frames as a rule, so each search goes on from the last. */
 void caw__condemn_chain(caw_coro *leaf, const caw_coro *end) {
-    struct caw__holding *pile = NULL, *next = caw__holdings() ? caw__holdings()->newest : NULL;
+    struct caw__holding *pile = NULL, *next = newest_holding();
     caw_coro *cursor = leaf;
     for (struct caw__holding *holding = next; holding && leaf != end; holding = next) {
         next = holding->older;

@@ -33,7 +33,7 @@ static int take_detour(caw_coro *detour, caw_context *context) {
 }
 
 static void condemn_callees(const struct caw__catch *self) {
-    caw__condemn_holdings(NULL, 0, self->held);
+    caw__condemn_stack(self->top, self->held);
     caw__condemn_chain(self->context->leaf, self->catcher->anchor);
     self->context->leaf = self->catcher->anchor;
     self->context->depth = self->depth;
@@ -46,8 +46,8 @@ static void abandon_catcher(void *data) {
     caw__end_holdings(&self->catcher->holdings);
 }
 
-struct caw__catch *caw__catch_begin(void *room, caw_context *context, int is_resume,
-                                    const void *frame, size_t frame_size,
+struct caw__catch *caw__catch_begin(void *room, const void *top, caw_context *context,
+                                    int is_resume, const void *frame, size_t frame_size,
                                     struct caw__catcher *catcher, struct caw__mark *marks,
                                     size_t mark_count) {
     static const struct caw__type detour_type = {.resume = take_detour};
@@ -61,12 +61,13 @@ struct caw__catch *caw__catch_begin(void *room, caw_context *context, int is_res
     *self = (struct caw__catch){.catcher = catcher,
                                 .marks = marks,
                                 .mark_count = mark_count,
+                                .top = top,
                                 .frame = frame,
                                 .frame_size = frame_size,
                                 .context = context,
                                 .depth = context->depth,
                                 .here = caw__here};
-    caw__nest_enter(&self->nest, &catcher->holdings, abandon_catcher, self);
+    caw__nest_enter(&self->nest, top, &catcher->holdings, abandon_catcher, self);
     self->held = self->nest.holdings->count;
     return self;
 }
@@ -184,6 +185,15 @@ static void return_to_poll(const struct caw__here *here) {
     caw__here = (struct caw__here){here->root, here->budget, here->poll, caw__here.host};
     if (here->poll && here->poll->coro->host)
         caw__here.root = caw__here.host->admit_guest(here->poll->coro, here->poll->waker);
+}
+
+void caw__catch_spare(struct caw__catch *self, size_t site, const volatile void *variable,
+                      size_t size) {
+    const struct caw__mark *mark = &self->marks[site];
+    struct caw__holding *holding =
+        mark->holdings == self->nest.holdings ? mark->holdings->newest : NULL;
+    for (; holding && holding->number > mark->held; holding = holding->older)
+        holding->is_spared |= caw__lies_in(holding->owner, caw__untyped(variable), size);
 }
 
 void caw__catch_land(struct caw__catch *self, size_t site, const char *function) {

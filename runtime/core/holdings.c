@@ -3,14 +3,36 @@
 
 CAW__PER_THREAD struct caw__nest *caw__innermost_nest;
 
+/* AddressSanitizer keeps locals elsewhere, and knows which native frame each belongs to. */
+static uintptr_t native_address(const void *address) {
+#if CAW__SEES_JUMPS
+    extern void *fake_stack(void) __asm__("__asan_get_current_fake_stack") __attribute__((weak));
+    extern void *real_frame(void *stack, const void *, void **begin, void **end) __asm__(
+        "__asan_addr_is_in_fake_stack") __attribute__((weak));
+    const void *real = fake_stack ? real_frame(fake_stack(), address, NULL, NULL) : NULL;
+    address = real ? real : address;
+#endif
+    return (uintptr_t)address;
+}
+
+static uintptr_t place_on_stack(const void *owner) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t place = owner ? native_address(owner) : here;
+    return here <= place && place < (uintptr_t)caw__innermost_nest->base ? place : 0;
+}
+
 void caw__hold(struct caw__holding *holding, const void *owner,
                void (*release)(struct caw__holding *)) {
     struct caw__holdings *list = caw__holdings();
     holding->place = NULL;
     if (CAW__LIKELY(!list))
         return;
-    *holding = (struct caw__holding){list->newest, &list->newest, owner, ++list->count,
-                                     NULL,         release,       NULL};
+    *holding = (struct caw__holding){.older = list->newest,
+                                     .place = &list->newest,
+                                     .owner = owner,
+                                     .on_stack = place_on_stack(owner),
+                                     .number = ++list->count,
+                                     .release = release};
     if (list->newest)
         list->newest->place = &holding->older;
     list->newest = holding;

@@ -24,11 +24,12 @@ static void jump_over(void *data) {
 }
 #endif
 
-void caw__nest_enter(struct caw__nest *nest, struct caw__holdings *own, void (*abandon)(void *),
-                     void *data) {
+void caw__nest_enter(struct caw__nest *nest, const void *top, struct caw__holdings *own,
+                     void (*abandon)(void *), void *data) {
     caw__free_condemned();
     *nest = (struct caw__nest){.outer = caw__innermost_nest,
                                .holdings = caw__holdings() ? caw__holdings() : own,
+                               .base = caw__holdings() ? caw__innermost_nest->base : top,
                                .abandon = abandon,
                                .data = data};
     caw__innermost_nest = nest;
@@ -51,7 +52,7 @@ __attribute__((noinline, no_sanitize_address)) void caw__run_in_nest(void (*run)
                                                                      void *data,
                                                                      struct caw__holdings *own) {
     struct caw__nest nest;
-    caw__nest_enter(&nest, own, abandon, data);
+    caw__nest_enter(&nest, __builtin_frame_address(0), own, abandon, data);
     run(data);
     caw__nest_leave(&nest);
 }
@@ -70,20 +71,30 @@ static void drive(void *data) {
 
 static void abandon_drive(void *data) {
     struct drive *self = data;
-    caw__condemn_holdings(NULL, 0, self->held);
+    if (!(self->root->flags & CAW__ON_HEAP))
+        caw__drop_note(self->root);
+    caw__condemn_stack(caw__innermost_nest, self->held);
     caw__condemn_below(self->root, self->context->leaf);
     if (caw__here.poll && caw__here.poll->coro == self->root)
         caw__abandon_poll();
 }
 
+/* A generator that lies in another frame goes with that one, and so must its heap frames. */
+static void note_chain(caw_coro *gen) {
+    if (!gen->link || gen->link == gen) {
+        caw__drop_note(gen);
+        return;
+    }
+    if (!(gen->flags & CAW__HELD))
+        caw__hold_generator(gen, gen);
+    if (gen->flags & CAW__HELD)
+        ((struct caw__holding *)gen->host)->leaf = gen->link;
+}
+
 int caw__drive_in_nest(caw_coro *root, caw_context *context) {
     struct drive self = {root, context, caw__holdings()->count, 0};
     caw__run_in_nest(drive, abandon_drive, &self, NULL);
-    /* A generator that lies in another frame goes with that one, and so must its heap frames. */
-    bool is_placed = root->type->traits & CAW__IS_GENERATOR && !(root->flags & CAW__ON_HEAP);
-    if (is_placed && !root->host && root->link && root->link->flags & CAW__ON_HEAP)
-        caw__hold_generator(root, root);
-    else if (is_placed && !root->link)
-        caw__drop_note(root);
+    if (root->type->traits & CAW__IS_GENERATOR && !(root->flags & CAW__ON_HEAP))
+        note_chain(root);
     return self.status;
 }

@@ -19,8 +19,11 @@
 struct caw__holding {
     struct caw__holding *older, **place; /* `place` points at it, or is NULL outside any list */
     const void *owner;                   /* an address in a frame, or NULL for a plain function */
+    uintptr_t on_stack;                  /* about where the owner is on the native stack, or 0 */
     size_t number;
-    caw_coro *gen; /* NULL for plain memory */
+    bool is_spared; /* by the landing that is under way */
+    caw_coro *gen;  /* NULL for plain memory */
+    caw_coro *leaf; /* set if `gen` is not on the heap, since the native stack does not last */
     void (*release)(struct caw__holding *);
     void (*detach)(struct caw__holding *); /* from its owner, which may live on; or NULL */
 };
@@ -67,17 +70,21 @@ static inline void caw__drop_note(caw_coro *gen) {
 
 /* nest.c */
 /* The nest inherits the holdings of the one around it, and takes `own` if there are none. */
-void caw__nest_enter(struct caw__nest *nest, struct caw__holdings *own, void (*abandon)(void *),
-                     void *data);
+void caw__nest_enter(struct caw__nest *nest, const void *top, struct caw__holdings *own,
+                     void (*abandon)(void *), void *data);
 void caw__nest_leave(struct caw__nest *nest);
 /* Calls `run`, and `abandon` if a longjmp leaves that. */
 void caw__run_in_nest(void (*run)(void *), void (*abandon)(void *), void *data,
                       struct caw__holdings *own);
 int caw__drive_in_nest(caw_coro *root, caw_context *context);
 
+static inline bool caw__drives_in_nest(void) {
+    return CAW__SEES_JUMPS && CAW__UNLIKELY(caw__holdings());
+}
+
 /* caw__drive, for a chain that runs inside another or under plain code. */
 static inline int caw__drive_nested(caw_coro *root, caw_context *context) {
-    if (CAW__SEES_JUMPS && CAW__UNLIKELY(caw__holdings()))
+    if (caw__drives_in_nest())
         return caw__drive_in_nest(root, context);
     return caw__drive(root, context);
 }
@@ -87,9 +94,10 @@ static inline int caw__drive_nested(caw_coro *root, caw_context *context) {
 void caw__condemn_chain(caw_coro *leaf, const caw_coro *end);
 /* The same for a whole chain. Its root counts as finished, and is its owner's to free. */
 void caw__condemn_below(caw_coro *root, caw_coro *leaf);
-/* Condemns the holdings after the first `kept` whose owner lies in the frame. A NULL frame stands
- * for the plain functions. */
+/* These two condemn the holdings after the first `kept` whose owner lies in the frame, or on the
+ * native stack below `top`. */
 void caw__condemn_holdings(const void *frame, size_t size, size_t kept);
+void caw__condemn_stack(const void *top, size_t kept);
 /* The condemned frame that holds this address, or NULL. */
 const caw_coro *caw__condemned_frame_at(const void *address);
 void caw__free_condemned(void);

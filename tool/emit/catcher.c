@@ -1,6 +1,8 @@
 /* See <cawait/core/jumps.h>. */
 #include "emit/catcher.h"
 
+#include "ir/scopes.h"
+
 /* The signal mask is kept in the frame. */
 static const char *filling(struct emitter *emitter, const struct landing *landing) {
     return FORMAT("(caw_jumped = %s(caw_catching->marks[%u].buffer%s))",
@@ -20,6 +22,20 @@ static const char *disarming(struct emitter *emitter) {
         if (guard->variable)
             text = FORMAT("%s CAW__DISARM(%s);", text, guard->name);
     return text;
+}
+
+static const char *sparing(struct emitter *emitter, const struct landing *landing) {
+    GString *text = g_string_new(NULL);
+    each (symbol, emitter->function->symbols) {
+        if (!symbol->field || !symbol->usage->escapes || type_is_scalar(symbol->type) ||
+            symbol == emitter->function->catcher->jumps || symbol->at > landing->state->begin ||
+            !scope_holds(symbol->extent->scope, landing->state->scope))
+            continue;
+        const char *name = names_of_variable(emitter, symbol);
+        g_string_append_printf(text, " caw__catch_spare(caw_catching, %u, &%s, sizeof %s);",
+                               landing->index, name, name);
+    }
+    return arena_take(emitter->arena, text);
 }
 
 const char *catcher_prologue(struct emitter *emitter) {
@@ -45,9 +61,9 @@ void catcher_print_landing(struct emitter *emitter, const struct landing *landin
                            const char *arming) {
     const struct suspension *state = landing->state;
     writer_line(emitter->out, state->begin);
-    PUTF("if (%s) { caw_resume%u: caw__catch_land(caw_catching, %u, \"%s\");%s%s }%s",
-         filling(emitter, landing), state->id, landing->index, emitter->function->name,
-         disarming(emitter), arming, sealing(emitter, landing));
+    PUTF("if (%s) { caw_resume%u:%s caw__catch_land(caw_catching, %u, \"%s\");%s%s }%s",
+         filling(emitter, landing), state->id, sparing(emitter, landing), landing->index,
+         emitter->function->name, disarming(emitter), arming, sealing(emitter, landing));
     writer_line(emitter->out, state->begin);
     PUTF("%s = caw_jumped;", names_of_variable(emitter, state->result));
 }

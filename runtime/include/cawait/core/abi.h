@@ -37,6 +37,7 @@
 #define caw__catch_end CAW__VERSIONED(caw__catch_end)
 #define caw__catch_land CAW__VERSIONED(caw__catch_land)
 #define caw__catch_resume CAW__VERSIONED(caw__catch_resume)
+#define caw__catch_spare CAW__VERSIONED(caw__catch_spare)
 #define caw__chain_next CAW__VERSIONED(caw__chain_next)
 #define caw__channel_close CAW__VERSIONED(caw__channel_close)
 #define caw__channel_count CAW__VERSIONED(caw__channel_count)

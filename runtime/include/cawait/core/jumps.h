@@ -17,6 +17,7 @@ struct caw__nest {
     void *room[4]; /* for the C library's record of it */
     struct caw__nest *outer;
     struct caw__holdings *holdings; /* or NULL */
+    const void *base;               /* the top of the outermost stretch that has those */
     void (*abandon)(void *data);
     void *data;
 };
@@ -63,15 +64,15 @@ struct caw__catch {
     struct caw__catcher *catcher;
     struct caw__mark *marks;
     size_t mark_count, held;
-    const void *frame;
+    const void *top, *frame; /* of the native frame, and the coroutine's own */
     size_t frame_size;
     caw_context *context;
     unsigned depth;
     struct caw__here here;
 };
 
-CAW__API struct caw__catch *caw__catch_begin(void *room, caw_context *context, int is_resume,
-                                             const void *frame, size_t frame_size,
+CAW__API struct caw__catch *caw__catch_begin(void *room, const void *top, caw_context *context,
+                                             int is_resume, const void *frame, size_t frame_size,
                                              struct caw__catcher *catcher, struct caw__mark *marks,
                                              size_t mark_count);
 CAW__API void caw__catch_end(struct caw__catch *const *self);
@@ -79,6 +80,9 @@ CAW__API void caw__catch_end(struct caw__catch *const *self);
 CAW__API int caw__catch_drive(struct caw__catch *self, int status);
 /* The same after a resume. */
 CAW__API int caw__catch_resume(struct caw__catch *self);
+/* Comes before a landing, for each variable that is still in scope and may hold a generator. */
+CAW__API void caw__catch_spare(struct caw__catch *self, size_t site, const volatile void *variable,
+                               size_t size);
 /* Frees what a longjmp to this site has abandoned, and puts the thread's state back. */
 CAW__API void caw__catch_land(struct caw__catch *self, size_t site, const char *function);
 
@@ -97,8 +101,9 @@ CAW__API int caw__mark_is_armed(const struct caw__mark *mark);
     _Pragma("GCC diagnostic push")                                                                 \
         _Pragma("GCC diagnostic ignored \"-Walloca\"") struct caw__catch *const caw_catching       \
         __attribute__((cleanup(caw__catch_end))) =                                                 \
-            caw__catch_begin(__builtin_alloca(sizeof(struct caw__catch)), caw_cx, is_resume, co,   \
-                             sizeof *(co), &(jumps).catcher, (jumps).marks,                        \
+            caw__catch_begin(__builtin_alloca(sizeof(struct caw__catch)),                          \
+                             __builtin_frame_address(0), caw_cx, is_resume, co, sizeof *(co),      \
+                             &(jumps).catcher, (jumps).marks,                                      \
                              sizeof(jumps).marks / sizeof *(jumps).marks);                         \
     _Pragma("GCC diagnostic pop") volatile int caw_jumped = 0
 
