@@ -72,14 +72,14 @@ static async void generator_in_scope_lives_on(void) {
 /* Jumps itself at a leaf, if it is told to. */
 static generator(int) void walk(int depth, int jumps) {
     if (depth)
-        yield_from walk(depth - 1, jumps);
+        yield_from(walk(depth - 1, jumps));
     jump_at(jumps, 1);
     yield(depth);
 }
 
 static generator(int) void wrap(int depth, int jumps) {
     if (!depth)
-        yield_from walk(5, jumps);
+        yield_from(walk(5, jumps));
     foreach (int value, wrap(depth - 1, jumps))
         yield(value);
 }
@@ -87,7 +87,7 @@ static generator(int) void wrap(int depth, int jumps) {
 static async generator(int) void walk_slowly(int depth, int jumps) {
     await id(0);
     if (depth)
-        yield_from walk_slowly(depth - 1, jumps);
+        yield_from(walk_slowly(depth - 1, jumps));
     jump_at(jumps, 1);
     yield(depth);
 }

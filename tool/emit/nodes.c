@@ -102,10 +102,14 @@ static void print_template(struct emitter *emitter, const struct node *node) {
     for (const char *at = node->text; *at; at++) {
         bool is_operand =
             at[0] == '$' && g_ascii_isdigit(at[1]) && (unsigned)(at[1] - '0') < node->kids.count;
-        if (is_operand)
+        if (is_operand) {
             print_node(emitter, KID(node, *++at - '0'));
-        else
+        } else if (at[0] == '$' && at[1] == '.') { /* the coroutine's frame */
+            PUT(emitter->plan->co);
+            at++;
+        } else {
             PUTF("%c", *at);
+        }
     }
 }
 

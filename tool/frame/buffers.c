@@ -6,6 +6,7 @@
 
 #include "frame/releases.h"
 #include "frame/trail.h"
+#include "ir/builtins.h"
 #include "ir/landings.h"
 #include "ir/scopes.h"
 
@@ -177,27 +178,42 @@ static bool holds_buffer(const struct node *place, const struct node *buffer) {
     return true;
 }
 
+static bool copies_memory(const struct node *deed) {
+    return deed->kind == N_CALL && deed->kids.count > 2 &&
+           (strstr(call_name(deed), "memcpy") || strstr(call_name(deed), "memmove"));
+}
+
 static bool copies_over(const struct node *deed, const struct node *buffer) {
     if (deed->kind == N_ASSIGN)
         return deed->type->kind == TYPE_RECORD &&
                releases_uncast(KID(deed, 1))->kind != N_LITERAL &&
                holds_buffer(releases_uncast(KID(deed, 0)), buffer);
-    return deed->kind == N_CALL && deed->kids.count > 2 &&
-           (strstr(call_name(deed), "memcpy") || strstr(call_name(deed), "memmove")) &&
-           holds_buffer(object_of(KID(deed, 1)), buffer);
+    return copies_memory(deed) && holds_buffer(object_of(KID(deed, 1)), buffer);
+}
+
+static bool jumps_to_copy(const struct search *search, const struct node *deed) {
+    if (deed->kind != N_CALL || !(builtin_traits(deed) & JUMPS) || deed->kids.count < 2)
+        return false;
+    each (copy, search->function->catcher->deeds)
+        if (copies_memory(copy->node) && copies_over(copy->node, KID(deed, 1)) &&
+            holds_buffer(object_of(KID(copy->node, 2)), search->landing->buffer))
+            return true;
+    return false;
 }
 
 static void refuse_copies(const struct search *search, const bool *reached) {
     struct unit *unit = search->unit;
     each (deed, search->function->catcher->deeds) {
-        const struct suspension *state = copies_over(deed->node, search->landing->buffer)
+        bool restores = copies_over(deed->node, search->landing->buffer);
+        const struct suspension *state = restores || jumps_to_copy(search, deed->node)
                                              ? suspension_among(search, reached, deed->point)
                                              : NULL;
         if (!state)
             continue;
         struct diagnostic *error =
             unit_error(unit, deed->node->begin,
-                       "this restores a copy of a 'jmp_buf', which a suspension has made stale");
+                       "this %s a copy of a 'jmp_buf', which a suspension has made stale",
+                       restores ? "restores" : "jumps to");
         diag_note(error, unit->source, state->begin, "the coroutine suspends here");
         diag_fix(error,
                  "give each 'setjmp' a buffer of its own, and save and restore a pointer to it");

@@ -116,3 +116,9 @@ struct symbol *setjmp_lower(struct lowering *lowering, const struct node *call, 
     ADD(*out, node);
     return state->result;
 }
+
+struct node *setjmp_hold_generator(struct lowering *lowering, struct node *making) {
+    const char *text =
+        lowering->machine ? "caw__hold_generator($0, $.)" : "caw__hold_generator($0, NULL)";
+    return build_text(lowering, making, text, making, NULL);
+}
