@@ -11,14 +11,27 @@ static void finish(caw_coro *frame) {
     frame->flags = (uint16_t)((frame->flags & ~CAW__AWAITING) | CAW__FINISHED);
 }
 
+static void condemn_generator(caw_coro *gen);
+
 static void condemn_frame(caw_coro *frame) {
     if (!frame->type->size)
         return; /* it only steers the driver */
+    for (caw_coro *gen = caw__abandon_owner(frame), *next = NULL; gen; gen = next) {
+        next = gen->host;
+        condemn_generator(gen);
+    }
     finish(frame);
     if (frame->flags & CAW__ON_HEAP) {
         frame->link = condemned.frames;
         condemned.frames = frame;
     }
+}
+
+static void condemn_generator(caw_coro *gen) {
+    if (gen->owned && caw__unstarted(gen))
+        gen->type->discard(gen);
+    caw__condemn_below(gen, gen->link);
+    condemn_frame(gen);
 }
 
 static void set_aside(struct caw__holding *holding, struct caw__holding **pile) {
@@ -36,12 +49,10 @@ static void condemn_pile(struct caw__holding *pile) {
             caw__condemn_chain(holding->on_stack ? holding->leaf : gen->link, gen);
         if (!gen || holding->leaf)
             continue;
-        gen->host = NULL;
         gen->flags &= (uint16_t)~CAW__HELD;
-        if (gen->owned && caw__unstarted(gen))
-            gen->type->discard(gen);
-        caw__condemn_below(gen, gen->link);
-        condemn_frame(gen);
+        gen->type = holding->type;
+        gen->owned = holding->owned;
+        condemn_generator(gen);
     }
 }
 

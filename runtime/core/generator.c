@@ -1,5 +1,5 @@
 /* Send, throw and close through a handle, for plain and for async generators. */
-#include <cawait/core.h>
+#include "nest.h"
 
 int caw__gen_stopped(unsigned flags) {
     if (!(flags & CAW__FINISHED))
@@ -11,6 +11,8 @@ int caw__chain_next(caw_coro *gen, void *out) {
     caw_context context = {.leaf = gen->link, .out = out};
     if (CAW__UNLIKELY(!context.leaf))
         return caw__gen_stopped(gen->flags);
+    if (caw__drives_in_nest())
+        return caw__drive_in_nest(gen, &context) != CAW_DONE;
     gen->link = NULL;
     int status;
     do
@@ -43,12 +45,12 @@ int caw__gen_send(caw_coro *gen, const void *sent, void *out) {
     if (needs_priming(gen)) {
         int status = CAW__YIELDED;
         while (status == CAW__YIELDED)
-            status = caw__drive(gen, &context);
+            status = caw__drive_nested(gen, &context);
         if (status == CAW_DONE)
             return 0;
     }
     context.sent = sent;
-    return caw__drive(gen, &context) != CAW_DONE;
+    return caw__drive_nested(gen, &context) != CAW_DONE;
 }
 
 /* Ends an unstarted generator without running it or releasing its handle. */
@@ -72,7 +74,7 @@ int caw__gen_throw(caw_coro *gen, int code, void *out) {
         return code;
     }
     caw_context context = {.out = out, .signal = code};
-    return caw__drive(gen, &context) != CAW_DONE ? 1 : context.signal;
+    return caw__drive_nested(gen, &context) != CAW_DONE ? 1 : context.signal;
 }
 
 /* This comes first, since the pool keeps a link where a freed generator had its type. */
@@ -99,19 +101,19 @@ void caw__gen_close(caw_coro *gen) {
         caw__gen_stopped(gen->flags);
     } else if (!caw__unstarted(gen)) {
         caw_context context = {.signal = CAW__CLOSE};
-        caw__drive(gen, &context);
+        caw__drive_nested(gen, &context);
     }
     free_closed(gen);
 }
 
 static int advance(struct caw__agen_run_co_wait *self, caw_context *inner, int *result) {
-    int status = caw__drive(self->gen, inner);
+    int status = caw__drive_nested(self->gen, inner);
     while (self->held && status >= CAW__YIELDED) {
         if (status == CAW__RECEIVING) {
             inner->sent = self->held;
             self->held = NULL;
         }
-        status = caw__drive(self->gen, inner);
+        status = caw__drive_nested(self->gen, inner);
     }
     if (status == CAW_WAITING)
         return CAW_WAITING;
@@ -173,7 +175,7 @@ static int relay(struct caw__agen_relay_co_wait *self, caw_context *context, con
     if (!gen->link)
         return caw__gen_stopped(gen->flags);
     caw_context inner = {NULL, context->out, sent, context->signal, context->depth};
-    int status = caw__drive(gen, &inner);
+    int status = caw__drive_nested(gen, &inner);
     context->signal = inner.signal;
     self->is_waiting = status == CAW_WAITING;
     gen->flags &= (uint16_t)~CAW__AWAITING;

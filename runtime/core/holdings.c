@@ -49,6 +49,9 @@ caw_coro *caw__hold_generator(caw_coro *gen, const void *owner) {
     if (CAW__UNLIKELY(note)) {
         caw__hold(note, owner, free_note);
         note->gen = gen;
+        note->host = gen->host;
+        note->type = gen->type;
+        note->owned = gen->owned;
         gen->host = note;
         gen->flags |= CAW__HELD;
     }

@@ -1,6 +1,6 @@
 /* The owner of the generators that are lent to a call. Its functions wrap those of the call's type.
  */
-#include <cawait/core.h>
+#include "nest.h"
 
 static struct caw__owner *owner_of(const caw_coro *call) {
     return (struct caw__owner *)(uintptr_t)call->type;
@@ -8,11 +8,19 @@ static struct caw__owner *owner_of(const caw_coro *call) {
 
 static void end_first_loan(struct caw__owner *owner) {
     caw_coro *gen = owner->lent;
-    owner->lent = gen->host;
+    owner->lent = *caw__host_of(gen);
     if (caw__unstarted(gen))
         caw_coro_free(gen);
     else
         caw__end_loan(gen);
+}
+
+static void let_go(caw_coro *call) {
+    struct caw__owner *owner = owner_of(call);
+    call->type = owner->own_type;
+    call->owned = owner->owned;
+    if (owner->release)
+        owner->release(owner);
 }
 
 /* No loan that is left may have to wait. */
@@ -20,16 +28,21 @@ static void disown(caw_coro *call) {
     struct caw__owner *owner = owner_of(call);
     while (owner->lent)
         end_first_loan(owner);
-    call->type = owner->own_type;
-    call->owned = owner->owned;
-    if (owner->release)
-        owner->release(owner);
+    let_go(call);
 }
 
 static void discard(caw_coro *call) {
     disown(call);
     if (call->owned)
         call->type->discard(call);
+}
+
+caw_coro *caw__abandon_owner(caw_coro *call) {
+    if (call->type->discard != discard)
+        return NULL;
+    caw_coro *lent = owner_of(call)->release ? owner_of(call)->lent : NULL;
+    let_go(call);
+    return lent;
 }
 
 static int next(caw_coro *call, void *out) {
@@ -97,7 +110,7 @@ caw_coro *caw__own(struct caw__owner *owner, void (*release)(struct caw__owner *
     }
     owner->lent = NULL;
     for (size_t i = 0; i < count; i++) {
-        caw__lend(lent[i])->host = owner->lent;
+        *caw__host_of(caw__lend(lent[i])) = owner->lent;
         owner->lent = lent[i];
     }
     caw__copy(&owner->type, sizeof owner->type, call->type);

@@ -24,6 +24,10 @@ struct caw__holding {
     bool is_spared; /* by the landing that is under way */
     caw_coro *gen;  /* NULL for plain memory */
     caw_coro *leaf; /* set if `gen` is not on the heap, since the native stack does not last */
+    /* What `gen` had. The note takes over its host, and an owner may stand in for the others. */
+    void *host;
+    const struct caw__type *type;
+    uint8_t owned;
     void (*release)(struct caw__holding *);
     void (*detach)(struct caw__holding *); /* from its owner, which may live on; or NULL */
 };
@@ -37,6 +41,10 @@ static inline struct caw__holdings *caw__holdings(void) {
 /* chain.c */
 /* Takes the innermost frame, which has finished, off the chain. */
 void caw__pop(caw_context *context);
+
+/* loans.c */
+/* Takes any owner off the call, and gives the generators that nothing else will free. */
+caw_coro *caw__abandon_owner(caw_coro *call);
 
 /* poll.c */
 /* Ends the innermost poll, which a longjmp is leaving. */
@@ -57,13 +65,17 @@ static inline void caw__unhold(struct caw__holding *holding) {
     holding->place = NULL;
 }
 
+static inline void **caw__host_of(caw_coro *gen) {
+    return gen->flags & CAW__HELD ? &((struct caw__holding *)gen->host)->host : &gen->host;
+}
+
 /* Undoes caw__hold_generator, if that has made a note. */
 static inline void caw__drop_note(caw_coro *gen) {
     struct caw__holding *note = gen->host;
     if (CAW__LIKELY(!(gen->flags & CAW__HELD)))
         return;
     gen->flags &= (uint16_t)~CAW__HELD;
-    gen->host = NULL;
+    gen->host = note->host;
     caw__unhold(note);
     note->release(note);
 }

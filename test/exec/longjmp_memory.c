@@ -92,6 +92,21 @@ static async generator(int) void walk_slowly(int depth, int jumps) {
     yield(depth);
 }
 
+static generator(int) void relay(caw_gen(int) source, int depth) {
+    if (depth)
+        yield_from(relay(source, depth - 1));
+    for (int value; caw_gen_next(source, &value);)
+        yield(value);
+}
+
+static async void consume(caw_gen(int) source) {
+    for (int value; caw_gen_next(source, &value);)
+        jump_at(await id(value), 2);
+}
+
+static generator(int) void (*walker)(int, int) = walk;
+static generator(int) void (*relayer)(caw_gen(int), int) = relay;
+
 static void iterate_plainly(int jumps) {
     foreach (int outer, with_array())
         foreach (int value, walk(5, jumps))
@@ -110,11 +125,19 @@ static async void iterate(int way, int jumps) {
     if (way == 3)
         foreach (int value, wrap(3, jumps))
             jump_at(value, 2);
+    if (way == 4)
+        foreach (int value, relay(relay(walk(5, jumps), 2), 1))
+            jump_at(await id(value), 2);
+    if (way == 5)
+        foreach (int value, relayer(relayer(walker(5, jumps), 2), 1))
+            jump_at(value, 2);
+    if (way == 6)
+        await caw_coro_await(caw_new(consume(relay(walk(5, jumps), 2))));
 }
 
 static async void generators(void) {
     long live = blocks.live;
-    for (volatile int i = 0; i < 8; i++) {
+    for (volatile int i = 0; i < 14; i++) {
         if (!setjmp(back)) {
             await iterate(i / 2, i % 2);
             abort();

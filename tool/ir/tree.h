@@ -77,7 +77,7 @@ enum node_kind {
     N_UNKNOWN,
 
     /* Only synthetic. */
-    N_TEXT,       /* an expression: `text`, with $0 to $9 for its kids */
+    N_TEXT,       /* an expression: `text`, with $0 to $9 for its kids, and $. for the frame */
     N_DUMMY,      /* a value of `type` that is never evaluated */
     N_INITIALIZE, /* a statement that gives kid 0 the value of kid 1, whatever their type */
     N_SEQUENCE,   /* statements with no braces */

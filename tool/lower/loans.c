@@ -9,6 +9,7 @@
 #include "lower/lowering.h"
 
 #include "ir/entries.h"
+#include "lower/setjmp.h"
 
 struct loan {
     struct symbol *handle;
@@ -80,6 +81,8 @@ struct made loans_make(struct lowering *lowering, const struct node *at, struct 
             ? build_text(lowering, call, "(caw_coro *)caw__need($0)",
                          deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
             : deferred(lowering, DEFERRED_INIT, add_frame(lowering, at, callee, "_co", out), call);
+    if (placement.linkage == LINK_MADE && call->flavor->is_generator)
+        made.value = setjmp_hold_generator(lowering, made.value);
     if (loans.count)
         made.value = with_owner(lowering, at, made.value, loans, out);
     return made;
