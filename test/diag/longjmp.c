@@ -1,6 +1,7 @@
 // RUN: %expect %s
 
 /* A resume fills a buffer again, so it has to be there still. */
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,4 +95,12 @@ async void fills_a_series(void) {
         if (setjmp(series[i]))
             return;
     await id(0);
+}
+
+async void pushes_a_cleanup(void *memory) {
+    // error: saves is tied to the native stack => into a plain function
+    pthread_cleanup_push(free, memory);
+    // note: the coroutine suspends here
+    await id(0);
+    pthread_cleanup_pop(1);
 }

@@ -21,6 +21,15 @@ static unsigned last_suspension(const struct node *node) {
     return last && node->kind == N_DEFER ? UINT_MAX : last;
 }
 
+/* glibc's pthread_cleanup_push calls sigsetjmp, and links the buffer into the thread's own list. */
+static bool is_threads_buffer(const struct node *node) {
+    each_kid (kid, node)
+        if (is_threads_buffer(kid))
+            return true;
+    return node->kind == N_MEMBER && node->member &&
+           g_str_equal(node->member->name, "__cancel_jmp_buf");
+}
+
 /* `earliest` is the first offset that can be reached again from the node. */
 static unsigned mark_sites(struct node *node, unsigned earliest, unsigned last) {
     if (node_is_unevaluated(node) || (node->kind == N_DEFER && !last_suspension(node)))
@@ -28,7 +37,8 @@ static unsigned mark_sites(struct node *node, unsigned earliest, unsigned last) 
     if (node_is_loop(node))
         earliest = MIN(earliest, node->begin);
     node->is_awaited |= node->kind == N_CALL && builtin_traits(node) & FILLS_JUMP_BUFFER &&
-                        node->kids.count > 1 && last > MIN(earliest, node->begin);
+                        node->kids.count > 1 && !is_threads_buffer(KID(node, 1)) &&
+                        last > MIN(earliest, node->begin);
     unsigned count = node_is_landing(node);
     each_kid (kid, node)
         count += mark_sites(kid, earliest, last);
