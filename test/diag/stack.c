@@ -29,8 +29,5 @@ async void jumps(void **back) {
         await id(0);
 }
 
-// error: a type is defined in the signature of a coroutine => a declaration of its own
-async struct result { int code; } defines(void) { return (struct result){0}; }
-
 // error: 'main' can only be a coroutine as 'async int main' => declare it so
 generator(int) int main(void) {}

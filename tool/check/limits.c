@@ -110,11 +110,6 @@ void check_signature(struct unit *unit, const struct function *function) {
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
             "declare it so");
-    each_token (token, unit->source, function->item->begin, function->at)
-        if (token->sign == '{')
-            diag_fix(
-                unit_error(unit, token->begin, "a type is defined in the signature of a coroutine"),
-                "define it in a declaration of its own, in front");
     const struct attribute *foreign = attributes_find(&function->attributes, ROLE_NOT_COROUTINE);
     if (foreign)
         diag_fix(unit_error(unit, function->at, "a coroutine cannot have the attribute '%s'",

@@ -198,6 +198,7 @@ void declarator_print(struct emitter *emitter, const struct node *declarator) {
         plan_redeclares(symbol) ? type_unqualified(emitter->arena, symbol->type) : symbol->type;
     writer_line(emitter->out, declarator->begin);
     PUT(symbol->register_name ? "register " : "");
+    PUT(symbol->is_constexpr && symbol_meets_suspension(symbol) ? "static CAW__UNUSED " : "");
     PUT(declaration_text(emitter, declarator, symbol, type, symbol->name));
     if (symbol->register_name)
         PUTF(" __asm__(%s)", symbol->register_name);

@@ -30,14 +30,15 @@ void descriptor_write(struct emitter *emitter, GString *text, const struct kind 
             "CAW__INLINE void %s_release(caw_coro *caw_head) {\n"
             "    caw__free(caw_head, sizeof(struct %s), CAW__ALIGNOF(struct %s));\n}\n",
             name, name, name);
-    g_string_append_printf(
-        text,
-        "static const struct caw__type %s_type = {\n"
-        "    %s_run, %s, %s, %s, CAW__TRACE(%s_trace),\n"
-        "    sizeof(struct %s), CAW__ALIGNOF(struct %s), offsetof(struct %s, %s), %s};\n",
-        name, name, kind->next, emitter->unit->no_heap ? "NULL" : FORMAT("%s_release", name),
-        owns ? FORMAT("%s_discard", name) : "NULL", name, name, name, name, kind->state,
-        kind->traits);
+    g_string_append_printf(text,
+                           "CAW__BEGIN_TABLES\nstatic const struct caw__type %s_type = {\n"
+                           "    %s_run, %s, %s, %s, CAW__TRACE(%s_trace),\n"
+                           "    sizeof(struct %s), CAW__ALIGNOF(struct %s), offsetof(struct %s, "
+                           "%s), %s};\nCAW__END_TABLES\n",
+                           name, name, kind->next,
+                           emitter->unit->no_heap ? "NULL" : FORMAT("%s_release", name),
+                           owns ? FORMAT("%s_discard", name) : "NULL", name, name, name, name,
+                           kind->state, kind->traits);
 }
 
 void descriptor_write_allocation(struct emitter *emitter, GString *text, const struct kind *kind,
@@ -77,13 +78,14 @@ void descriptor_write_call(struct emitter *emitter, GString *text, const struct 
                                SPELL(type_passed(emitter->arena, kind->signature->parameters.at[i]),
                                      kind->arguments[i]));
     struct position position = source_position(emitter->unit->source, at);
-    g_string_append_printf(text,
-                           "};\nCAW__END_FRAME\nstatic const struct caw__site %s_site = {NULL, "
-                           "NULL, 0, %u, CAW__AT_START};\n"
-                           "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
-                           name, position.line, name, callee);
+    g_string_append_printf(
+        text,
+        "};\nCAW__END_FRAME\nCAW__BEGIN_TABLES\n"
+        "static const struct caw__site %s_site = {NULL, NULL, 0, %u, CAW__AT_START};\n"
+        "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
+        name, position.line, name, callee);
     writer_name_file(emitter->out, text, position.file);
-    g_string_append_printf(text, ", &%s_site};\n", name);
+    g_string_append_printf(text, ", &%s_site};\nCAW__END_TABLES\n", name);
 }
 
 void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind) {

@@ -31,7 +31,8 @@ static bool may_name_itself(const struct emitter *emitter) {
 static void define_function_names(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
-    PUTF("static const char %s_co_name[] CAW__UNUSED = \"%s\";\n", function->name, function->name);
+    PUTF("CAW__BEGIN_TABLES static const char %s_co_name[] CAW__UNUSED = \"%s\"; CAW__END_TABLES\n",
+         function->name, function->name);
     each_function_name (way, function)
         PUTF("#pragma push_macro(\"%s\")\n#undef %s\n#define %s%s %s%s_co_name%s\n", way->name,
              way->name, way->name, way->is_builtin ? "()" : "", way->is_builtin ? "(&*" : "",
@@ -54,12 +55,21 @@ static bool may_seem_unused(const struct emitter *emitter, const struct symbol *
     return found;
 }
 
+static const char *body_linkage(const struct function *function) {
+    each (attribute, function->attributes) /* gcc warns of these beside `inline` */
+        if (g_str_equal(attribute->name, "noinline") || g_str_equal(attribute->name, "noipa"))
+            return function->has_label_addresses ? "static CAW__GCC_ATTRIBUTE((noclone))"
+                                                 : "static";
+    if (function->has_label_addresses)
+        return "CAW__ONE_COPY";
+    return attributes_find(&function->attributes, ROLE_BODY) ? "CAW__STATIC" : "CAW__INLINE";
+}
+
 static void print_body_signature(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
-    const char *attributes = attributes_text(emitter->arena, &function->attributes, ROLE_BODY);
-    PUT(attributes);
-    PUT(function->has_label_addresses ? "CAW__ONE_COPY" : *attributes ? "static" : "CAW__INLINE");
+    PUT(attributes_text(emitter->arena, &function->attributes, ROLE_BODY));
+    PUT(body_linkage(function));
     PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx, unsigned caw_state",
          function->name, function->name, emitter->plan->co);
     if (returns_value(function->type))
@@ -119,8 +129,8 @@ static void print_function(struct emitter *emitter) {
 
 static void print_early_frame(struct emitter *emitter) {
     names_write_types(emitter);
-    writer_generated(emitter->out, emitter->function->at,
-                     FORMAT("%s%s", structs_text(emitter), entry_points_prototypes(emitter)));
+    structs_write(emitter);
+    writer_generated(emitter->out, emitter->function->at, entry_points_prototypes(emitter));
 }
 
 /* A coroutine keeps the names from here to the end of its body, which is in another function. */
@@ -132,12 +142,16 @@ static void print_preamble(struct emitter *emitter) {
     if (names_itself)
         define_function_names(emitter);
     directives_write_lifted(emitter);
+    if (is_coroutine)
+        structs_write_returned(emitter);
     bool is_early = plan_frame_is_early(emitter->plan);
     if (!is_early)
         names_write_types(emitter);
     if (names_itself && !is_coroutine)
         restore_function_names(emitter);
-    g_autoptr(GString) text = g_string_new(is_coroutine && !is_early ? structs_text(emitter) : "");
+    if (is_coroutine && !is_early)
+        structs_write(emitter);
+    g_autoptr(GString) text = g_string_new(NULL);
     calls_write_prototypes(emitter, text);
     conversions_write(emitter, text);
     adapters_write(emitter, text);
@@ -145,7 +159,7 @@ static void print_preamble(struct emitter *emitter) {
         each (guard, function->guards)
             g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder,
                                    guard->function);
-    writer_generated(emitter->out, function ? function->at : emitter->item->begin, text->str);
+    members_write(emitter, function ? function->at : emitter->item->begin, text->str);
 }
 
 static void print_item(struct emitter *emitter) {
@@ -159,7 +173,7 @@ static void print_item(struct emitter *emitter) {
     else
         print_range(emitter, item->node, (struct range){item->begin, item->end});
     if (function && function->machine) {
-        writer_generated(emitter->out, function->at, entry_points_text(emitter));
+        members_write(emitter, function->at, entry_points_text(emitter));
         /* A replacement may need a larger frame than this file declares. */
         if (attributes_find(&function->attributes, ROLE_REPLACEABLE) &&
             entries_are_exported(function))

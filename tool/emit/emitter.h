@@ -122,7 +122,13 @@ void states_print_dispatch(struct emitter *emitter);
 const char *states_trace(struct emitter *emitter);
 
 /* structs.c */
-const char *structs_text(struct emitter *emitter);
+void structs_write(struct emitter *emitter);
+/* The types that are defined in the head of a coroutine, which is not printed. */
+void structs_write_returned(struct emitter *emitter);
+
+/* members.c */
+/* As writer_generated, for text that names members of our structs. */
+void members_write(struct emitter *emitter, unsigned at, const char *text);
 
 /* entry_points.c */
 const char *entry_points_text(struct emitter *emitter);

@@ -337,7 +337,7 @@ static void write_all(const struct entries *entries) {
     write_start_and_step(entries);
     if (function->variable_arguments)
         write_begin(entries);
-    WRITE("%s", states_trace(emitter));
+    WRITE("CAW__BEGIN_TABLES\n%sCAW__END_TABLES\n", states_trace(emitter));
     if (plan_has_entry(plan, ENTRY_PREPARE))
         write_prepare(entries);
     if (plan_has_entry(plan, ENTRY_NEXT))

@@ -64,7 +64,7 @@ static void write_frame(GString *text, const struct spelling *how,
     g_string_append_printf(
         text,
         "#ifdef CAW__DEFINES_%s\nstruct %s_co;\n#else\n"
-        "struct %s_co {\n    caw_coro head;\n"
+        "struct %s_co {\n#ifdef head\n    caw_coro caw_head;\n#else\n    caw_coro head;\n#endif\n"
         "    unsigned char caw_hidden[%lld - sizeof(caw_coro)];\n} CAW__ALIGNED(%lld);\n"
         "#define %s_co_init %s_co_init%s\n#define %s_co_place %s_co_place%s\n#endif\n%s;\n",
         name, name, name, machine->size, machine->align, name, name, tag, name, name, tag,

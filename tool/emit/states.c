@@ -57,8 +57,9 @@ static void print_yield(struct emitter *emitter, const struct node *node) {
         writer_line(emitter->out, state->begin);
         PUTF("{ %s = ", SPELL(flavor->yields, "caw_item"));
         print_operand(emitter, KID(node, 0));
-        PUTF("; if (caw_cx->out) %s }",
-             initialization_text(emitter, FORMAT("*(%s)caw_cx->out", SPELL(flavor->yields, "*")),
+        PUTF("; if (CAW__OUT(caw_cx)) %s }",
+             initialization_text(emitter,
+                                 FORMAT("*(%s)CAW__OUT(caw_cx)", SPELL(flavor->yields, "*")),
                                  flavor->yields, "caw_item"));
     }
     print_save(emitter, state, state->is_receiving ? "CAW__RECEIVING" : "CAW__YIELDED");

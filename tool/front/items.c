@@ -3,6 +3,7 @@
 
 #include "base/token.h"
 #include "ir/conversions.h"
+#include "ir/constants.h"
 #include "ir/rewrites.h"
 #include "ir/scopes.h"
 #include "ir/usage.h"
@@ -149,6 +150,8 @@ static void read_body(struct reader *reader, struct function *function, CXCursor
     pragmas_resolve(reader, function);
     if (may_change)
         mentions_complete(reader, function);
+    if (may_change)
+        constants_find(function);
     usage_find(reader->unit, function);
 }
 

@@ -16,6 +16,9 @@ static const char *file_of(struct reader *reader, CXCursor cursor, CXFile *file)
 static void add_definition(struct reader *reader, CXCursor cursor, unsigned order) {
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(cursor));
     struct macro *macro = g_hash_table_lookup(reader->macros, name);
+    CXFile file = NULL;
+    if (macro && g_str_has_suffix(file_of(reader, cursor, &file), "cawait/core/hide_macros.h"))
+        return; /* it lasts only as long as our headers */
     if (!macro) {
         macro = arena_make(reader->arena, struct macro, .name = name);
         g_hash_table_insert(reader->macros, (char *)name, macro);

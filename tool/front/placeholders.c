@@ -32,8 +32,9 @@ static const char *stand_ins(struct reader *reader, const struct function *funct
     const struct spelling how = {.arena = reader->arena};
     GString *text = g_string_new(NULL);
     if (function->item)
-        g_string_append_printf(text, " CAW__PLACEHOLDER(struct %s_co { caw_coro head; };",
-                               function->name);
+        g_string_append_printf(
+            text, " CAW__PLACEHOLDER(struct %s_co { caw_coro %shead; };", function->name,
+            g_hash_table_contains(reader->unit->object_macros, "head") ? "caw_" : "");
     each_entry (entry)
         if (entry_is_public(entry) && entry_applies(function, entry) &&
             (function->item || entry == ENTRY_NEW))

@@ -2,6 +2,7 @@
 #include "front/reader.h"
 
 #include "base/token.h"
+#include "ir/constants.h"
 
 static const struct {
     enum CXCursorKind cursor;
@@ -171,10 +172,7 @@ static void read_declarations(struct reader *reader, struct node *node, GArray *
     for (unsigned i = 0; i < children->len; i++)
         statements_read_declaration(reader, node, CURSOR_AT(children, i));
     node->local_labels = local_labels(reader, children);
-    const struct token *token = token_at(source, node->begin);
-    bool is_constexpr = false;
-    for (; token->kind == TOKEN_NAME; token++)
-        is_constexpr |= token_is(source, token, "constexpr");
+    bool is_constexpr = constants_are_declared(source, node);
     each_kid (kid, node)
         if (is_constexpr && kid->kind == N_DECLARATOR && kid->has_value) {
             kid->symbol->is_constexpr = true;

@@ -2,6 +2,7 @@
 #include "front/reader.h"
 
 #include "base/token.h"
+#include "ir/spelling.h"
 
 #include <limits.h>
 
@@ -103,6 +104,9 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
                                       qualifiers_in_brackets(reader, symbol));
     if (!is_automatic && !symbols_is_local(declaration))
         types_lend_name(reader, symbol->type, symbol->name);
+    symbol->is_initialized =
+        !is_automatic && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(
+                             clang_getCursorDefinition(declaration)));
     symbol->is_deduced = clang_getCursorType(declaration).kind == CXType_Auto;
     symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
     if (symbol->has_attributes) {
@@ -224,6 +228,25 @@ static const struct type *read_signature(struct reader *reader, CXCursor functio
     return type;
 }
 
+/* A result with no tag is written as the type of a call. */
+static void lend_name_to_result(struct reader *reader, const struct function *function) {
+    const struct type *result = type_innermost(function->type->target);
+    if (!result->tag || result->meaning || result->tag->spelling)
+        return;
+    GString *call = g_string_new(NULL);
+    g_string_printf(call, "(%s)(", function->name);
+    for (unsigned i = 0; i < function->type->parameters.count; i++) {
+        const struct type *type = function->type->parameters.at[i];
+        g_string_append(call, i ? ", " : "");
+        if (type_is_scalar(type))
+            g_string_append_c(call, '0');
+        else
+            g_string_append_printf(call, "*(%s *)0", describe_type(reader->arena, type));
+    }
+    g_string_append_c(call, ')');
+    types_lend_name(reader, function->type->target, arena_take(reader->arena, call));
+}
+
 struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     struct function *function = g_hash_table_lookup(reader->functions, declaration.data[0]);
     if (function)
@@ -255,6 +278,7 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
         function->type = type;
     if (flavor)
         function->flavor = flavor;
+    lend_name_to_result(reader, function);
     attributes_of_function(reader, function, declaration);
     function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
     function->is_blocking |= symbols_has_mark(declaration, "caw_blocking");

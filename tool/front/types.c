@@ -23,14 +23,8 @@ static void lend_to_members(struct reader *reader, const struct tag *tag, const 
     }
 }
 
-static const struct type *innermost(const struct type *type) {
-    while (!type->meaning && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY))
-        type = type->target;
-    return type;
-}
-
 void types_lend_name(struct reader *reader, const struct type *type, const char *expression) {
-    const struct type *core = innermost(type);
+    const struct type *core = type_innermost(type);
     if (core->meaning || core->local || !core->tag || core->tag->spelling)
         return;
     for (; type != core; type = type->target)

@@ -72,6 +72,7 @@ struct symbol {
     /* Variables. */
     bool is_parameter, is_temporary, is_literal, is_constexpr;
     bool has_attributes, forbids_yield;
+    bool is_initialized;   /* of a static one: the file or a header shows its value */
     bool is_deduced;       /* by __auto_type or auto */
     bool bound_has_effect; /* as in the parameter `int a[n++]` */
     /* Of a coroutine's parameter that points at a variable-length type, and is a void * to us. */

@@ -231,3 +231,9 @@ bool flavor_same(const struct flavor *a, const struct flavor *b) {
     return !a->is_generator ||
            (type_same(a->yields, b->yields) && type_same(a->receives, b->receives));
 }
+
+const struct type *type_innermost(const struct type *type) {
+    while (!type->meaning && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY))
+        type = type->target;
+    return type;
+}

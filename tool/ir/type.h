@@ -71,6 +71,8 @@ struct type {
 const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name, int size);
 const struct type *type_pointer(struct arena *arena, const struct type *target);
 const struct type *type_qualified(struct arena *arena, const struct type *type, unsigned more);
+/* What pointers and arrays lead to, as far as the first typedef. */
+const struct type *type_innermost(const struct type *type);
 const struct type *type_unqualified(struct arena *arena, const struct type *type);
 /* As a parameter or a value has it (C11 6.3.2.1). */
 const struct type *type_decayed(struct arena *arena, const struct type *type);

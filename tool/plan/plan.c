@@ -3,6 +3,7 @@
  */
 #include "plan/planner.h"
 
+#include "ir/constants.h"
 #include "ir/pragma.h"
 
 bool plan_redeclares(const struct symbol *variable) {
@@ -31,7 +32,8 @@ enum declaration_form plan_declaration_form(const struct plan *plan, const struc
         if (kid->kind != N_DECLARATOR)
             continue;
         if (kid->symbol->is_constexpr && symbol_meets_suspension(kid->symbol))
-            return DECLARATION_STATIC;
+            return constants_are_declared(plan->source, node) ? DECLARATION_STATIC
+                                                              : DECLARATION_SPLIT;
         /* The field of one that is saved has a type of ours, which has to be checked. */
         if (kid->symbol->storage->residence || plan_redeclares(kid->symbol) ||
             (kid->symbol->storage->is_saved && declarator_model(kid)))
@@ -153,9 +155,9 @@ void plan_item(struct unit *unit, struct item *item) {
     struct arena *arena = unit->arena;
     const struct function *function = item->function;
     struct plan *plan =
-        arena_make(arena, struct plan, .function = function, .frame_at = item->begin,
-                   .hoisted_names = arena_addresses(arena), .alias_names = arena_names(arena),
-                   .adapter_names = arena_addresses(arena));
+        arena_make(arena, struct plan, .source = unit->source, .function = function,
+                   .frame_at = item->begin, .hoisted_names = arena_addresses(arena),
+                   .alias_names = arena_names(arena), .adapter_names = arena_addresses(arena));
     g_autoptr(GHashTable) local_names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) local_tags = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) entry_names = g_hash_table_new(g_str_hash, g_str_equal);

@@ -31,6 +31,7 @@ struct directive_step {
 };
 
 struct plan {
+    const struct source *source;
     const struct function *function; /* NULL for a variable */
     const char *co;                  /* what the frame is called */
 

@@ -9,6 +9,8 @@
 #include "core/compiler.h"
 #include "core/words.h"
 
+#include "core/hide_macros.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -25,5 +27,7 @@ extern "C" {
 #ifdef __cplusplus
 }
 #endif
+
+#include "core/restore_macros.h"
 
 #endif

@@ -12,6 +12,8 @@
 
 #include "core.h"
 
+#include "core/hide_macros.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -40,5 +42,7 @@ extern "C" {
 #ifdef __cplusplus
 }
 #endif
+
+#include "core/restore_macros.h"
 
 #endif

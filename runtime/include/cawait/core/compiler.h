@@ -5,7 +5,6 @@
 #if defined(__GNUC__)
 #define CAW__API __attribute__((visibility("default")))
 #define CAW__INLINE static __inline__ __attribute__((unused))
-#define CAW__OUT_OF_LINE static __attribute__((noinline, unused))
 #define CAW__UNUSED __attribute__((unused))
 #define CAW__MERGED __attribute__((weak)) /* each file defines it, and the linker keeps one */
 #define CAW__NORETURN __attribute__((noreturn))
@@ -19,7 +18,6 @@
 #else
 #define CAW__API
 #define CAW__INLINE static inline
-#define CAW__OUT_OF_LINE static
 #define CAW__UNUSED
 #define CAW__MERGED
 #define CAW__NORETURN
@@ -65,14 +63,23 @@ void *memset(void *, int, size_t);
 #define CAW__INLINE_STATE 0
 #endif
 
-/* A body that keeps a label's address across a suspension must exist in one copy only. */
-#if defined(__clang__)
-#define CAW__ONE_COPY static __attribute__((noinline, unused))
-#elif defined(__GNUC__)
-#define CAW__ONE_COPY static __attribute__((noinline, noclone, unused))
+/* Without optimisation gcc inlines nothing, and keeps each unused static function that is not
+ * inline, and each unused table with all that it points at. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#define CAW__STATIC CAW__INLINE
+#define CAW__OUT_OF_LINE CAW__INLINE
+#define CAW__BEGIN_TABLES _Pragma("GCC push_options") _Pragma("GCC optimize(\"toplevel-reorder\")")
+#define CAW__END_TABLES _Pragma("GCC pop_options")
 #else
-#define CAW__ONE_COPY static
+#define CAW__STATIC static
+#define CAW__OUT_OF_LINE                                                                           \
+    static CAW__GCC_ATTRIBUTE((noinline, unused)) CAW__CLANG_ATTRIBUTE((noinline, unused))
+#define CAW__BEGIN_TABLES
+#define CAW__END_TABLES
 #endif
+
+/* A body that keeps a label's address across a suspension must exist in one copy only. */
+#define CAW__ONE_COPY CAW__OUT_OF_LINE CAW__GCC_ATTRIBUTE((noclone))
 
 /* Marks where frame storage passes to a variable of another type. Clang's type-based alias
  * analysis could otherwise move an access to the earlier variable past this point. */
@@ -102,7 +109,9 @@ void *memset(void *, int, size_t);
 #endif
 
 /* For a caller that is printed before its callee. */
-#define CAW__DECLARE_TRACE(name) static const struct caw__trace name CAW__UNUSED;
+#define CAW__DECLARE_TRACE(name)                                                                   \
+    CAW__BEGIN_TABLES static const struct caw__trace name CAW__UNUSED;                             \
+    CAW__END_TABLES
 
 /* gcc takes a variable for dead when a resume jumps back into its block. */
 #if defined(__GNUC__) && __GNUC__ >= 12

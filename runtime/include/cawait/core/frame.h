@@ -29,6 +29,10 @@ typedef struct caw_context {
     unsigned depth;   /* calls of frames with headers that are on the native stack */
 } caw_context;
 
+/* The context's `out`, for a body in which that may be the name of a macro. */
+enum { CAW__OUT_OFFSET = offsetof(caw_context, out) };
+#define CAW__OUT(context) (*(void **)(void *)((char *)(context) + CAW__OUT_OFFSET))
+
 #define CAW__CLOSE 1
 #define CAW__MAX_DEPTH 32
 /* The state that a caller passes to begin a body with its arguments as C parameters. */

@@ -80,12 +80,16 @@ CAW__INLINE int caw_wait_ready(caw_wait *wait, int *result, int value) {
     return caw__wait_ready(wait, result, value);
 }
 
+CAW__INLINE int caw__wait_result(const caw_wait *wait) {
+    return wait->result;
+}
+
 /* Defines NAME_co_wait_step for a struct NAME_co_wait whose caw_wait is at `member`. */
 #define CAW_WAIT_STEP(name, member)                                                                \
     CAW__INLINE int name##_co_wait_step(struct name##_co_wait *self, caw_context *context,         \
-                                        int *result) {                                             \
+                                        int *caw_result) {                                         \
         (void)context;                                                                             \
-        *result = self->member.result;                                                             \
+        *caw_result = caw__wait_result(&self->member);                                             \
         return CAW_DONE;                                                                           \
     }
 
