@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 
-LENGTH = 4  # of every array
+LENGTH = 4  # of every array, and the least of a variable length
 
 
 class Kind(Enum):

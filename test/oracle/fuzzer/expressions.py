@@ -206,7 +206,7 @@ class Expressions(ABC):
 
     def helper_call(self, scope: Scope, want: Type) -> Node:
         if self.function.is_async and self.chance(0.1):
-            return fill(f"await getters_{want.name}[$ & 1]($)", *self.operands(scope, INT, want))
+            return fill(f"await getters_{want.name}[$ % 3u]($)", *self.operands(scope, INT, want))
         helper = self.random.choice(["get"] * 4 + ["later"])
         return fill(f"{self.call_of(helper, want)}($)", self.assignable(scope, want))
 
@@ -217,7 +217,13 @@ class Expressions(ABC):
             address, storage = self.address(scope, target)
             nodes.append(address)
             scope = scope.freeze(storage)
-        return join(", ", nodes + self.operands(scope, *(p.type for p in parameters)))
+        wanted = [("$", p.type) for p in parameters]
+        wanted += [(f"{LENGTH} + ($ & 1), (const void *)cells", INT)] * bool(callee.grid)
+        wanted += [("$", INT)] * bool(callee.extras)
+        wanted += [("$" if p.type.members else f"({p.type.spelling})$", p.type)
+                   for p in callee.extras]
+        values = self.operands(scope, *(want for _, want in wanted))
+        return join(", ", nodes + [fill(form, value) for (form, _), value in zip(wanted, values)])
 
     def address(self, scope: Scope, target: Type) -> tuple[Node, str]:
         """A pointer, computed with no effects or reads, to something writable; and its storage."""
@@ -234,7 +240,10 @@ class Expressions(ABC):
             return None
         callee = self.random.choice(callees)
         name = f"{callee.name}_pointer" if self.chance(0.2) else callee.name
-        call = fill(f"{'await ' * callee.is_async}{name}($)", self.arguments(scope, callee))
+        is_awaited = callee.is_async
+        if self.function.is_async and not is_awaited and not callee.extras and self.chance(0.5):
+            name, is_awaited = f"{callee.name}_converted", True
+        call = fill(f"{'await ' * is_awaited}{name}($)", self.arguments(scope, callee))
         if not callee.result:
             return fill("($, $)", call, self.leaf(scope, want))
         if callee.result is want:
@@ -277,6 +286,26 @@ class Expressions(ABC):
         call = fill(f"{self.call_of('sum', SHORTS)}($, $)", cells, self.integer(right))
         return self.convert(call, want)
 
+    def variadic_call(self, scope: Scope, want: Type) -> Node | None:
+        count = self.random.randint(1, 3)
+        terms = [fill("(long)$", term) for term in self.operands(scope, *[LONG] * count)]
+        return self.convert(fill(f"{self.call_of('tally', LONG)}({count}, $)", join(", ", terms)),
+                            want)
+
+    def measure(self, scope: Scope, want: Type) -> Node | None:
+        """What only the lengths in a variable's type can tell."""
+        if not (arrays := [v for v in scope.variables if v.rank]):
+            return None
+        array = self.random.choice(arrays)
+        depth = self.random.randrange(array.rank)
+        part = array.whole + "[1]" * depth
+        if depth and self.chance(0.3):  # the operand is evaluated, since its length is variable
+            return self.convert(fill(f"sizeof({part[:-3]}[$ & 1])",
+                                     self.integer(scope.without_jumps())), want)
+        template = self.random.choice([
+            "sizeof $", "COUNT($)", "sizeof(__typeof__($))", "((char *)(&$ + 1) - (char *)$)"])
+        return self.convert(fill(template.replace("$", part)), want)
+
     def store(self, scope: Scope, place: Place) -> Node:
         variable, _, part = place
         left, right = scope.freeze(variable.storage).split(self.random, 2)
@@ -310,5 +339,5 @@ class Expressions(ABC):
         helper_call: 8, arithmetic: 5, logical: 4, conditional: 3, generic: 3, function_call: 3,
         embedded_statements: 3, assignment: 2, comma: 1, conversion: 1, dead_operand: 1,
         repeating_macro: 1, exchange: 1.5, compound_literal: 1.5, member_of_value: 2,
-        array_argument: 1.5,
+        array_argument: 1.5, variadic_call: 1, measure: 4,
     }

@@ -10,16 +10,22 @@ from statements import GLOBALS
 MAX_YIELDS = 24  # that any loop takes from a generator
 
 OPENING = """\
+#include <alloca.h>
+#include <setjmp.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #ifdef ERASE
 #define async
 #define await
 #define RUN(call) (call)
 #define SUSPEND() ((void)0)
+#define COUNT_BLOCKS() ((void)0)
 #else
 #include <cawait/keywords.h>
 #define RUN(call) drive(caw_new(call))
 #define SUSPEND() ((void)await caw_suspend())
+#define COUNT_BLOCKS() caw_set_allocator(&(caw_allocator){take_block, give_block, NULL})
 #endif"""
 
 ERASED_WORDS = {
@@ -56,6 +62,10 @@ MACROS = {
     "WHEN": "(test) if (test)",
     "FOREVER": " for (;;)",
     "REPEAT": "(i, count) for (int i = 0; i < (count); i++)",
+    "COUNT": "(array) (sizeof(array) / sizeof((array)[0]))",
+    "LONGER": f"(extra) ({LENGTH} + ((extra) & 1))",
+    "ARRAY": "(type, name, length) type name[length]",
+    "TRY": "(buffer) if (setjmp(buffer) == 0)",
     "ALIGNED": "(n) __attribute__((aligned(n)))",
     "CLEANUP": "(function) __attribute__((cleanup(function)))",
 }
@@ -65,6 +75,26 @@ SUPPORT = {
     "trace": "static unsigned long trace, inputs, coins, turn;",
     "note": "static void note(unsigned long v) { trace = (trace + v + 1) * 8191 ^ trace >> 29; }",
     "input": "static long input(void) { return (inputs = inputs * 69069 + 12345) >> 9; }",
+    "vary": "static int vary(int n) { return n; } /* so that no compiler folds a length */",
+    "cells": f"static const short cells[] = {{{', '.join(map(str, range(3, 40, 3)))}}};",
+    "spread": """\
+static void spread(void *bytes, unsigned long size) {
+    for (unsigned long at = 0; at < size; at++) ((unsigned char *)bytes)[at] = at * 37 + size;
+}""",
+    "blocks": "static long blocks;",
+    "take_block": """\
+static void *take_block(void *data, size_t size, size_t align) {
+    void *block;
+    blocks++;
+    return posix_memalign(&block, align < sizeof block ? sizeof block : align, size) ? NULL : block;
+}""",
+    "give_block": """\
+static void give_block(void *data, void *block, size_t size, size_t align) {
+    blocks--;
+    __builtin_memset(block, 0xa5, size);
+    __asm__ volatile("" : : "r"(block) : "memory");
+    free(block);
+}""",
     "check_alignment": """\
 static void check_alignment(void *volatile object, unsigned long alignment) {
     if ((unsigned long)object % alignment) __builtin_trap();
@@ -91,7 +121,10 @@ static async void maybe_suspend(void) { /* always, never or at random, by turns 
 }""",
     "next_turn": """\
 static int next_turn(const char *name) {
+    static long before;
+    if (!turn) before = blocks;
     if (++turn <= 9) return 1;
+    trace += blocks - before; /* a leak changes the checksum */
     printf("%s %lx\\n", name, trace);
     fflush(stdout);
     return trace = inputs = coins = turn = 0;
@@ -100,11 +133,11 @@ static int next_turn(const char *name) {
 
 
 def coroutine(name: str, result: str, parameters: str, body: str) -> dict[str, str]:
-    """A helper that suspends at each @, and its twin for functions that cannot."""
-    suspending = body.replace("@", "await maybe_suspend();")
+    """A helper that suspends at each @ and awaits at each $, and a twin that does neither."""
+    suspending = body.replace("@", "await maybe_suspend();").replace("$", "await ")
+    plain = body.replace("@ ", "").replace("$", "plain_")
     return {name: f"static async {result} {name}({parameters}) {{ {suspending} }}",
-            f"plain_{name}":
-                f"static {result} plain_{name}({parameters}) {{ {body.replace('@ ', '')} }}"}
+            f"plain_{name}": f"static {result} plain_{name}({parameters}) {{ {plain} }}"}
 
 
 def scalars(whole: Type) -> list[tuple[str, Type]]:
@@ -149,9 +182,18 @@ def helpers() -> tuple[dict[str, str], dict[str, str]]:
         before |= {key: text.partition(" {")[0] + ";" for key, text in later.items()}
         after |= later
         before[f"getters_{name}"] = (f"static async {spelling} (*getters_{name}[])({spelling})"
-                                     f" = {{get_{name}, later_{name}}};")
+                                     f" = {{get_{name}, later_{name}, plain_get_{name}}};")
     before |= coroutine("sum_shorts", "unsigned long", "const short *cells, unsigned long extra",
                         "@ return digest_shorts((short *)cells) + extra;")
+    before |= coroutine("tally_list", "long", "int count, va_list list",
+                        "unsigned long sum = 0; "
+                        "while (count--) sum = sum * 3 + va_arg(list, long); @ return sum;")
+    before |= coroutine("tally_long", "long", "int count, ...",
+                        "va_list list; va_start(list, count); long sum = $tally_list(count, list); "
+                        "va_end(list); return sum;")
+    before |= coroutine("throw_int", "void", "jmp_buf buffer, int depth",
+                        "char held[depth + 1]; @ if (!depth) longjmp(buffer, 1); "
+                        "$throw_int(buffer, depth - 1); spread(held, sizeof held);")
     return before, after
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
+from datatypes import LENGTH
 from prelude import AFTER, BEFORE, MAX_YIELDS, OPENING
 from signature import Signature, random_signature
 from statements import Statements
@@ -42,6 +43,11 @@ def check(function: Signature) -> str:
         arguments.append("&" * parameter.is_pointer + parameter.name)
         if parameter.is_pointer:
             notes += f" note(digest_{parameter.type.name}({parameter.name}));"
+    arguments += [f"{LENGTH} + turn % 2", "(const void *)cells"] * bool(function.grid)
+    arguments += ["0"] * bool(function.extras)
+    for extra in function.extras:
+        setup += f"{extra.type.declare(extra.name)} = make_{extra.type.name}(input()); "
+        arguments.append(extra.name)
     call, destination = f"{function.name}({', '.join(arguments)})", ""
     if function.result:
         setup += function.result.declare("result") + "; "
@@ -59,7 +65,7 @@ def check(function: Signature) -> str:
 
 
 def driver(chosen: list[Function]) -> str:
-    text, runs = "", ""
+    text, runs = "", "    COUNT_BLOCKS();\n"
     for start in range(0, len(chosen), BATCH):
         checks = "".join(check(function.signature) for function in chosen[start:start + BATCH])
         text += f"static async void checks{start}(void) {{\n{checks}}}\n"
@@ -84,7 +90,7 @@ def callers(functions: list[Function], callees: list[Function]) -> list[Function
     """The callees, and every function that may reach one of them."""
     found = list(callees)
     for function in sorted(functions, key=lambda f: f.signature.rank):
-        names = {f.name + suffix for f in found for suffix in ("", "_pointer")}
+        names = {f.name + suffix for f in found for suffix in ("", "_pointer", "_converted")}
         if names & words(str(function.body)):
             found.append(function)
     return found
@@ -93,7 +99,7 @@ def callers(functions: list[Function], callees: list[Function]) -> list[Function
 class Program:
     """The chosen functions and what they need, in the order of `functions`.
 
-    That order decides whether a callee is embedded in its caller's frame or comes from the heap.
+    So about half of the callees are defined after their callers.
     """
 
     def __init__(self, functions: list[Function], chosen: list[Function]) -> None:
@@ -101,6 +107,9 @@ class Program:
         pointers = {f"{f.name}_pointer":
                     f"static {f.signature.declare(f'(*{f.name}_pointer)')} = {f.name};"
                     for f in functions}
+        pointers |= {f"{f.name}_converted":
+                     f"static async {f.signature.declare(f'(*{f.name}_converted)')} = {f.name};"
+                     for f in functions if not f.signature.is_async}
         bodies = {f.name: f"{f.signature.head} {indent(str(f.body))}" for f in functions}
         ending = driver(chosen)
         definitions = BEFORE | AFTER | pointers | bodies

@@ -20,10 +20,17 @@ class Variable:
     is_pointer: bool = False  # to an object of that type
     is_mutable: bool = True
     is_addressable: bool = True  # by a pointer with no qualifier
+    # Where its type has variable lengths, `type` is that of the start of one innermost array.
+    rank: int = 0  # how many lengths there are
+    way: str = "$"  # from its name to that array
+
+    @property
+    def whole(self) -> str:
+        return f"(*{self.name})" if self.is_pointer else self.name
 
     @property
     def text(self) -> str:
-        return f"(*{self.name})" if self.is_pointer else self.name
+        return self.way.replace("$", self.whole)
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,11 @@ class Scope:
     def freeze(self, storage: str) -> "Scope":
         return replace(self, unwritable=self.unwritable | {storage})
 
+    def freeze_locals(self) -> "Scope":
+        """After a setjmp, since a longjmp leaves indeterminate what has changed meanwhile."""
+        storages = {v.storage for v in self.variables + self.dormant} - {OUTPUT}
+        return replace(self, unwritable=self.unwritable | storages)
+
     def unreachable(self) -> "Scope":
         return replace(self, variables=self.variables + self.dormant, dormant=())
 
@@ -73,7 +85,7 @@ class Scope:
         return replace(self, jumps=(), computed_jumps=())
 
     def guarded(self) -> "Scope":
-        """After a cleanup, a defer or a foreach, none of which gcc's computed goto would run."""
+        """After a cleanup, a defer, a foreach or a variable length: no computed goto leaves one."""
         return replace(self, computed_jumps=())
 
     def loop_head(self) -> "Scope":

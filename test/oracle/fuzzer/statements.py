@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from datatypes import ARRAYS, INT, Kind, Type
+from datatypes import ARRAYS, INT, LENGTH, SHORTS, Kind, Type
 from expressions import Expressions, Menu
 from scope import OUTPUT, Scope, Variable
 from signature import NAMES, Signature, random_type
@@ -44,9 +44,21 @@ class Statements(Expressions):
             if self.chance(0.25):
                 scope = scope.without(parameter.name)
                 scope = replace(scope, dormant=(*scope.dormant, parameter))
+        opening = ""
+        if self.function.grid:
+            scope = scope.declare(Variable("grid", SHORTS, "grid", is_pointer=True, is_mutable=False,
+                                           is_addressable=False, rank=1,
+                                           way=self.random.choice(["$", "(&$)[1]"])))
+            opening += "width = 0;\n" * self.chance(0.5)
+        if self.function.extras:
+            opening += "va_list list;\nva_start(list, last);\n"
+            for extra in self.function.extras:
+                opening += f"{extra.type.declare(extra.name)} = va_arg(list, {extra.type.spelling});\n"
+                scope = scope.declare(extra)
+            opening += self.random.choice(["va_end(list);\n", "defer { va_end(list); }\n"])
         items, scope = self.items(scope, self.statements_left)
         self.operators_left = 2
-        return fill("{\n$$\n}", items, self.return_statement(scope))
+        return fill("{\n$$$\n}", opening, items, self.return_statement(scope))
 
     def fresh(self, stem: str) -> str:
         self.names_made += 1
@@ -183,6 +195,60 @@ class Statements(Expressions):
         return (fill(f"{target.spelling} *{name} = $;", address),
                 scope.declare(Variable(name, target, storage, is_pointer=True)))
 
+    def lengths(self, scope: Scope, rank: int) -> list[Node]:
+        return [fill(self.random.choice([f"{LENGTH} + ($ & 1)", "LONGER($)"]),
+                     fill("vary($)", self.integer(own)))
+                for own in scope.without_jumps().split(self.random, rank)]
+
+    def way_into(self, rank: int) -> str:
+        way = "$"
+        for _ in range(rank - 1):
+            step = self.random.choice(["$[@]", "(*($ + @))", "(&$[@ + 1])[-1]"])
+            way = step.replace("@", str(self.random.randrange(LENGTH))).replace("$", way)
+        return way
+
+    def variable_array(self, scope: Scope) -> Declared:
+        rank = self.random.choice([1, 1, 2, 2, 3])
+        array = replace(self.new_variable(scope, self.random.choice(ARRAYS)), rank=rank,
+                        way=self.way_into(rank))
+        name, element, alias = array.name, array.type.spelling, self.fresh("type")
+        outer, *inner = lengths = self.lengths(scope.without(name), rank)
+        brackets = "[$]" * len(inner)
+        node = self.random.choice([
+            fill(f"{element} {name}[$]{brackets};", *lengths),
+            fill(f"{element} {name}[$]{brackets}, *{alias} = (void *){name};", *lengths),
+            fill(f"ARRAY({element}, {name}, $){brackets};", *lengths),
+            fill(f"ALIGNED(64) {element} ({name})[$]{brackets};\ncheck_alignment({name}, 64);",
+                 *lengths),
+            fill(f"typedef {element} {alias}[$]{brackets};\n{alias} {name};", *lengths),
+            fill(f"typedef {element} {alias}{brackets};\n{alias} {name}[$];", *inner, outer)])
+        return fill(f"$\nspread({name}, sizeof {name});", node), scope.guarded().declare(array)
+
+    def pointer_to_variable_array(self, scope: Scope) -> Declared:
+        """It sees an array's memory with other lengths, or that of alloca."""
+        name, alias = self.fresh("rows"), self.fresh("type")
+        arrays = [v for v in scope.writable() if v.rank and not v.is_pointer]
+        if arrays and self.chance(0.7):
+            array = self.random.choice(arrays)
+            rank = self.random.randint(1, array.rank)
+            part = array.name + "[1]" * (array.rank - rank)
+            lengths = [fill(f"COUNT({part}{'[0]' * depth})") for depth in range(rank)]
+            value, setup = self.random.choice([f"&{part}", f"(void *){part}"]), ""
+            pointer = replace(array, name=name)
+        else:
+            rank = self.random.randint(1, 2)
+            lengths, value = self.lengths(scope, rank), f"alloca(2 * sizeof *{name})"
+            setup = f"\nspread({name}, 2 * sizeof *{name});\n" + self.random.choice([
+                "", f"{name}++;", f"{name} = {name} + 1;", f"{name} += 2;\n--{name};"])
+            pointer = Variable(name, self.random.choice(ARRAYS), name)
+        element, brackets = pointer.type.spelling, "[$]" * rank
+        head = self.random.choice([f"{element} (*{name}){brackets}",
+                                   f"typedef {element} {alias}{brackets};\n{alias} *{name}",
+                                   f"typedef {element} (*{alias}){brackets};\n{alias} {name}"])
+        template = head + self.random.choice([" = ", f";\n{name} = "]) + f"{value};{setup}"
+        pointer = replace(pointer, is_pointer=True, rank=rank, way=self.way_into(rank))
+        return fill(template, *lengths), scope.guarded().declare(pointer)
+
     def cleanup_variable(self, scope: Scope) -> Declared:
         if self.function.yields or not scope.may_output:
             return None
@@ -313,6 +379,23 @@ class Statements(Expressions):
                     f"goto *{table}[$ & 1];\n{first}: $\n{second}: $\n}}",
                     index, arm, self.statement(scope.deeper()))
 
+    def long_jump(self, scope: Scope) -> Node | None:
+        if scope.in_defer:
+            return None
+        buffer, stage = self.fresh("buffer"), self.fresh("stage")
+        progress = Variable(stage, INT, stage, is_addressable=False)
+        depth = self.random.choice([0, 1, 2, 40])
+        throws = [f"longjmp({buffer}, 1);", f"{self.call_of('throw', INT)}({buffer}, {depth});"]
+        inner = scope.freeze_locals().declare(progress).with_jumps(*throws)
+        items, _ = self.items(self.inside(inner), self.random.randint(1, 3))
+        body = fill("{\n$$}", items, removable(fill(self.random.choice([*throws, ""]))))
+        handler = self.block(scope.declare(progress))
+        node = self.random.choice([
+            fill(f"if (!setjmp({buffer})) $ else $", body, handler),
+            fill(f"if (setjmp({buffer}) != 0) $ else $", handler, body),
+            fill(f"TRY({buffer}) $ else $", body, handler)])
+        return fill(f"{{\njmp_buf {buffer};\nvolatile int {stage} = 0;\n$\n}}", node)
+
     def generator_call(self, scope: Scope, callee: Signature) -> Node:
         head = scope.without_jumps()
         arguments = self.arguments(head.freeze(OUTPUT) if self.function.yields else head, callee)
@@ -338,7 +421,7 @@ class Statements(Expressions):
     DECLARATIONS: dict[Callable[["Statements", Scope], Declared], float] = {
         plain_variable: 8, two_variables: 1, late_variable: 1, qualified_variable: 1.5,
         attributed_variable: 1.5, inferred_variable: 1, static_or_enumerator: 1, pointer: 3,
-        cleanup_variable: 2, defer: 3,
+        cleanup_variable: 2, defer: 3, variable_array: 3, pointer_to_variable_array: 2,
     }
     SIMPLE: list[Callable[["Statements", Scope], Node | None]] = [
         expression_statement, expression_statement, output_statement, conditional_jump]
@@ -346,5 +429,5 @@ class Statements(Expressions):
         expression_statement: 8, output_statement: 4, conditional_jump: 2, block: 2,
         if_statement: 2, dead_branch: 2, dead_tail: 1, loop: 4, endless_loop: 0.7, switch: 1,
         forward_goto: 0.7, goto_into_block: 0.7, backward_goto: 0.7, computed_goto: 0.4,
-        foreach: 1.5, yield_from: 3,
+        foreach: 1.5, yield_from: 3, long_jump: 1.5,
     }
