@@ -156,7 +156,8 @@ def maker(made: Type) -> str:
 def digester(whole: Type) -> str:
     terms = " + ".join(f"(unsigned long)(v{path} * {'64' if part.kind is Kind.FLOATING else '1'})"
                        f" * {62 * at + 1}" for at, (path, part) in enumerate(scalars(whole)))
-    return f"static unsigned long digest_{whole.name}({whole.declare('v')}) {{ return {terms}; }}"
+    parameter = "const " + whole.declare("v")
+    return f"static unsigned long digest_{whole.name}({parameter}) {{ return {terms}; }}"
 
 
 def helpers() -> tuple[dict[str, str], dict[str, str]]:
@@ -184,7 +185,7 @@ def helpers() -> tuple[dict[str, str], dict[str, str]]:
         before[f"getters_{name}"] = (f"static async {spelling} (*getters_{name}[])({spelling})"
                                      f" = {{get_{name}, later_{name}, plain_get_{name}}};")
     before |= coroutine("sum_shorts", "unsigned long", "const short *cells, unsigned long extra",
-                        "@ return digest_shorts((short *)cells) + extra;")
+                        "@ return digest_shorts(cells) + extra;")
     before |= coroutine("tally_list", "long", "int count, va_list list",
                         "unsigned long sum = 0; "
                         "while (count--) sum = sum * 3 + va_arg(list, long); @ return sum;")
