@@ -45,6 +45,26 @@ async void lends(int count, ...) {
     va_end(list);
 }
 
+async int hides(int count, ...) {
+    struct {
+        va_list list;
+    } holder;
+    static va_list lasting;
+    // error: this 'va_list' may be used after a suspension => a local variable of its own
+    va_start(holder.list, count);
+    // error: this 'va_list' may be used after a suspension => a local variable of its own
+    va_copy(lasting, holder.list);
+    await id(0);
+    return va_arg(holder.list, int);
+}
+
+async int keeps(va_list list) {
+    // error: a copy of this 'va_list' may be used after a suspension => va_copy
+    __auto_type copy = list;
+    await id(0);
+    return va_arg(copy, int);
+}
+
 void defers(void) {
     // error: 'say' takes a variable number of arguments, so its call cannot be deferred => await it
     caw_run(say("%d", 1));

@@ -1,6 +1,7 @@
 // RUN: %four_ways(-pedantic %s %S/Inputs/variadic_elsewhere.c)
 
 /* A coroutine's variable arguments last until its first suspension, however deeply it is called. */
+#include <setjmp.h>
 #include <stdarg.h>
 
 #include "allocator.h"
@@ -55,6 +56,17 @@ static async int count_down(int depth, ...) {
     return depth ? await count_down(depth - 1, carried + 1) : await id(carried);
 }
 
+static async int catches(int unused, ...) {
+    jmp_buf back;
+    va_list list;
+    va_start(list, unused);
+    int value = va_arg(list, int);
+    va_end(list);
+    if (!setjmp(back))
+        longjmp(back, await id(1));
+    return value;
+}
+
 static generator(int) void both(int unused, ...) {
     va_list list;
     va_start(list, unused);
@@ -82,6 +94,7 @@ static async void at_depth(int depth) {
     CHECK(!strcmp(said, "x12"));
     CHECK(await mean(2, 1.0, 2.0) == 1.5);
     CHECK_EQ(await count_down(100, 1), 101);
+    CHECK_EQ(await catches(0, 8), 8);
     await twice_over(&out, 21);
     CHECK_EQ(out, 42);
     if (id_suspends) {

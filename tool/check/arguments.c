@@ -50,6 +50,37 @@ static void check_address(struct unit *unit, const struct function *function,
                  "pass the list itself, or give the pointer straight to a plain function");
 }
 
+static bool is_named_list(const struct node *node) {
+    node = node_bare(node);
+    return node->kind == N_VARIABLE && node->symbol->type->is_va_list;
+}
+
+static bool may_be_followed(const struct function *function, const struct node *node) {
+    return type_takes_argument_list(function->type) &&
+           function->body->scope->suspends_until > node->begin;
+}
+
+/* Only a variable is followed, so no other place may get the list before a suspension. */
+static void check_list_call(struct unit *unit, const struct function *function,
+                            const struct node *call) {
+    if (builtin_traits(call) & (STARTS_LIST | COPIES_LIST) && !is_named_list(KID(call, 1)) &&
+        may_be_followed(function, call))
+        diag_fix(unit_error(unit, call->begin, "this 'va_list' may be used after a suspension"),
+                 "make it a local variable of its own, or read it in a plain function");
+}
+
+/* Where the list is an array, its name is a pointer that can be kept. */
+static void check_list_value(struct unit *unit, const struct function *function,
+                             const struct node *list, const struct node *user) {
+    bool is_passed = user->kind == N_CALL || user->kind == N_LATER || user->kind == N_BUILTIN ||
+                     user->kind == N_ADDRESS || user->kind == N_EXPRESSION ||
+                     (user->kind == N_CAST && user->type->kind == TYPE_VOID);
+    if (!is_passed && may_be_followed(function, list))
+        diag_fix(unit_error(unit, list->begin,
+                            "a copy of this 'va_list' may be used after a suspension"),
+                 "copy it with 'va_copy', into a local variable");
+}
+
 static void visit(struct unit *unit, const struct function *function, const struct node *node,
                   const struct node *user) {
     if (node_is_unevaluated(node))
@@ -58,6 +89,10 @@ static void visit(struct unit *unit, const struct function *function, const stru
         check_later(unit, function, user, node);
     else if (node->kind == N_ADDRESS && function->flavor && is_list_or_points_at_one(node->type))
         check_address(unit, function, node, user);
+    else if (node->kind == N_CALL && function->flavor)
+        check_list_call(unit, function, node);
+    else if (node->kind == N_VARIABLE && function->flavor && is_named_list(node))
+        check_list_value(unit, function, node, user);
     each_kid (kid, node)
         visit(unit, function, kid, node_bare(node) == node ? node : user);
 }

@@ -10,14 +10,19 @@ static bool is_in_catcher(const struct scope *scope) {
     return scope && scope->catches;
 }
 
+static bool is_variable_arguments(const struct symbol *variable) {
+    return variable->is_parameter && g_str_equal(variable->name, "caw_arguments");
+}
+
 enum residence rewrites_residence(const struct symbol *variable) {
     const struct type *type = variable->type;
     if (variable->usage->escapes)
         return RESIDES_ESCAPING;
     if (variable->extent->is_shadowed)
         return RESIDES_HIDDEN;
-    /* A longjmp may come at any time, with no chance to save anything. */
-    if (is_in_catcher(variable->extent->scope))
+    /* A longjmp may come at any time, with no chance to save anything. Variable arguments never
+     * last that long. */
+    if (is_in_catcher(variable->extent->scope) && !is_variable_arguments(variable))
         return RESIDES_JUMPED_TO;
     /* `noreturn` cannot be spelled everywhere, and restoring the value would need it. */
     bool is_noreturn =
