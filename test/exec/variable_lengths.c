@@ -115,6 +115,34 @@ static async void pieces(void) {
     CHECK_EQ(blocks.live, live + 4);
 }
 
+static async void outlasts_defer(int count) {
+    long live = blocks.live;
+    int *kept = NULL, laps = 0;
+    defer note(await id(kept[count - 1]));
+again:;
+    int values[count];
+    kept = values;
+    values[count - 1] = await id('a' + laps);
+    CHECK_EQ(blocks.live, live + 1);
+    if (++laps < 3)
+        goto again;
+}
+
+static async void odd_declarations(int count) {
+    _Alignas(int) char bytes[count];
+    char lined[count] __attribute__((aligned(64)));
+    async int (*callees[count])(int);
+    int outer[({
+        char inner[count];
+        inner[0] = (char)await id(2);
+        inner[0] + (int)sizeof inner;
+    })];
+    callees[1] = id;
+    bytes[0] = lined[0] = (char)await callees[1](COUNT(callees));
+    CHECK(bytes[0] == 3 && (uintptr_t)bytes % _Alignof(int) == 0 && __alignof__(lined) == 64);
+    CHECK_EQ(COUNT(outer), 5);
+}
+
 static generator(int) void digits(int count) {
     int values[count];
     int *piece = alloca(sizeof *piece);
@@ -136,6 +164,9 @@ int main(void) {
     RUN(exits(4));
     CHECK_NOTES("abab");
     RUN(pieces());
+    RUN(outlasts_defer(2));
+    CHECK_NOTES("cc");
+    RUN(odd_declarations(3));
     foreach (int digit, digits(5))
         if (digit == 2)
             break;

@@ -93,8 +93,6 @@ static void check_label_name(const struct walk *walk, const struct node *jump,
 }
 
 static const struct symbol *variable_array_in(const struct node *value) {
-    if (value->kind == N_VARIABLE && symbol_holds_array(value->symbol))
-        return value->symbol;
     if (node_is_decay(value) || value->kind == N_ADDRESS) {
         const struct symbol *array = place_symbol(KID(value, 0));
         if (array && array->type->is_variably_modified && array->type->kind == TYPE_ARRAY)

@@ -47,6 +47,5 @@ void allocas_replace(struct flattening *flattening) {
     const struct function *function = flattening->function;
     const struct node *body = function->body;
     if (body->suspends && visit(flattening, body, function->labels.count || waits_in_cleanup(body)))
-        g_string_append(flattening->declarations,
-                        "void *caw_pieces __attribute__((__cleanup__(" ARRAY_CLEANUP "))) = 0; ");
+        g_string_append(flattening->declarations, "void *caw_pieces " RELEASED " = 0; ");
 }

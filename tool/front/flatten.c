@@ -6,7 +6,11 @@
 
 #define FORMAT(...) arena_format(flattening->arena, __VA_ARGS__)
 
-typedef LIST(const struct node) declaration_list;
+struct site {
+    const struct node *declaration;
+    const struct node *defer; /* the statement with the first that precedes it in its block */
+};
+typedef LIST(struct site) site_list;
 
 bool flatten_meets_macro(struct flattening *flattening, unsigned offset) {
     struct invocation *invocation = unit_invocation_at(flattening->reader->unit, offset);
@@ -15,16 +19,21 @@ bool flatten_meets_macro(struct flattening *flattening, unsigned offset) {
     return flattening->needs_expansion = invocation->must_expand = true;
 }
 
-static void add_edit(struct flattening *flattening, unsigned begin, unsigned end,
-                     const char *text) {
-    list_add(flattening->arena, flattening->edits,
-             arena_make(flattening->arena, struct edit, begin, end, text, 0, 0));
+/* All edits are kept by token, so that a length that is moved takes along those inside it. */
+static const char *text_of(const struct flattening *flattening, const struct token *token) {
+    const char *replacement = g_hash_table_lookup(flattening->replacements, token);
+    return replacement ? replacement : token_text(flattening->arena, flattening->source, token);
 }
 
-/* Its line breaks stay. */
+static void surround(struct flattening *flattening, const char *before, const struct token *token,
+                     const char *after) {
+    g_hash_table_insert(flattening->replacements, (void *)token,
+                        FORMAT("%s%s%s", before, text_of(flattening, token), after));
+}
+
 static void erase(struct flattening *flattening, unsigned begin, unsigned end) {
-    g_autofree char *breaks = g_strnfill(source_newlines(flattening->source, begin, end), '\n');
-    add_edit(flattening, begin, end, FORMAT("%s", breaks));
+    each_token (token, flattening->source, begin, end)
+        g_hash_table_insert(flattening->replacements, (void *)token, "");
 }
 
 /* "caw_length1 = (size_t)(rows), " for each length that the declarator itself has. */
@@ -38,11 +47,8 @@ static const char *lengths_text(struct flattening *flattening, const struct shap
                                level->length);
         g_string_append_printf(text, "%s = (__SIZE_TYPE__)(", level->length);
         each_token (token, source, level->bracket->end, token_closer(level->bracket)->begin) {
-            const char *replacement = g_hash_table_lookup(flattening->replacements, token);
-            g_hash_table_remove(flattening->replacements, token);
             g_string_append(text, token[-1].end < token->begin ? " " : "");
-            g_string_append(text, replacement ? replacement
-                                              : token_text(flattening->arena, source, token));
+            g_string_append(text, text_of(flattening, token));
         }
         g_string_append(text, "), ");
     }
@@ -56,55 +62,84 @@ static const struct token *next_sign(const struct token *token, const char *sign
     return token;
 }
 
-static void edit_array(struct flattening *flattening, const struct node *declarator,
-                       const struct shape *shape, const char *lengths) {
-    const char *name = shape->name;
+/* Such an array has to outlast the `defer`, which may wait for tasks that use it. So a variable in
+ * front of that owns the memory. A jump back may reach the array's declaration again. */
+static const char *memory_before(struct flattening *flattening, const struct node *defer,
+                                 const char *size, const char *alignment) {
+    const char *owner = FORMAT("caw_array%u", ++flattening->names_made);
+    bool is_labelled = defer->kind != N_DEFER;
+    while (defer->kind != N_DEFER)
+        defer = LAST_KID(defer);
+    surround(flattening, FORMAT("%svoid *%s " RELEASED " = 0; ", is_labelled ? "; " : "", owner),
+             token_at(flattening->source, defer->begin), "");
+    return FORMAT("(caw__array_free(%s), %s = 0, caw__alloca(&%s, %s, %s))", owner, owner, owner,
+                  alignment, size);
+}
+
+/* _Alignas may not ask for less than the pointer needs. */
+static void raise_alignment(struct flattening *flattening, const struct node *declaration) {
+    const struct token *token = token_at(flattening->source, declaration->begin);
+    while (token->sign == '[' || token_is(flattening->source, token, "__extension__"))
+        token = token_closer(token) + 1;
+    if (!flatten_meets_macro(flattening, token->begin))
+        surround(flattening, "_Alignas(void *) ", token, "");
+}
+
+static void edit_array(struct flattening *flattening, const struct site *site,
+                       const struct node *declarator, const struct shape *shape) {
+    const char *name = shape->name, *lengths = lengths_text(flattening, shape);
     const struct token *token = token_at(flattening->source, declarator->symbol->at);
     const struct token *sign = next_sign(token, "=,;"), *end = next_sign(sign, ",;");
     const char *size = FORMAT("sizeof(%s)", shapes_type(flattening->arena, shape, ""));
-    const char *memory = FORMAT("caw__array_new(&%s, %s, __alignof__(%s) > __alignof__(*%s) ? "
-                                "__alignof__(%s) : __alignof__(*%s))",
-                                name, size, name, name, name, name);
+    const char *alignment =
+        FORMAT("__alignof__(%s) > __alignof__(*%s) ? __alignof__(%s) : __alignof__(*%s)", name,
+               name, name, name);
+    const char *memory = site->defer ? memory_before(flattening, site->defer, size, alignment)
+                                     : FORMAT("caw__array_new(&%s, %s, %s)", name, size, alignment);
     if (declarator->has_value) /* it can only be {} */
         memory = FORMAT("caw__memset(%s, 0, %s)", memory, size);
-    add_edit(flattening, token->begin, token->end, FORMAT("(*%s)", name));
+    if (!declarator->symbol->flavor) /* a cast would lose the `async` of its elements */
+        memory = FORMAT("(__typeof__(%s))%s", name, memory);
+    if (declarator->symbol->alignments.count)
+        raise_alignment(flattening, site->declaration);
+    surround(flattening, "(*", token, ")");
     erase(flattening, sign->begin, end->begin);
-    add_edit(flattening, end->begin, end->begin,
-             FORMAT(" __attribute__((__cleanup__(" ARRAY_CLEANUP "))) = (%s(__typeof__(%s))%s)",
-                    lengths, name, memory));
+    surround(flattening, FORMAT(" %s = (%s%s)", site->defer ? "" : RELEASED, lengths, memory), end,
+             "");
 }
 
 static void edit_pointer(struct flattening *flattening, const struct node *declarator,
-                         const char *lengths) {
-    const struct symbol *symbol = declarator->symbol;
-    const struct token *sign = next_sign(token_at(flattening->source, symbol->at), "=,;");
-    unsigned end = next_sign(sign, ",;")->begin;
-    const char *opening = FORMAT(" (%s(__typeof__(%s))(", lengths, symbol->name);
+                         const struct shape *shape) {
+    const struct token *sign =
+        next_sign(token_at(flattening->source, declarator->symbol->at), "=,;");
+    const char *opening =
+        FORMAT(" (%s(__typeof__(%s))(", lengths_text(flattening, shape), shape->name);
     if (declarator->has_value)
-        add_edit(flattening, sign->end, sign->end, opening);
-    add_edit(flattening, end, end, declarator->has_value ? "))" : FORMAT(" =%s0))", opening));
+        surround(flattening, "", sign, opening);
+    surround(flattening, declarator->has_value ? "))" : FORMAT(" =%s0))", opening),
+             next_sign(sign, ",;"), "");
 }
 
-static void edit_declarator(struct flattening *flattening, const struct node *declaration,
+static void edit_declarator(struct flattening *flattening, const struct site *site,
                             const struct node *declarator, const struct shape *shape) {
-    const struct symbol *symbol = declarator->symbol;
-    const char *lengths = lengths_text(flattening, shape);
+    if (declarator->symbol->kind == SYMBOL_TYPEDEF)
+        surround(flattening, "", token_before(flattening->source, site->declaration->end),
+                 FORMAT(" %s(void)0;", lengths_text(flattening, shape)));
+    else if (shape->levels.at[0]->length)
+        edit_array(flattening, site, declarator, shape);
+    else
+        edit_pointer(flattening, declarator, shape);
     each (level, shape->levels)
         if (level->bracket)
             erase(flattening, level->bracket->begin, token_closer(level->bracket)->end);
-    if (symbol->kind == SYMBOL_TYPEDEF)
-        add_edit(flattening, declaration->end, declaration->end, FORMAT(" %s(void)0;", lengths));
-    else if (shape->levels.at[0]->length)
-        edit_array(flattening, declarator, shape, lengths);
-    else
-        edit_pointer(flattening, declarator, lengths);
 }
 
 static const struct type *declared_type(const struct symbol *symbol) {
     return symbol->kind == SYMBOL_TYPEDEF ? symbol->type->meaning : symbol->type;
 }
 
-static void edit_declaration(struct flattening *flattening, const struct node *declaration) {
+static void edit_declaration(struct flattening *flattening, const struct site *site) {
+    const struct node *declaration = site->declaration;
     each_kid (kid, declaration) {
         const struct shape *shape =
             kid->kind == N_DECLARATOR ? g_hash_table_lookup(flattening->shapes, kid->symbol) : NULL;
@@ -120,7 +155,7 @@ static void edit_declaration(struct flattening *flattening, const struct node *d
                     mention->begin)
                 g_hash_table_remove(flattening->replacements,
                                     token_at(flattening->source, mention->begin));
-        edit_declarator(flattening, declaration, kid, shape);
+        edit_declarator(flattening, site, kid, shape);
     }
 }
 
@@ -162,16 +197,28 @@ static bool read_declaration(struct flattening *flattening, const struct node *d
     return is_possible;
 }
 
+static bool is_labelled(const struct node *node) {
+    return (node->kind == N_LABEL || node->kind == N_CASE) && node->kids.count;
+}
+
+static bool is_defer(const struct node *statement) {
+    return is_labelled(statement) ? is_defer(LAST_KID(statement)) : statement->kind == N_DEFER;
+}
+
+/* A declaration comes after those that are inside its lengths. */
 static void find_declarations(struct flattening *flattening, const struct node *node,
-                              declaration_list *found) {
-    if (!node->suspends && node->kind != N_DECLARATION && node->kind != N_LABEL &&
-        node->kind != N_CASE)
+                              const struct node *defer, site_list *found) {
+    if (!node->suspends && node->kind != N_DECLARATION && !is_labelled(node))
         return;
+    const struct node *inner = is_labelled(node) ? defer : NULL;
+    each_kid (kid, node) {
+        find_declarations(flattening, kid, inner, found);
+        if (!inner && node->kind == N_BLOCK && is_defer(kid))
+            inner = kid;
+    }
     if (node->kind == N_DECLARATION && read_declaration(flattening, node))
-        list_add(flattening->arena, *found, node);
-    each_kid (kid, node)
-        if (kid->kind != N_TYPE_PART)
-            find_declarations(flattening, kid, found);
+        list_add(flattening->arena, *found,
+                 arena_make(flattening->arena, struct site, node, defer));
 }
 
 /* The caller's pointer arrives as a void *, and a variable of the flat type takes it over. */
@@ -202,38 +249,39 @@ static void read_parameter(struct flattening *flattening, const struct symbol *p
 }
 
 /* Only __label__ has to come earlier. */
-static unsigned top_of(struct flattening *flattening) {
+static const struct token *top_of(struct flattening *flattening) {
     const struct node *body = flattening->function->body;
     unsigned top = token_at(flattening->source, body->begin)->end;
     each_kid (kid, body)
         if (kid->kind == N_DECLARATION && kid->local_labels)
             top = kid->end;
     flatten_meets_macro(flattening, top - 1);
-    return top;
+    return token_before(flattening->source, top);
 }
 
-static void add_replacement(void *token, void *text, void *flattening) {
-    add_edit(flattening, ((const struct token *)token)->begin, ((const struct token *)token)->end,
-             text);
+static void add_edit(void *key, void *text, void *context) {
+    struct flattening *flattening = context;
+    const struct token *token = key;
+    list_add(flattening->arena, flattening->edits,
+             arena_make(flattening->arena, struct edit, token->begin, token->end, text, 0, 0));
 }
 
 static void flatten_function(struct flattening *flattening) {
     const struct function *function = flattening->function;
-    declaration_list declarations = {0};
+    site_list sites = {0};
     each (parameter, function->parameters)
         if (parameter->written_type && !g_str_has_prefix(parameter->name, "caw_unnamed"))
             read_parameter(flattening, parameter);
-    find_declarations(flattening, function->body, &declarations);
+    find_declarations(flattening, function->body, NULL, &sites);
     if (g_hash_table_size(flattening->shapes))
         shapes_replace_mentions(flattening);
     if (!flattening->reader->unit->no_heap)
         allocas_replace(flattening);
-    each (declaration, declarations)
-        edit_declaration(flattening, declaration);
+    each (site, sites)
+        edit_declaration(flattening, site);
     if (flattening->declarations->len)
-        add_edit(flattening, top_of(flattening), top_of(flattening),
-                 FORMAT(" %s", flattening->declarations->str));
-    g_hash_table_foreach(flattening->replacements, add_replacement, flattening);
+        surround(flattening, "", top_of(flattening), FORMAT(" %s", flattening->declarations->str));
+    g_hash_table_foreach(flattening->replacements, add_edit, flattening);
 }
 
 edit_list flatten_edits(struct reader *reader) {
@@ -249,7 +297,7 @@ edit_list flatten_edits(struct reader *reader) {
         flattening.shapes = shapes;
         flattening.replacements = replacements;
         flattening.declarations = declarations;
-        flattening.lengths = 0;
+        flattening.names_made = 0;
         flatten_function(&flattening);
     }
     return flattening.needs_expansion ? (edit_list){0} : flattening.edits;

@@ -14,6 +14,8 @@
 
 #include "front/reader.h"
 
+#define RELEASED "__attribute__((__cleanup__(caw__array_release)))"
+
 /* One step from a type towards the first part of it that has no variable length. */
 struct level {
     const char *length; /* the variable that holds an array's; NULL for a pointer */
@@ -35,7 +37,7 @@ struct flattening {
     GHashTable *shapes;       /* by symbol */
     GHashTable *replacements; /* new text by token */
     GString *declarations;    /* for the top of the function */
-    unsigned lengths;
+    unsigned names_made;
     bool needs_expansion;
     edit_list edits;
 };

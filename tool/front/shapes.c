@@ -50,7 +50,7 @@ static bool add_written_levels(struct flattening *flattening, const struct symbo
         if (!can_move(flattening, symbol, bracket))
             return false;
         level->bracket = bracket;
-        level->length = arena_format(flattening->arena, "caw_length%u", ++flattening->lengths);
+        level->length = arena_format(flattening->arena, "caw_length%u", ++flattening->names_made);
     }
     return true;
 }
@@ -120,8 +120,8 @@ static const char *mention_text(struct arena *arena, const struct symbol *symbol
                                 const struct shape *shape, bool is_value) {
     if (symbol->kind == SYMBOL_TYPEDEF)
         return arena_format(arena, "__typeof__(%s)", shapes_type(arena, shape, ""));
-    /* To gcc's -Wcast-qual, an array of const is not const. */
-    bool is_qualified = false;
+    /* To gcc's -Wcast-qual, an array of const is not const. Nor may a cast drop `async`. */
+    bool is_qualified = symbol->flavor;
     for (const struct type *type = symbol->type->target; type; type = type->target)
         is_qualified |= type->qualifiers || symbol->type->qualifiers;
     const char *flat = arena_format(arena, "%s%s", is_qualified ? "(uintptr_t)" : "", shape->name);
@@ -135,13 +135,23 @@ static const char *mention_text(struct arena *arena, const struct symbol *symbol
                         shape->name);
 }
 
+/* The flat name has the array's attributes, which a cast would hide from __alignof__. */
+static bool asks_own_alignment(struct flattening *flattening, const struct mention *mention) {
+    const struct token *token = token_at(flattening->source, mention->begin);
+    if (!mention->symbol->alignments.count || token[-1].sign != '(' || token[1].sign != ')')
+        return false;
+    return g_regex_match_simple("^_*[aA]lignof_*$",
+                                token_text(flattening->arena, flattening->source, token - 2), 0, 0);
+}
+
 void shapes_replace_mentions(struct flattening *flattening) {
     const struct function *function = flattening->function;
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
     find_uses(function->body, function->body, uses);
     each (mention, function->mentions) {
         const struct shape *shape = g_hash_table_lookup(flattening->shapes, mention->symbol);
-        if (!shape || mention->begin == mention->symbol->at)
+        if (!shape || mention->begin == mention->symbol->at ||
+            asks_own_alignment(flattening, mention))
             continue;
         bool is_value = GPOINTER_TO_UINT(g_hash_table_lookup(uses, OFFSET_KEY(mention->begin))) ==
                         USED_AS_VALUE;
