@@ -34,9 +34,9 @@ class Signature:
         words = "async " * self.is_async
         if self.yields:
             words += f"generator({self.yields.spelling}) "
-        parameters = ", ".join([p.type.declare("*" * p.is_pointer + p.name) for p in self.parameters]
-                               + ["int width", self.grid] * bool(self.grid)
-                               + ["int last", "..."] * bool(self.extras))
+        parameters = ", ".join(
+            [p.type.declare("*" * p.is_pointer + p.name) for p in self.parameters]
+            + ["int width", self.grid] * bool(self.grid) + ["int last", "..."] * bool(self.extras))
         result = self.result.spelling if self.result else "void"
         return f"{words}{result} {declarator}({parameters or 'void'})"
 

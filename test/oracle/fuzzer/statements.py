@@ -46,14 +46,15 @@ class Statements(Expressions):
                 scope = replace(scope, dormant=(*scope.dormant, parameter))
         opening = ""
         if self.function.grid:
-            scope = scope.declare(Variable("grid", SHORTS, "grid", is_pointer=True, is_mutable=False,
-                                           is_addressable=False, rank=1,
-                                           way=self.random.choice(["$", "(&$)[1]"])))
+            way = self.random.choice(["$", "(&$)[1]"])
+            grid = replace(counter("grid", SHORTS), is_pointer=True, rank=1, way=way)
+            scope = scope.declare(grid)
             opening += "width = 0;\n" * self.chance(0.5)
         if self.function.extras:
             opening += "va_list list;\nva_start(list, last);\n"
             for extra in self.function.extras:
-                opening += f"{extra.type.declare(extra.name)} = va_arg(list, {extra.type.spelling});\n"
+                spelling = extra.type.spelling
+                opening += f"{spelling} {extra.name} = va_arg(list, {spelling});\n"
                 scope = scope.declare(extra)
             opening += self.random.choice(["va_end(list);\n", "defer { va_end(list); }\n"])
         items, scope = self.items(scope, self.statements_left)
