@@ -22,7 +22,7 @@ static void restore_mask(const struct caw__mask *mask) {
 /* The start of a jmp_buf, which setjmp always writes. */
 #if CAW__SEES_JUMPS
 #include <setjmp.h>
-#define WRITTEN_BYTES sizeof(__jmp_buf)
+#define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
 #else
 #define WRITTEN_BYTES (6 * sizeof(size_t))
 #endif
@@ -116,12 +116,13 @@ void caw__mark_set(struct caw__catch *self, size_t site, const volatile void *bu
     for (size_t i = 0; i < self->mark_count; i++)
         if (self->marks[i].buffer == buffer)
             self->marks[i].buffer = NULL;
-    self->marks[site] =
-        (struct caw__mark){.buffer = caw__untyped(buffer),
-                           .region = innermost_region(),
-                           .holdings = self->nest.holdings,
-                           .held = self->nest.holdings->count,
-                           .shields = caw__here.poll ? caw__here.poll->coro->host_count : 0};
+    self->marks[site] = (struct caw__mark){
+        .buffer = caw__untyped(buffer),
+        .is_in_frame = caw__lies_in(caw__untyped(buffer), self->frame, self->frame_size),
+        .region = innermost_region(),
+        .holdings = self->nest.holdings,
+        .held = self->nest.holdings->count,
+        .shields = caw__here.poll ? caw__here.poll->coro->host_count : 0};
 }
 
 static const void *pointer_at(const volatile void *place) {
@@ -130,7 +131,10 @@ static const void *pointer_at(const volatile void *place) {
     return value;
 }
 
+/* The catcher's own frame cannot have been freed, wherever the pointers have moved on to. */
 void caw__mark_witness(struct caw__mark *mark, const volatile void *place) {
+    if (mark->is_in_frame)
+        return;
     mark->witnesses[mark->witness_count].place = caw__untyped(place);
     mark->witnesses[mark->witness_count++].value = pointer_at(place);
 }
@@ -146,7 +150,7 @@ void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, int saves) {
 /* The buffer may have been freed. */
 __attribute__((no_sanitize_address)) static size_t digest_of(const void *buffer) {
     enum { MULTIPLIER = 16777619 };
-    typedef size_t __attribute__((may_alias)) word;
+    typedef unsigned __attribute__((may_alias)) word;
     size_t digest = 0;
     for (size_t i = 0; i < WRITTEN_BYTES / sizeof(word); i++)
         digest = (digest ^ ((const word *)buffer)[i]) * MULTIPLIER;
@@ -196,7 +200,19 @@ void caw__catch_spare(struct caw__catch *self, size_t site, const volatile void 
         holding->is_spared |= caw__lies_in(holding->owner, caw__untyped(variable), size);
 }
 
+/* After a jump to a buffer that a resume has left alone, `self` is whatever the stack now holds. */
+static void check_is_live(const struct caw__catch *self) {
+    const struct caw__nest *nest = caw__innermost_nest;
+    while (nest && (const void *)nest != self)
+        nest = nest->outer;
+    if (!nest)
+        caw__fail("a longjmp used a buffer that a suspension has made stale: it is a copy, or a "
+                  "pointer in the operand of its setjmp has changed");
+}
+
 void caw__catch_land(struct caw__catch *self, size_t site, const char *function) {
+    if (CAW__SEES_JUMPS)
+        check_is_live(self);
     const struct caw__mark *mark = &self->marks[site];
     caw__innermost_nest = &self->nest;
     return_to_poll(&self->here);

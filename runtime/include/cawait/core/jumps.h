@@ -42,7 +42,7 @@ struct caw__mark {
     size_t held;
     size_t digest; /* of what setjmp wrote, if the buffer is borrowed */
     uint16_t shields;
-    uint8_t witness_count, is_borrowed;
+    uint8_t witness_count, is_borrowed, is_in_frame;
 };
 
 /* What a catcher keeps in its frame. */
