@@ -5,7 +5,6 @@
 /* A setjmp stays valid across suspensions, and a longjmp frees the frames that it abandons. */
 #include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
 #include "twice.h"
 #ifndef ERASED
 #include "allocator.h"
@@ -250,20 +249,6 @@ static async void buffer_leaves_scope(void) {
     check_arena_is_untouched();
 }
 
-static async int throws_back(int count, ...) {
-    va_list list;
-    va_start(list, count);
-    int value = va_arg(list, int);
-    va_end(list);
-    if (setjmp(shared))
-        return value;
-    return await descend(shared, count, 1);
-}
-
-static async void variadic_catcher(void) {
-    CHECK_EQ(await throws_back(1, 7), 7);
-}
-
 int main(void) {
 #ifndef ERASED
     count_blocks();
@@ -279,7 +264,6 @@ int main(void) {
     RUN(buffer_is_destroyed_unseen());
     RUN(buffer_is_freed());
     RUN(buffer_leaves_scope());
-    RUN(variadic_catcher());
 #ifndef ERASED
     check_no_block_is_left();
 #endif

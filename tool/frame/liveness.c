@@ -60,10 +60,7 @@ static void place(struct arena *arena, const struct function *function, struct s
     unsigned most = may_reside_often || symbol->usage->escapes ? MOST_SAVES : G_MAXUINT;
     struct trail trail = trail_follow(arena, machine, symbol, most);
     struct needs needs = find_needs(arena, function, symbol, &trail);
-    /* The variable arguments are gone by the first suspension, and va_start names them as they are.
-     */
-    if (symbol != function->variable_arguments)
-        storage->residence = residence_of(symbol, &needs);
+    storage->residence = residence_of(symbol, &needs);
     if (symbol->usage->escapes)
         return;
     if (!storage->residence && trail.crossings.count > most)
