@@ -23,6 +23,7 @@ extern "C" {
 #include "core/executor.h"
 #include "core/generator.h"
 #include "core/jumps.h"
+#include "core/loans.h"
 
 #ifdef __cplusplus
 }

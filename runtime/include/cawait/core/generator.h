@@ -100,6 +100,4 @@ CAW__API int caw__agen_relay_co_wait_start(struct caw__agen_relay_co_wait *, caw
                                            caw_coro *gen);
 CAW__API int caw__agen_relay_co_wait_step(struct caw__agen_relay_co_wait *, caw_context *);
 
-#include "loans.h"
-
 #endif

@@ -1,5 +1,5 @@
 /* What generated code calls where a call of a generator stands for a handle. Part of
- * <cawait/core/generator.h>.
+ * <cawait/core.h>.
  *
  * In `take(count(1), 3)`, count is lent to take. The callee may close it, which then releases
  * nothing, so whoever lent it can always tell whether it is still open. */
