@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "ir/builtins.h"
+#include "ir/landings.h"
 #include "ir/machine.h"
 #include "ir/usage.h"
 
@@ -21,7 +22,10 @@ static void check_later(struct unit *unit, const struct function *function,
                                 "'%s' takes a variable number of arguments, so its call cannot be "
                                 "deferred",
                                 call_name(call)),
-                     "they live on the caller's stack: await it in a coroutine, and run that");
+                     "they live on the caller's stack: %s",
+                     call->flavor->is_generator
+                         ? "use 'yield_from' in a generator with fixed parameters"
+                         : "await it in a coroutine, and run that");
         return;
     }
     bool may_outlast = around->kind == N_DEFERRED && !runs_now && !node_is_lent(around) &&
@@ -112,7 +116,9 @@ void check_argument_lives(struct unit *unit, const struct function *function) {
             unit_error(unit, symbol->storage->used_at, "%s is used after a suspension",
                        is_start ? "'va_start'" : "a 'va_list'");
         diag_note(error, unit->source, symbol->storage->crosses->begin,
-                  "the coroutine suspends here");
+                  landing_of(function, symbol->storage->crosses)
+                      ? "this 'setjmp' counts as one, since a real suspension may follow it"
+                      : "the coroutine suspends here");
         diag_fix(error, "the arguments are on the caller's stack: read them all before that");
     }
 }
