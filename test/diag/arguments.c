@@ -68,7 +68,7 @@ async int keeps(va_list list) {
 void defers(void) {
     // error: 'say' takes a variable number of arguments, so its call cannot be deferred => await it
     caw_run(say("%d", 1));
-    // error: 'each' takes a variable number of arguments, so its call cannot be deferred => await it
+    // error: 'each' takes a variable number of arguments, so its call cannot be deferred => use 'yield_from'
     foreach (int value, each(1, 2))
         (void)value;
 }
