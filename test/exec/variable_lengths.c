@@ -133,9 +133,9 @@ static async void odd_declarations(int count) {
     char lined[count] __attribute__((aligned(64)));
     async int (*callees[count])(int);
     int outer[({
-        char inner[count];
-        inner[0] = (char)await id(2);
-        inner[0] + (int)sizeof inner;
+        char outer[count];
+        outer[0] = (char)await id(2);
+        outer[0] + (int)sizeof outer;
     })];
     callees[1] = id;
     bytes[0] = lined[0] = (char)await callees[1](COUNT(callees));

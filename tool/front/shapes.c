@@ -12,12 +12,22 @@ static const struct token *next_bracket(struct flattening *flattening, const str
     return token->sign == '[' && token[1].sign != '[' ? token : NULL;
 }
 
+/* By a statement expression in the length. */
+static bool is_declared_inside(const struct flattening *flattening, const struct token *bracket,
+                               const struct token *name) {
+    each_between (mention, flattening->function->mentions, name->begin, name->end)
+        if (mention->symbol->at > bracket->begin)
+            return true;
+    return false;
+}
+
 /* A length is moved behind the declarator, or into the body, where more names are in scope. */
 static bool can_move(const struct flattening *flattening, const struct symbol *symbol,
                      const struct token *bracket) {
     const struct source *source = flattening->source;
     each_token (token, source, bracket->end, token_closer(bracket)->begin) {
-        if (token[-1].sign == '.' || token[-1].is_arrow)
+        if (token[-1].sign == '.' || token[-1].is_arrow ||
+            is_declared_inside(flattening, bracket, token))
             continue;
         if (token_is(source, token, symbol->name))
             return false;
