@@ -70,6 +70,7 @@ int main(void) {
     assert(temporaries(4) == 9 && temporaries(0) == 7);
     assert(sum(take(chain(rows(1), rows(3)), 5)) == 0 + 1 + 2 + 3 + 1);
     long first = 0;
+    /* NOLINTNEXTLINE(bugprone-assert-side-effect): the call is in a macro on purpose */
     assert(caw_run_inline(first = first_of(slowly(rows(6)))) == 0 && first == 5);
     caw_run_inline(first = sum(take(rows(3), 1)));
     assert(first == 2 && open_count == 0);

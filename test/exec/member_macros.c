@@ -52,11 +52,13 @@ async int main(void) {
     async int (*pointer)(int) = plain;
     await caw_all(spawned = plain(head), converted = later(state));
     CHECK_EQ(out + spawned + converted + await pointer(0) + await pause_once(), 22);
+#ifdef __CAWAIT__ /* linters do not know the generated names */
     caw_frame(count) storage;
     int first = 0;
     count_co_init(&storage);
     CHECK(count_co_resume(&storage, &first) && first == head && *dest == 't');
     count_co_close(&storage);
+#endif
     return await later(out) - 10;
 }
 

@@ -10,7 +10,7 @@ import sys
 COUNT = int(sys.argv[1])
 
 
-def write():
+def write() -> None:
     chance = random.Random(1)
     print("#include <cawait/keywords.h>\nvoid use(void *);")
     for index in range(COUNT):
@@ -26,7 +26,7 @@ def write():
         print(f"static async int f{index}(int n) {{ char b[{size}]; use(b);{calls} return n; }}")
 
 
-def check():
+def check() -> None:
     text = sys.stdin.read()
     sizes = [int(size) for size in re.findall(r": async \w+: (\d+) bytes", text)]
     embedded, allocated = text.count(": embedded"), text.count(": allocated")
