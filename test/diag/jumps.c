@@ -64,6 +64,16 @@ async void extensions(void) {
             work();
     // error: 'asm goto' in the scope of a 'defer' => a function of its own
     __asm__ goto("" : : : : out);
+#define MAY_JUMP(label) __asm__ goto("" : : : : label)
+    // error: 'asm goto' in the scope of a 'defer' => a function of its own
+    MAY_JUMP(out);
+out:;
+}
+
+#define ONCE(statements) do { statements } while (0)
+async void ordinary_asm_beside_a_goto(void) {
+    defer work();
+    ONCE(__asm__(""); goto out;);
 out:;
 }
 

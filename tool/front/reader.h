@@ -53,6 +53,8 @@ struct reader {
     struct function *function;
     struct loop *breakable, *continuable, *current_switch;
     GHashTable *other_names; /* offsets of names that are not mentions of a symbol */
+    const struct item *searched_for_asm_goto;
+    bool has_asm_goto;
 };
 
 #define OFFSET_KEY(offset) GUINT_TO_POINTER((offset) + 1)

@@ -247,15 +247,40 @@ static void read_case(struct reader *reader, struct node *node, GArray *children
              statements_read(reader, CURSOR_AT(children, children->len - 1)));
 }
 
+static bool item_has_asm_goto(struct reader *reader) {
+    if (reader->searched_for_asm_goto != reader->item) {
+        CXCursor cursor = CURSOR_AT(reader->top_level, reader->item->order - 1);
+        CXString printed = clang_getCursorPrettyPrinted(cursor, NULL);
+        reader->has_asm_goto = g_regex_match_simple("\\basm (\\w+ )*goto \\(",
+                                                    clang_getCString(printed), G_REGEX_RAW, 0);
+        reader->searched_for_asm_goto = reader->item;
+        clang_disposeString(printed);
+    }
+    return reader->has_asm_goto;
+}
+
+/* libclang shows neither the qualifier nor the labels. Where a macro may hide the qualifier, the
+ * statement is taken to have it if any in the function does. */
+static bool is_asm_goto(struct reader *reader, const struct node *node) {
+    const struct source *source = reader->unit->source;
+    each_token (token, source, node->begin, node->end) {
+        if (unit_invocation_at(reader->unit, token->begin))
+            return item_has_asm_goto(reader);
+        if (token->sign == '(' || token_is(source, token, "goto"))
+            return token->sign != '(';
+    }
+    return false;
+}
+
 static void read_asm(struct reader *reader, struct node *node, GArray *children) {
     static const char REGISTER_CONSTRAINTS[] = "\"=+&%0123456789rabcdSDqxfwlin";
     const struct source *source = reader->unit->source;
+    node->is_asm_goto = is_asm_goto(reader, node);
     node->takes_addresses = unit_invocation_at(reader->unit, node->begin) != NULL;
     for (unsigned i = 0; i < children->len; i++)
         if (CURSOR_AT(children, i).kind != CXCursor_AddrLabelExpr)
             list_add(reader->arena, node->kids, expressions_read(reader, CURSOR_AT(children, i)));
     each_token (token, source, node->begin, node->end) {
-        node->is_asm_goto |= token_is(source, token, "goto");
         if (token->kind == TOKEN_LITERAL && token[1].sign == '(')
             node->takes_addresses |=
                 token->begin + strspn(source->text + token->begin, REGISTER_CONSTRAINTS) <

@@ -206,7 +206,7 @@ class Expressions(ABC):
 
     def helper_call(self, scope: Scope, want: Type) -> Node:
         if self.function.is_async and self.chance(0.1):
-            return fill(f"await getters_{want.name}[$ % 3u]($)", *self.operands(scope, INT, want))
+            return fill(f"await getters_{want.name}[$ % 3ull]($)", *self.operands(scope, INT, want))
         helper = self.random.choice(["get"] * 4 + ["later"])
         return fill(f"{self.call_of(helper, want)}($)", self.assignable(scope, want))
 

@@ -4,6 +4,7 @@ Every loop and backward jump has a counter that nothing else writes, so every pr
 passes an initialiser whose variable is read afterwards. To add a form, write a method that returns
 None where it does not fit, and give it a weight in `DECLARATIONS` or `STATEMENTS`.
 """
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
@@ -16,6 +17,8 @@ from tree import STATEMENT, Node, fill, join
 
 Declared = tuple[Node, Scope] | None
 MAX_DEPTH = 4
+# gcc 12 loses the value of a statement expression that declares a variable array after a label.
+LABEL_AND_ARRAY = re.compile(r"(?s).*\w:.*spread\(")
 GLOBALS = tuple(Variable(name, INT, name, is_mutable=False, is_addressable=False)
                 for name in NAMES[:2])
 
@@ -110,6 +113,8 @@ class Statements(Expressions):
         operators_left = self.operators_left
         items, inner = self.items(self.inside(scope), self.random.randint(1, 2))
         self.operators_left = operators_left
+        if LABEL_AND_ARRAY.match(str(items)):
+            return None
         # Clang folds a constant one in a condition, and forgets its cleanups.
         return fill('({\n__asm__("");\n$$;\n})', items, self.value(inner, want))
 
