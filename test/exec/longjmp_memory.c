@@ -69,6 +69,15 @@ static async void generator_in_scope_lives_on(void) {
     caw_gen_close(numbers);
 }
 
+static async void no_suspension_follows(void) {
+    await id(0);
+    long live = blocks.live;
+    if (!setjmp(back))
+        foreach (int value, with_array())
+            jump_at(value, 3);
+    CHECK_EQ(blocks.live, live);
+}
+
 /* Jumps itself at a leaf, if it is told to. */
 static generator(int) void walk(int depth, int jumps) {
     if (depth)
@@ -150,6 +159,7 @@ int main(void) {
     count_blocks();
     RUN(arrays());
     RUN(generator_in_scope_lives_on());
+    RUN(no_suspension_follows());
     RUN(generators());
     check_no_block_is_left();
 }

@@ -9,11 +9,13 @@ bool node_is_landing(const struct node *node) {
     return node->kind == N_CALL && node->is_awaited;
 }
 
-/* Where the last suspension ends, or 0. One in a `defer` comes after everything. */
+/* Where the last suspension ends, or 0. One in a `defer` comes after everything. Every `foreach`
+ * counts, since only a catcher can free the generator that a jump abandons. */
 static unsigned last_suspension(const struct node *node) {
     if (node_is_unevaluated(node))
         return 0;
-    unsigned last = scopes_is_suspension(node) && !node_is_landing(node) ? node->end : 0;
+    bool counts = node->kind == N_FOREACH || (scopes_is_suspension(node) && !node_is_landing(node));
+    unsigned last = counts ? node->end : 0;
     each_kid (kid, node) {
         unsigned inner = last_suspension(kid);
         last = MAX(last, inner);

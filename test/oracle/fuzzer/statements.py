@@ -413,6 +413,8 @@ class Statements(Expressions):
         callee, lap = self.random.choice(callees), self.fresh("lap")
         item = self.new_variable(self.inside(scope), callee.yields)
         call = self.generator_call(scope.without(item.name), callee)
+        if not self.function.is_async and not self.function.yields:  # see docs/longjmp.md: it leaks
+            scope = replace(scope, jumps=tuple(j for j in scope.jumps if "(buffer" not in j))
         body = self.block(scope.guarded().declare(item).with_jumps("break;", "continue;"))
         return fill(f"{{\nint {lap} = 0;\n{'await_' * callee.is_async}foreach "
                     f"({item.type.declare(item.name)}, $) {{\nscribble();\n"
