@@ -1,5 +1,5 @@
-/* Calls of setjmp that a suspension may follow. Each is a state of the machine, which a longjmp
- * resumes. <cawait/core/jumps.h> says how they run. */
+/* Calls of setjmp that a suspension or a `foreach` may follow. Each is a state of the machine,
+ * which a longjmp resumes. <cawait/core/jumps.h> says how they run. */
 #ifndef IR_LANDINGS_H
 #define IR_LANDINGS_H
 
