@@ -1,4 +1,5 @@
-/* caw_run_inline: polls a call until it has finished, and cancels it if it has to wait. */
+/* Polls a call until it has finished. If it has to wait, caw_run_inline cancels it, and a barrier
+ * panics. */
 #include "polling.h"
 
 enum { LONGEST_MESSAGE = 200 };
@@ -30,10 +31,11 @@ static char *append(char *to, const char *end, const char *text) {
     return to;
 }
 
-static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *name) {
+static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *before, const char *name,
+                                       const char *after) {
     char message[LONGEST_MESSAGE] = {0};
     const char *end = message + sizeof message - 1;
-    const char *parts[] = {"caw_run_inline has cancelled '", name, "', which still waits for ",
+    const char *parts[] = {before, name, after,
                            coro->host ? host_of_guest()->guest_waits_for(coro) : "its waker"};
     char *to = message;
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
@@ -44,7 +46,7 @@ static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *name) {
 struct run {
     caw_coro *coro;
     const char *name;
-    bool had_loop, was_ready;
+    bool is_barrier, had_loop, was_ready;
     struct caw__holdings holdings;
 };
 
@@ -58,9 +60,13 @@ static void run_to_end(void *data) {
     run->was_ready = run_while_ready(run->coro, &self);
     if (run->was_ready)
         return;
+    if (run->is_barrier)
+        fail_waiting(run->coro, "the barrier '", run->name,
+                     "' cannot suspend, but has to wait for ");
     caw_coro_cancel(run->coro);
     if (!run_while_ready(run->coro, &self))
-        fail_waiting(run->coro, run->name);
+        fail_waiting(run->coro, "caw_run_inline has cancelled '", run->name,
+                     "', which still waits for ");
 }
 
 #if CAW__SEES_JUMPS
@@ -76,10 +82,9 @@ static void abandon_run(void *data) {
 }
 #endif
 
-int caw__run_inline(caw_coro *coro, const char *name) {
-    if (!coro)
-        return CAW_NOMEM;
-    struct run run = {.coro = coro, .name = name, .had_loop = caw__here.host};
+static int run_inline(caw_coro *coro, const char *name, bool is_barrier) {
+    struct run run = {
+        .coro = coro, .name = name, .is_barrier = is_barrier, .had_loop = caw__here.host};
 #if CAW__SEES_JUMPS
     caw__run_in_nest(run_to_end, abandon_run, &run, &run.holdings);
     caw__end_holdings(&run.holdings);
@@ -90,4 +95,31 @@ int caw__run_inline(caw_coro *coro, const char *name) {
         caw__here.host->close_if_lent();
     caw_coro_free(coro);
     return run.was_ready ? 0 : CAW_CANCELED;
+}
+
+int caw__run_inline(caw_coro *coro, const char *name) {
+    return coro ? run_inline(coro, name, false) : CAW_NOMEM;
+}
+
+void caw__run_barrier(caw_coro *call, const char *place) {
+    run_inline(caw__need(call), place, true);
+}
+
+/* It is resumed a second time only once its callee has finished. */
+static int resume_variadic(caw_coro *head, caw_context *context) {
+    struct caw__variadic *root = (struct caw__variadic *)head;
+    return root->state++ ? CAW_DONE : root->caw_start(context, root);
+}
+
+void caw__run_variadic(struct caw__variadic *root, int (*start)(caw_context *, void *),
+                       const char *place) {
+    static const struct caw__type type = {.resume = resume_variadic,
+                                          .size = sizeof *root,
+                                          .align = _Alignof(struct caw__variadic),
+                                          .frame_offset = offsetof(struct caw__variadic, state),
+                                          .traits = CAW__IS_ASYNC};
+    caw__begin(&root->head, &type, 0);
+    root->state = 0;
+    root->caw_start = start;
+    run_inline(&root->head, place, true);
 }

@@ -52,6 +52,6 @@ static void visit(struct unit *unit, const struct node *node) {
 }
 
 void check_blocking(struct unit *unit, const struct function *function) {
-    if (function->flavor && function->flavor->is_async)
+    if (function->flavor && function->flavor->is_async && !function->is_adopted)
         visit(unit, function->body);
 }

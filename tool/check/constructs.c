@@ -7,7 +7,7 @@
 struct walk {
     struct unit *unit;
     const struct function *function;
-    GHashTable *suspensions; /* by where they begin */
+    GHashTable *suspensions; /* by their range */
 };
 
 static bool block_suspends_after(const struct node *node) {
@@ -30,9 +30,9 @@ static void check_opaque(const struct walk *walk, const struct node *node,
 /* The final compiler has its own version of such a macro, so we can only lift arguments out. */
 static void check_hidden_suspension(const struct walk *walk, const struct node *node,
                                     bool is_in_expression) {
-    bool is_repeated = node_is_word(node) && node->hoists && node->kind != N_LATER &&
-                       node->kind != N_DEFERRED &&
-                       !g_hash_table_add(walk->suspensions, GUINT_TO_POINTER(node->begin + 1));
+    bool is_repeated =
+        node_is_word(node) && node->hoists && node->kind != N_LATER && node->kind != N_DEFERRED &&
+        !g_hash_table_add(walk->suspensions, g_strdup_printf("%u %u", node->begin, node->end));
     bool is_in_statement =
         node->hoists && node_is(node, IS_BLOCK) && node->is_from_macro && !is_in_expression;
     if (is_repeated || is_in_statement)
@@ -90,7 +90,8 @@ static void visit(const struct walk *walk, const struct node *node, const struct
 void check_constructs(struct unit *unit, const struct function *function) {
     if (!function_owns_exits(function))
         return;
-    g_autoptr(GHashTable) suspensions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) suspensions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const struct walk walk = {unit, function, suspensions};
     unsigned after = function->at;
     each (parameter, function->parameters) {

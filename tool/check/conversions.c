@@ -17,6 +17,9 @@ static const char *describe_pointer(struct arena *arena, const struct flavor *fl
 
 static void refuse_mix(struct unit *unit, const struct node *value, const struct flavor *given,
                        const struct flavor *wanted) {
+    if (unit_is_adopted(unit) && !(given && given->is_generator) &&
+        !(wanted && wanted->is_generator))
+        return;
     diag_fix(unit_error(unit, value->begin, "%s is used where a pointer to %s is wanted",
                         describe_pointer(unit->arena, given),
                         describe_pointer(unit->arena, wanted)),
@@ -53,9 +56,19 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
              "declare it as '%s'", handle);
 }
 
+static bool names_generator(const struct type *type, const struct flavor *declared) {
+    each (parameter, type->parameters)
+        if (names_generator(parameter, NULL))
+            return true;
+    return (declared && declared->is_generator) || (type->flavor && type->flavor->is_generator) ||
+           (type->target && names_generator(type->target, NULL));
+}
+
 void check_words_agree(struct unit *unit, unsigned at, const struct type *given,
                        const struct type *wanted, const struct flavor *declared) {
-    if (!words_agree(given, NULL, wanted, declared))
+    if (!words_agree(given, NULL, wanted, declared) &&
+        !(unit_is_adopted(unit) && !names_generator(given, NULL) &&
+          !names_generator(wanted, declared)))
         diag_fix(unit_error(unit, at, "'%s' and '%s' disagree about 'async' or 'generator'",
                             describe_type(unit->arena, given), describe_type(unit->arena, wanted)),
                  "declare both with the same words, also on their parameters and results");

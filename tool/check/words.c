@@ -454,6 +454,10 @@ static void visit(struct walk *walk, const struct node *node) {
     case N_DEFER:
         inner.defer = node;
         break;
+    case N_PAREN:
+        if (node->is_awaited)
+            g_hash_table_add(walk->awaits, GUINT_TO_POINTER(node->begin + 1));
+        break;
     default:
         inner.is_unevaluated |= node_is_unevaluated(node);
     }

@@ -26,8 +26,7 @@ static void write_conversion(struct emitter *emitter, GString *text, const char 
                            SPELL(result_type(emitter->arena, call_signature(call)), "*"));
 }
 
-/* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
-static struct type actual_signature(struct emitter *emitter, const struct node *call) {
+struct type adapter_signature(struct emitter *emitter, const struct node *call) {
     const struct type *declared = call_signature(call);
     struct type actual = {.kind = TYPE_FUNCTION, .target = declared->target};
     unsigned first = call_callee_index(call) + 1;
@@ -87,7 +86,7 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
                              const struct node *call) {
     if (call_function(call))
         checks_write_prototype(emitter, text, call_function(call));
-    const struct type signature = actual_signature(emitter, call);
+    const struct type signature = adapter_signature(emitter, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
     const struct kind kind = descriptor_of_call(emitter, name, &signature, dest != NULL);
     descriptor_write_call(emitter, text, &kind,
@@ -101,6 +100,8 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
 
 void adapters_write(struct emitter *emitter, GString *text) {
     each (call, emitter->plan->adapted)
-        (call->flavor ? write_conversion : write_plain_call)(
+        (call->is_barrier ? barrier_write
+         : call->flavor   ? write_conversion
+                          : write_plain_call)(
             emitter, text, g_hash_table_lookup(emitter->plan->adapter_names, call), call);
 }

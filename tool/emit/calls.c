@@ -28,19 +28,24 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
     }
 }
 
+const char *calls_maker_cast(struct emitter *emitter, const struct type *signature) {
+    GString *text = g_string_new(signature->is_variadic ? "((int (*)(caw_context *"
+                                                        : "((caw_coro *(*)(unsigned");
+    if (returns_value(signature))
+        g_string_append_printf(text, ", %s", SPELL(result_type(emitter->arena, signature), "*"));
+    each (parameter, signature->parameters)
+        g_string_append_printf(text, ", %s", SPELL(type_passed(emitter->arena, parameter), ""));
+    g_string_append_printf(text, "%s))(void (*)(void))(", signature->is_variadic ? ", ..." : "");
+    return arena_take(emitter->arena, text);
+}
+
 void calls_print_maker(struct emitter *emitter, const struct node *callee,
                        const struct function *function, const struct type *signature) {
     if (function) {
         PUT(entry_name(emitter->arena, function, entry_of_pointer(signature)));
         return;
     }
-    PUT(signature->is_variadic ? "((int (*)(caw_context *" : "((caw_coro *(*)(unsigned");
-    if (returns_value(signature))
-        PUTF(", %s", SPELL(result_type(emitter->arena, signature), "*"));
-    each (parameter, signature->parameters)
-        PUTF(", %s", SPELL(type_passed(emitter->arena, parameter), ""));
-    PUT(signature->is_variadic ? ", ..." : "");
-    PUT("))(void (*)(void))(");
+    PUT(calls_maker_cast(emitter, signature));
     print_node(emitter, callee);
     PUT("))");
 }
@@ -51,6 +56,14 @@ void calls_print_pointer(struct emitter *emitter, const struct node *name) {
          node_is_converted(name)
              ? FORMAT("%s_co_pointer", function->name)
              : entry_name(emitter->arena, function, entry_of_pointer(function->type)));
+}
+
+void calls_print_barrier(struct emitter *emitter, const struct node *call) {
+    PUTF("%s((void (*)(void))(", adapter_name(emitter, call));
+    print_node(emitter, call_callee(call));
+    PUT(")");
+    calls_print_arguments(emitter, call, true);
+    PUT(")");
 }
 
 static void print_how(struct emitter *emitter, const struct node *deferred,

@@ -185,7 +185,7 @@ void checks_write_macros(struct writer *out, unsigned item) {
 
 void emit_frame_checks(const struct unit *unit, GString *code) {
     each (function, unit->functions)
-        if (function->machine && entries_are_exported(function))
+        if (function->machine && entries_are_published(function))
             g_string_append_printf(code, "CAW__EXPECT_FRAME(%s, %lld, %lld);\n", function->name,
                                    function->machine->size, function->machine->align);
 }

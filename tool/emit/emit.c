@@ -176,7 +176,7 @@ static void print_item(struct emitter *emitter) {
         members_write(emitter, function->at, entry_points_text(emitter));
         /* A replacement may need a larger frame than this file declares. */
         if (attributes_find(&function->attributes, ROLE_REPLACEABLE) &&
-            entries_are_exported(function))
+            entries_are_published(function))
             PUTF("#define %s_co_init %s_co_init%s\n", function->name, function->name,
                  item->plan->fingerprint);
         PUT("CAW__END_MACHINE");
@@ -311,5 +311,9 @@ GString *emit_unit(const struct unit *unit, bool with_lines) {
         append_declaration(&out, first, end, &done);
     }
     copy_up_to(&out, &done, unit->source->size);
+    if (unit_is_adopted(unit)) {
+        writer_end_line(&out);
+        writer_format(&out, "CAW__SEAL(%s, %s)\n", unit->seal.defined, unit->seal.needed);
+    }
     return out.text;
 }

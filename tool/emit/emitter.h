@@ -70,7 +70,10 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
  */
 void calls_print_maker(struct emitter *emitter, const struct node *callee,
                        const struct function *function, const struct type *signature);
+/* The start of the cast that gives a pointer that type. The pointer and "))" have to follow. */
+const char *calls_maker_cast(struct emitter *emitter, const struct type *signature);
 void calls_print_pointer(struct emitter *emitter, const struct node *name);
+void calls_print_barrier(struct emitter *emitter, const struct node *call);
 void calls_print_deferred(struct emitter *emitter, const struct node *deferred);
 
 /* checks.c */
@@ -90,6 +93,12 @@ void checks_write_macros(struct writer *out, unsigned item);
 /* adapters.c */
 void adapters_write(struct emitter *emitter, GString *text);
 bool adapter_takes_pointer(const struct node *call);
+/* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
+struct type adapter_signature(struct emitter *emitter, const struct node *call);
+
+/* barriers.c */
+void barrier_write(struct emitter *emitter, GString *text, const char *name,
+                   const struct node *call);
 
 /* What the descriptor of a coroutine or an adapter is made from. */
 struct kind {

@@ -358,7 +358,7 @@ static void write_all(const struct entries *entries) {
     each_entry (entry)
         if (entry_is_public(entry) && plan_has_entry(plan, entry))
             write_public(entries, entry, "");
-    if (entries_are_exported(function) && !function->variable_arguments) {
+    if (entries_are_published(function) && !function->variable_arguments) {
         write_public(entries, ENTRY_INIT, plan->fingerprint);
         write_public(entries, ENTRY_PLACE, plan->fingerprint);
     }

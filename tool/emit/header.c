@@ -103,7 +103,7 @@ GString *emit_header(struct unit *unit) {
     struct header header = {unit->arena, preamble, arena_names(unit->arena), NULL, "NOTHING"};
     need_include(&header, "<cawait/core.h>");
     each (function, unit->functions)
-        if (function->machine && entries_are_exported(function)) {
+        if (function->machine && entries_are_published(function)) {
             header.first = declarations->len ? header.first : function->name;
             write_coroutine(declarations, &header, function, unit);
         }

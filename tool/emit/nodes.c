@@ -148,6 +148,12 @@ void print_node(struct emitter *emitter, const struct node *node) {
     case N_DEFERRED:
         calls_print_deferred(emitter, node);
         break;
+    case N_CALL:
+        calls_print_barrier(emitter, node);
+        break;
+    case N_PAREN:
+        print_node(emitter, KID(node, 0));
+        break;
     case N_LITERAL:
         literal_print(emitter, node);
         break;

@@ -3,6 +3,7 @@
  * #include inside a function, and expanded macros. Most files need one parse. */
 #include "front/front.h"
 
+#include "base/seams.h"
 #include "base/token.h"
 #include "front/expand.h"
 #include "front/pose.h"
@@ -44,6 +45,7 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
     *reader = (struct reader){.unit = new_unit(diagnostics, source),
                               .arena = arena,
                               .resource_directory = resource_directory(options->flags),
+                              .adoption = options->adoption,
                               .macros = arena_names(arena),
                               .invocation_ends = arena_addresses(arena),
                               .headers = arena_addresses(arena),
@@ -164,8 +166,8 @@ static bool repair(struct reader *reader, const struct front_options *options) {
 static bool read_exposed(struct reader *reader, const struct front_options *options) {
     bool is_flat = false;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        items_read_bodies(reader);
         unsigned errors = reader->unit->diagnostics->errors;
+        items_read_bodies(reader);
         edit_list edits = fragments_edits(reader);
         if (!edits.count && !is_flat && !exposure_mark(reader)) {
             edits = flatten_edits(reader);
@@ -270,7 +272,10 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
         misuse_report_parse_errors(reader);
         return false;
     }
-    if (!options->uses_cawait)
+    bool is_survey = reader->adoption && reader->adoption->survey;
+    if (is_survey)
+        items_read_bodies(reader);
+    if (!options->uses_cawait || is_survey)
         return true;
     if (!read_exposed(reader, options))
         return false;
@@ -280,11 +285,21 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
     return true;
 }
 
+/* In front of everything, so that none of a library's macros can reach into it. */
+static struct source *with_core(struct arena *arena, const struct source *source) {
+    GString *text = g_string_new("#include <cawait/core/adopted.h>\n");
+    seams_append(text, SEAM_STAY, (struct position){source->path, 1, 1}, false, NULL);
+    return source_from_text(arena, source->path,
+                            arena_take(arena, g_string_append(text, source->text)));
+}
+
 struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
                         struct front_options *options) {
     struct reader reader = {0};
     options->assumptions = arena_make(diagnostics->arena, struct assumptions,
                                       .known = arena_names(diagnostics->arena));
+    if (options->adoption)
+        source = with_core(diagnostics->arena, source);
     bool succeeded = !nests_too_deeply(diagnostics, source) &&
                      open_reader(&reader, diagnostics, source, options) &&
                      read_unit(&reader, options);

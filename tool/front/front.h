@@ -2,6 +2,7 @@
 #ifndef FRONT_FRONT_H
 #define FRONT_FRONT_H
 
+#include "adopt/adoption.h"
 #include "ir/unit.h"
 
 struct front_options {
@@ -11,6 +12,7 @@ struct front_options {
     GPtrArray *includes;       /* gets the path of each included file */
     bool omits_system_headers; /* from `includes` */
     bool no_heap;
+    const struct adoption *adoption; /* or NULL */
     bool uses_cawait;                /* set on return */
     const struct pose *pose;         /* likewise */
     struct assumptions *assumptions; /* likewise */

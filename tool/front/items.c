@@ -142,6 +142,9 @@ static void read_body(struct reader *reader, struct function *function, CXCursor
     reader->function = function;
     function->item->node = function->body = statements_read(reader, body);
     reader->function = NULL;
+}
+
+static void study_body(struct reader *reader, struct function *function) {
     bool may_change = function->flavor || function->has_words;
     if (may_change)
         pragmas_read(reader, function);
@@ -167,6 +170,15 @@ void items_read_bodies(struct reader *reader) {
                 cursor.kind == CXCursor_TypedefDecl)
                 statements_read_declaration(reader, item->node, cursor);
         }
+    }
+    if (reader->adoption)
+        adoption_apply(reader->adoption, reader->unit);
+    each (item, reader->unit->items) {
+        if (reader->adoption && reader->adoption->survey)
+            break;
+        reader->item = item;
+        if (item->function && item->node)
+            study_body(reader, item->function);
         conversions_mark(item);
         rewrites_mark(reader->arena, item);
     }

@@ -85,7 +85,37 @@ static enum CXChildVisitResult find_reason(CXCursor cursor, CXCursor parent, CXC
     return is_reason(reader, cursor) ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
+static enum CXChildVisitResult find_function(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    struct reader *reader = data;
+    bool is_found =
+        clang_isExpression(cursor.kind) && cursor.kind != CXCursor_UnexposedExpr &&
+        type_leads_to_function(types_of(reader, cursor)) &&
+        !g_str_has_prefix(parse_text(reader->arena, clang_getCursorSpelling(cursor)), "__builtin_");
+    return is_found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* The C library's `extern inline` is only a copy of what the library itself has. */
+static bool is_copy(CXCursor function) {
+    return clang_Cursor_isFunctionInlined(function) &&
+           clang_Cursor_getStorageClass(function) == CX_SC_Extern &&
+           clang_Location_isInSystemHeader(clang_getCursorLocation(function));
+}
+
+/* Any function or pointer may turn out to be async, and other files may rely on a definition. */
+static bool matters_to_adoption(struct reader *reader, CXCursor declaration) {
+    bool is_defined = declaration.kind == CXCursor_VarDecl
+                          ? clang_Cursor_getStorageClass(declaration) != CX_SC_Extern ||
+                                clang_isCursorDefinition(declaration)
+                          : declaration.kind == CXCursor_FunctionDecl &&
+                                clang_isCursorDefinition(declaration) && !is_copy(declaration);
+    return is_defined && (clang_getCursorLinkage(declaration) == CXLinkage_External ||
+                          clang_visitChildren(declaration, find_function, reader));
+}
+
 bool needs_rewriting(struct reader *reader, CXCursor declaration) {
+    if (reader->adoption && matters_to_adoption(reader, declaration))
+        return true;
     return (declaration.kind == CXCursor_FunctionDecl || declaration.kind == CXCursor_VarDecl) &&
            clang_isCursorDefinition(declaration) &&
            (holds_coroutine(reader, declaration) ||

@@ -2,6 +2,7 @@
 #ifndef FRONT_READER_H
 #define FRONT_READER_H
 
+#include "adopt/adoption.h"
 #include "front/parse.h"
 #include "ir/unit.h"
 
@@ -33,6 +34,7 @@ struct reader {
     const char *resource_directory;
     GArray *top_level;               /* of CXCursor */
     struct assumptions *assumptions; /* gathered from every parse of the file */
+    const struct adoption *adoption; /* or NULL */
 
     CXFile words_file; /* NULL if no header of ours is included */
     const char *our_directory;

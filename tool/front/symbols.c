@@ -107,6 +107,12 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
     symbol->is_initialized =
         !is_automatic && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(
                              clang_getCursorDefinition(declaration)));
+    enum CXLinkageKind linkage = clang_getCursorLinkage(declaration);
+    symbol->linkage = linkage == CXLinkage_External   ? LINKAGE_EXTERNAL
+                      : linkage == CXLinkage_Internal ? LINKAGE_INTERNAL
+                                                      : LINKAGE_NONE;
+    symbol->is_defined =
+        symbol->is_initialized || clang_Cursor_getStorageClass(declaration) != CX_SC_Extern;
     symbol->is_deduced = clang_getCursorType(declaration).kind == CXType_Auto;
     symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
     if (symbol->has_attributes) {
@@ -247,13 +253,26 @@ static void lend_name_to_result(struct reader *reader, const struct function *fu
     types_lend_name(reader, function->type->target, arena_take(reader->arena, call));
 }
 
+/* A library's header may declare a function as plain that the user defines as async. */
+static const struct flavor *flavor_in_adoption(struct function *function,
+                                               const struct flavor *written, bool is_listed) {
+    if (written && written->is_generator)
+        return written;
+    function->is_adopted = !written && (function->type ? function->is_adopted : is_listed);
+    if ((written || is_listed) && !function->flavor)
+        function->flavor = &FLAVOR_ASYNC;
+    return written || function_is_generator(function) ? written : function->flavor;
+}
+
 struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     struct function *function = g_hash_table_lookup(reader->functions, declaration.data[0]);
     if (function)
         return function;
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
     const struct flavor *flavor = symbols_flavor(reader, declaration);
-    const struct type *type = read_signature(reader, declaration, flavor);
+    bool is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
+    bool is_listed = reader->adoption && adoption_takes(reader->adoption, name, is_static);
+    const struct type *type = read_signature(reader, declaration, flavor || is_listed);
     if (!flavor)
         flavor = type->flavor;
     function = g_hash_table_lookup(reader->unit->functions_by_name, name);
@@ -265,6 +284,8 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     CXCursor first = clang_getCanonicalCursor(declaration);
     if (!function->type && !clang_equalCursors(first, declaration))
         symbols_function(reader, first);
+    if (reader->adoption)
+        flavor = flavor_in_adoption(function, flavor, is_listed);
     if (function->type && !flavor_same(function->flavor, flavor))
         refuse_declaration(
             reader, declaration,
@@ -280,7 +301,7 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
         function->flavor = flavor;
     lend_name_to_result(reader, function);
     attributes_of_function(reader, function, declaration);
-    function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
+    function->is_static = is_static;
     function->is_blocking |= symbols_has_mark(declaration, "caw_blocking");
     function->holds_call |= symbols_has_mark(declaration, "caw_holds_call");
     function->detaches_call |= symbols_has_mark(declaration, "caw_detaches_call");

@@ -48,7 +48,7 @@ static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
     struct reader *reader = visit->reader;
     struct member *member = arena_make(
         reader->arena, struct member,
-        .name = parse_text(reader->arena, clang_getCursorSpelling(field)),
+        .name = parse_text(reader->arena, clang_getCursorSpelling(field)), .owner = visit->tag,
         .is_bit_field = clang_Cursor_isBitField(field), .width = clang_getFieldDeclBitWidth(field));
     if (strchr(member->name, '('))
         member->name = "";

@@ -29,6 +29,7 @@ static const struct row {
     }
     ROW(ROLE_TRANSFORM, EXACT, "--no-heap", "--no-line"),
     ROW(ROLE_TRANSFORM, LONG, "--dump-after"),
+    ROW(ROLE_ADOPTION, LONG, "--adopt"),
     ROW(ROLE_HEADER, LONG, "--header"),
     ROW(ROLE_TARGET_COMPILER, LONG, "--compiler"),
     ROW(ROLE_SHARED_RUNTIME, EXACT, "--shared-runtime"),
@@ -235,6 +236,11 @@ bool options_takes_next_word(const char *word) {
 
 bool role_is_for_parser(enum role role) {
     return role >= ROLE_DIALECT && role <= ROLE_PREFIX_MAP;
+}
+
+bool role_affects_preprocessing(enum role role) {
+    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER ||
+           role == ROLE_UNKNOWN;
 }
 
 bool role_is_ours(enum role role) {

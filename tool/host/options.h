@@ -37,6 +37,7 @@ enum role {
 
     /* Ours: no compiler may see these. */
     ROLE_TRANSFORM,
+    ROLE_ADOPTION,
     ROLE_OUR_WARNING,
     ROLE_HEADER,
     ROLE_TARGET_COMPILER,
@@ -74,6 +75,7 @@ const char *options_value(const struct options *options, enum role role);
 enum role options_role_of(const char *word);
 bool options_takes_next_word(const char *word);
 bool role_is_for_parser(enum role role);
+bool role_affects_preprocessing(enum role role);
 bool role_is_ours(enum role role);
 
 #endif

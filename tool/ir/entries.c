@@ -53,6 +53,10 @@ bool entries_are_exported(const struct function *function) {
     return !function->is_static && !function_is_main(function);
 }
 
+bool entries_are_published(const struct function *function) {
+    return entries_are_exported(function) && !function->is_adopted;
+}
+
 bool returns_value(const struct type *signature) {
     return signature->target->kind != TYPE_VOID;
 }

@@ -37,6 +37,8 @@ enum entry {
 bool entry_is_public(enum entry entry);
 /* Whether other files can call the coroutine. */
 bool entries_are_exported(const struct function *function);
+/* Whether they also get the entry points that users may name. */
+bool entries_are_published(const struct function *function);
 /* What a pointer to a coroutine holds, and other files call. A variadic one has to start at once.
  */
 enum entry entry_of_pointer(const struct type *signature);

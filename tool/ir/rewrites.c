@@ -78,7 +78,9 @@ static bool changes(const struct function *function, const struct node *node) {
     switch (node->kind) {
     case N_FUNCTION:
     case N_CALL:
-        return node->flavor;
+        return node->flavor || node->is_barrier;
+    case N_PAREN:
+        return node->is_awaited;
     case N_LITERAL:
         return node->is_extended || (node->symbol && node->symbol->usage->escapes &&
                                      symbol_meets_suspension(node->symbol));

@@ -20,6 +20,8 @@ enum symbol_kind {
     SYMBOL_ENUMERATOR
 };
 
+enum name_linkage { LINKAGE_NONE, LINKAGE_INTERNAL, LINKAGE_EXTERNAL };
+
 /* From ir/scopes.c: where it exists. */
 struct extent {
     struct scope *scope;
@@ -72,6 +74,8 @@ struct symbol {
     /* Variables. */
     bool is_parameter, is_temporary, is_literal, is_constexpr;
     bool has_attributes, forbids_yield;
+    enum name_linkage linkage;
+    bool is_defined;       /* by this declaration, if only tentatively */
     bool is_initialized;   /* of a static one: the file or a header shows its value */
     bool is_deduced;       /* by __auto_type or auto */
     bool bound_has_effect; /* as in the parameter `int a[n++]` */

@@ -17,7 +17,7 @@ enum node_kind {
     N_TYPE_PART, /* an operand inside a type, under sizeof or the like; see `evaluation` */
     N_SIZEOF,
     N_IMPLICIT,
-    N_PAREN, /* also __extension__ */
+    N_PAREN, /* also __extension__, and with `is_awaited` an `await` that an adoption drops */
     N_CAST,
     N_OPERATOR,  /* unary or binary, with no effect of its own */
     N_COMPONENT, /* __real__, __imag__ */
@@ -34,8 +34,8 @@ enum node_kind {
     N_ELVIS,     /* a ?: b */
     N_SELECTION, /* _Generic, __builtin_choose_expr: what chooses if `has_value`, then the arms.
                   * All but the arms that can be chosen are type parts */
-    N_CALL,
-    N_LITERAL, /* compound, or a temporary; `symbol` is its object if that may have to move */
+    N_CALL,      /* `is_barrier` if it runs an async pointer to its end, and does not suspend */
+    N_LITERAL,   /* compound, or a temporary; `symbol` is its object if that may have to move */
     N_INITIALIZERS,
     N_DESIGNATED, /* N_DESIGNATORs, then the value */
     N_DESIGNATOR, /* `member`, or an index */
@@ -166,7 +166,7 @@ struct node {
         unsigned owned; /* bit i: the i-th handle among the arguments is a nested call */
     };
     bool is_synthetic : 1;
-    bool is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1;
+    bool is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1, is_barrier : 1;
     bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
     bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
     bool is_from_macro : 1;  /* all of its text is a macro that we may not expand */

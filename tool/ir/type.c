@@ -3,6 +3,8 @@
 /* Only steers the order of a frame's fields, so the host's size will do. */
 enum { USUAL_POINTER_SIZE = sizeof(void *) };
 
+const struct flavor FLAVOR_ASYNC = {.is_async = true};
+
 const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name,
                               int size) {
     return arena_make(arena, struct type, .kind = kind, .name = name,

@@ -27,8 +27,11 @@ struct flavor {
     const struct type *yields, *receives; /* both set for a generator */
 };
 
+extern const struct flavor FLAVOR_ASYNC;
+
 struct member {
     const char *name; /* empty for an anonymous member and for padding */
+    const struct tag *owner;
     const struct type *type;
     const struct flavor *flavor;
     bool is_bit_field;

@@ -6,6 +6,10 @@ struct invocation *unit_invocation_at(const struct unit *unit, unsigned offset) 
     return invocation && offset < invocation->end ? invocation : NULL;
 }
 
+bool unit_is_adopted(const struct unit *unit) {
+    return unit->seal.defined;
+}
+
 bool unit_is_skipped(const struct unit *unit, unsigned offset) {
     unsigned after = list_search(unit->skipped, begin, offset + 1);
     return after && offset < unit->skipped.at[after - 1]->end;

@@ -62,6 +62,8 @@ struct function {
     attribute_list attributes;         /* from all of its declarations */
     bool returns_twice;
     bool is_weak_elsewhere; /* as its generated header says */
+    bool is_adopted;        /* a list makes it async, and the source does not */
+    bool is_cleanup;        /* of a variable; known only in an adoption */
     bool has_named_entries; /* the source itself names one of its entry points */
 
     /* Of a definition in the main file. */
@@ -113,6 +115,9 @@ struct unit {
     const struct pose *pose; /* how the front end had clang stand in for another compiler */
     bool no_heap;
     struct {
+        const char *defined, *needed;
+    } seal; /* of a file in an adoption: see adopt/list.h */
+    struct {
         bool openmp, simd, openacc;
     } obeys; /* the pragmas that the flags turn on */
     LIST(struct item) items;
@@ -134,6 +139,8 @@ struct unit {
 
 /* The invocation whose text holds this offset, or NULL. */
 struct invocation *unit_invocation_at(const struct unit *unit, unsigned offset);
+/* Whether its async pointers have been worked out, and so cannot disagree. */
+bool unit_is_adopted(const struct unit *unit);
 bool unit_is_skipped(const struct unit *unit, unsigned offset);
 
 struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block);

@@ -69,16 +69,20 @@ static void plan_inline(struct planner *planner, const struct node *later) {
                   linkage == LINK_PLACED ? ENTRY_PLACE : ENTRY_INLINE);
 }
 
+static void plan_adapter(struct planner *planner, const struct node *call, const char *purpose) {
+    add_adapter(planner, call, purpose);
+    for (unsigned i = call_callee_index(call) + 1; i < call->kids.count; i++)
+        if (i - call_callee_index(call) > call_signature(call)->parameters.count)
+            names_need_type(
+                planner,
+                type_unqualified(planner->arena, type_decayed(planner->arena, KID(call, i)->type)));
+}
+
 static void plan_later(struct planner *planner, enum deferred_form form, const struct node *later) {
     if (!later->flavor && form == DEFERRED_INLINE)
         return;
     if (!later->flavor) {
-        add_adapter(planner, later, "later");
-        for (unsigned i = call_callee_index(later) + 1; i < later->kids.count; i++)
-            if (i - call_callee_index(later) > call_signature(later)->parameters.count)
-                names_need_type(
-                    planner, type_unqualified(planner->arena,
-                                              type_decayed(planner->arena, KID(later, i)->type)));
+        plan_adapter(planner, later, "later");
         return;
     }
     if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
@@ -102,6 +106,8 @@ void calls_plan(struct planner *planner, const struct node *node) {
     } else if (node->kind == N_FUNCTION) {
         use_entry(planner, node->function, entry_of_pointer(node->function->type));
         names_need_type(planner, node->function->type);
+    } else if (node->is_barrier) {
+        plan_adapter(planner, node, "barrier");
     } else if (node->kind == N_DEFERRED) {
         each_kid (kid, node)
             if (kid->kind == N_LATER)
@@ -161,10 +167,10 @@ void calls_give_entries(struct unit *unit) {
             continue;
         if (function_is_main(function))
             give(function, ENTRY_PLACE);
-        if (function->type->is_variadic && entries_are_exported(function) && !unit->no_heap)
-            give(function, ENTRY_CALL);
+        if (entries_are_exported(function) && !unit->no_heap)
+            give(function, entry_of_pointer(function->type));
         each_entry (entry)
-            if ((entries_are_exported(function) || function->has_named_entries) &&
+            if ((entries_are_published(function) || function->has_named_entries) &&
                 entry_is_public(entry) && entry_applies(function, entry) &&
                 !(entry == ENTRY_NEW && unit->no_heap))
                 give(function, entry);

@@ -49,6 +49,10 @@ static bool is_reprinted(const struct plan *plan, const struct node *node) {
         return true;
     case N_FUNCTION:
         return node->flavor;
+    case N_CALL:
+        return node->is_barrier;
+    case N_PAREN:
+        return node->is_awaited;
     case N_LITERAL:
         return node->is_extended || (node->symbol && node->symbol->storage->residence);
     case N_DECLARATION:

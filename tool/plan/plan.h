@@ -45,7 +45,7 @@ struct plan {
 
     LIST(struct entry_use) entry_uses;
     LIST(const struct function) converted; /* to async pointers, for the first time in the file */
-    LIST(const struct node) adapted;       /* the N_LATERs that need a helper */
+    LIST(const struct node) adapted;       /* the N_LATERs that need a helper, and the barriers */
     GHashTable *adapter_names;             /* by node */
     unsigned entries;                      /* of a coroutine: a bit for each that it gets */
     const char *fingerprint; /* changes with the frame, so that a stale header fails to link */

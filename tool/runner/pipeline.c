@@ -119,6 +119,11 @@ static void translate(struct unit *unit, const struct pipeline_options *options,
             check_item(unit, item);
         if (item->node && item->is_rewritten && diagnostics->errors == errors)
             translate_item(unit, item, options->dump_after);
+        if (diagnostics->errors > errors && item->function && item->function->is_adopted)
+            diag_fix(unit_error(unit, item->function->at, "so '%s' cannot be adopted",
+                                item->function->name),
+                     "if it need not wait, give 'cawait adopt' the option '--plain %s'",
+                     item->function->name);
     }
     if (diagnostics->errors)
         return;
@@ -152,10 +157,13 @@ static void run_passes(void *argument) {
                                   .identity = options->identity,
                                   .omits_system_headers = options->omits_system_headers,
                                   .no_heap = options->no_heap,
+                                  .adoption = options->adoption,
                                   .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
     job->result->uses_cawait = front.uses_cawait;
-    if (unit) {
+    if (options->adoption)
+        g_ptr_array_add(job->result->includes, g_strdup(options->adoption->list->path));
+    if (unit && !(options->adoption && options->adoption->survey)) {
         unit->obeys.openmp = options->openmp;
         unit->obeys.simd = options->openmp_simd;
         unit->obeys.openacc = options->openacc;

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+struct adoption;
 struct arena;
 struct unit;
 
@@ -19,6 +20,7 @@ struct pipeline_options {
     const char *const *warnings;
     bool openmp, openmp_simd, openacc; /* whether the compiler will obey those pragmas */
     const char *dump_after;            /* the name of a pass whose result goes to stderr, or NULL */
+    const struct adoption *adoption;   /* or NULL; after a survey there is no code */
     bool no_heap;
     bool no_line;
     bool omits_system_headers; /* from the result's `includes` */

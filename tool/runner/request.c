@@ -63,6 +63,22 @@ static bool find_dumped_pass(struct request *request) {
            report_usage("there is no pass '%s'; the passes are %s", wanted->value, names->str);
 }
 
+static bool find_adoption(struct request *request) {
+    const char *path = options_value(&request->options, ROLE_ADOPTION), *problem = NULL;
+    if (!path)
+        return true;
+    const struct adoption_list *list = list_read(request->arena, path, &problem);
+    if (!list)
+        return report_error("cannot read the list '%s': %s", path, problem);
+    const char *file = list_name_of_file(list, request->pipeline.path);
+    request->adoption = (struct adoption){.list = list, .file = file};
+    request->pipeline.adoption = &request->adoption;
+    return list_find(list, "file", file) || list_find(list, "main", file) ||
+           report_error("'%s' is stale: it does not have the file '%s'; run 'cawait adopt' again, "
+                        "with every file of the program",
+                        path, file);
+}
+
 /* Whether -fNAME or -fNAME=... is given, and no -fno-NAME after it. */
 static bool has_feature(const struct options *options, const char *name) {
     g_autofree char *on = g_strconcat("-f", name, NULL), *off = g_strconcat("-fno-", name, NULL);
@@ -75,8 +91,10 @@ static bool has_feature(const struct options *options, const char *name) {
 }
 
 int request_read(struct request *request, const char *const *argv, const enum role *refused) {
-    *request = (struct request){
-        .flags = words_new(), .warnings = words_new(), .identity = g_string_new(NULL)};
+    *request = (struct request){.flags = words_new(),
+                                .warnings = words_new(),
+                                .identity = g_string_new(NULL),
+                                .arena = arena_new()};
     const struct options *options = &request->options;
     g_autofree char *mistake = options_parse(argv, &request->options);
     if (mistake ? !report_usage("%s", mistake)
@@ -92,7 +110,8 @@ int request_read(struct request *request, const char *const *argv, const enum ro
                             .resources = setting("CAWAIT_RESOURCE_DIR", CONFIG_RESOURCE_DIRECTORY),
                             .flags = request->flags,
                             .identity = request->identity};
-    if (!check_source(request->pipeline.path) || !target_find(&target, options))
+    if (!check_source(request->pipeline.path) || !find_adoption(request) ||
+        !target_find(&target, options))
         return STATUS_ERROR;
     words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
                                                    "-resource-dir", target.resources, NULL});
@@ -117,6 +136,7 @@ void request_clear(struct request *request) {
     g_ptr_array_unref(request->flags);
     g_ptr_array_unref(request->warnings);
     g_string_free(request->identity, TRUE);
+    arena_free(request->arena);
 }
 
 bool request_may_write(const struct request *request, const char *path) {

@@ -2,6 +2,7 @@
 #ifndef RUNNER_REQUEST_H
 #define RUNNER_REQUEST_H
 
+#include "adopt/adoption.h"
 #include "host/options.h"
 #include "runner/pipeline.h"
 
@@ -11,6 +12,8 @@ struct request {
     /* What `pipeline` points into. */
     GPtrArray *flags, *warnings;
     GString *identity;
+    struct adoption adoption;
+    struct arena *arena;
 };
 
 /* Returns an exit status, having reported what is wrong. `refused` are the roles that the command

@@ -60,7 +60,15 @@ static int start(pthread_t *thread, size_t size, struct watched *watched) {
     return failure;
 }
 
+static long long seconds_in(const struct rusage *usage) {
+    return usage->ru_utime.tv_sec + usage->ru_stime.tv_sec;
+}
+
 void watchdog_run(const char *path, void (*job)(void *), void *argument) {
+    /* One process may read many files, and each has a limit of its own. */
+    struct rusage before;
+    getrusage(RUSAGE_SELF, &before);
+    size_t bytes_before = source_bytes_loaded();
     watched_path = path;
     /* Otherwise libclang parses on a thread of its own, with a small stack. */
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
@@ -77,8 +85,9 @@ void watchdog_run(const char *path, void (*job)(void *), void *argument) {
         if (usage.ru_maxrss > MOST_KIB)
             give_up("translating this file takes more than the limit of 2 GiB of memory");
         long long seconds =
-            BASE_SECONDS + ((long long)source_bytes_loaded() * SECONDS_PER_MIB >> 20);
-        if (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= seconds)
+            BASE_SECONDS +
+            ((long long)(source_bytes_loaded() - bytes_before) * SECONDS_PER_MIB >> 20);
+        if (seconds_in(&usage) - seconds_in(&before) >= seconds)
             give_up("translating this file takes more than the limit of 10 seconds, and 30 for "
                     "each MiB");
     }

@@ -80,7 +80,7 @@ static int add_preamble(const struct input *input, const struct options *options
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(compiler));
     each_argument (argument, options)
-        if (input_flag_affects_preprocessing(argument) && !is_forced_include(argument))
+        if (role_affects_preprocessing(argument->role) && !is_forced_include(argument))
             words_add_all(command, argument->words);
     disguise_add_macros(command);
     words_add_all(command, (const char *[]){"-I", install_include_directory(), "-w", "-E",

@@ -26,12 +26,6 @@ static bool copy_standard_input(struct input *input) {
     return output_write(input->copy, text);
 }
 
-bool input_flag_affects_preprocessing(const struct argument *argument) {
-    enum role role = argument->role;
-    return role_is_for_parser(role) || role == ROLE_PREPROCESSOR || role == ROLE_COMPILER ||
-           role == ROLE_UNKNOWN;
-}
-
 /* Under -v, a compiler's driver shows the program that does its work. */
 static enum family family_in_log(const char *path) {
     g_autoptr(GString) log = output_read(path);
@@ -46,7 +40,7 @@ static unsigned ask_compiler(struct input *input, const struct options *options,
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(compiler));
     each_argument (argument, options)
-        if (input_flag_affects_preprocessing(argument))
+        if (role_affects_preprocessing(argument->role))
             words_add_all(command, argument->words);
     words_add_all(command,
                   (const char *[]){"-I", install_include_directory(), "-w", "-v", "-M", "-x",
@@ -71,9 +65,11 @@ bool input_examine(struct input *input, const struct options *options, const GPt
     input->uses = includes_guess(options, readable_path(input), slash ? directory : ".");
     if (options_named(options, "-include-pch"))
         input->uses |= USES_UNKNOWN;
+    unsigned adopted =
+        options_last(options, ROLE_ADOPTION) && g_str_equal(language, "c") ? USES_RUNTIME : 0;
     input->needs_headers = input->uses & USES_RUNTIME;
-    if (input->uses)
-        input->uses = ask_compiler(input, options, compiler) & ~(unsigned)USES_UNKNOWN;
+    if (input->uses || adopted)
+        input->uses = (ask_compiler(input, options, compiler) & ~(unsigned)USES_UNKNOWN) | adopted;
     input->needs_headers |= input->uses != 0;
     return true;
 }
@@ -89,8 +85,9 @@ static char *shell_words(const GPtrArray *words) {
 
 static bool concerns_transform(const struct argument *argument) {
     enum role role = argument->role;
-    return input_flag_affects_preprocessing(argument) || role == ROLE_WARNING ||
-           role == ROLE_OUR_WARNING || role == ROLE_TRANSFORM || role == ROLE_HEADER;
+    return role_affects_preprocessing(argument->role) || role == ROLE_WARNING ||
+           role == ROLE_OUR_WARNING || role == ROLE_TRANSFORM || role == ROLE_ADOPTION ||
+           role == ROLE_HEADER;
 }
 
 /* As the compiler would. */

@@ -33,6 +33,4 @@ bool input_examine(struct input *input, const struct options *options, const GPt
 /* Sets the translation, if the input needs one, and returns an exit status. */
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler);
 
-bool input_flag_affects_preprocessing(const struct argument *argument);
-
 #endif

@@ -42,6 +42,17 @@ CAW__INLINE void caw__array_release(const volatile void *variable) {
     caw__array_free(*(void **)caw__copy(&array, sizeof array, variable));
 }
 
+/* A barrier runs a call to its end, and panics with `caw_place` if that has to wait. For a variadic
+ * call, `caw_start` begins it as a callee of `caw_root`, whose address it is given. */
+struct caw__variadic {
+    caw_coro head;
+    unsigned state;
+    int (*caw_start)(caw_context *, void *);
+};
+CAW__API void caw__run_barrier(caw_coro *caw_call, const char *caw_place);
+CAW__API void caw__run_variadic(struct caw__variadic *caw_root,
+                                int (*caw_start)(caw_context *, void *), const char *caw_place);
+
 #define CAW__VA_START(list, ...) __builtin_va_copy(list, *caw_arguments)
 
 /* Code after a label that no optimiser removes, or merges with that of another label. */

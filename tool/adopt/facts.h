@@ -1,0 +1,24 @@
+/* Reads one file's trees into the graph. */
+#ifndef ADOPT_FACTS_H
+#define ADOPT_FACTS_H
+
+#include "adopt/graph.h"
+#include "adopt/list.h"
+#include "ir/unit.h"
+
+/* A call or a function's name, whose translation depends on the marks that its slot gets. */
+struct use {
+    struct node *node;
+    struct function *function; /* that holds it; NULL in a variable's initialiser */
+    const struct slot *slot;   /* what is called or named */
+    struct node *written_await;
+    bool is_evaluated;
+    const char *barrier; /* why the call must not suspend, or NULL */
+};
+typedef LIST(struct use) use_list;
+
+/* `file` is what the list calls the unit, and `list` says which functions have to stay plain. */
+use_list facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
+                    const char *file);
+
+#endif

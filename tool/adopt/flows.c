@@ -1,0 +1,340 @@
+#include "adopt/flows.h"
+
+/* The function at the end of its pointers and arrays, or NULL. Handles and channels have such a
+ * type only so that C checks their use. */
+static const struct type *signature_of(const struct type *type) {
+    if (!type || !type_leads_to_function(type))
+        return NULL;
+    while (type->kind != TYPE_FUNCTION)
+        type = type->target;
+    const struct type *first = type->parameters.count ? type->parameters.at[0] : NULL;
+    bool is_phantom = first && (type_points_at(first, "struct caw__sync") ||
+                                type_points_at(first, "struct caw__async") ||
+                                type_points_at(first, "struct caw__channel"));
+    return is_phantom ? NULL : type;
+}
+
+static const struct type *without_atomic(const struct type *type) {
+    return type->kind == TYPE_ATOMIC ? type->target : type;
+}
+
+/* Whether it leads to pointers that can be changed through it. */
+static bool is_indirect(const struct type *type) {
+    type = without_atomic(type);
+    return type->target && type->kind != TYPE_FUNCTION && type->target->kind != TYPE_FUNCTION &&
+           type->target->kind != TYPE_VOID;
+}
+
+static const struct type *pointee(const struct type *type) {
+    while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_ATOMIC)
+        type = type->target;
+    return type;
+}
+
+bool flows_follow(const struct type *type) {
+    return type && (signature_of(type) || (type->target && pointee(type)->kind == TYPE_VOID));
+}
+
+static enum slot_kind kind_for(const struct type *type) {
+    return signature_of(type) ? SLOT_POINTER : SLOT_OTHER;
+}
+
+static bool is_untyped(const struct type *signature) {
+    return signature->target->kind == TYPE_VOID && !signature->parameters.count;
+}
+
+static bool says_async(const struct flavor *flavor) {
+    return flavor && !flavor->is_generator;
+}
+
+static struct slot *typed(struct slot *slot, const struct type *type, const struct flavor *flavor) {
+    const struct type *signature = signature_of(type);
+    slot->is_declared |= signature && (says_async(flavor) || says_async(type->flavor));
+    slot->is_untyped |= !signature || is_untyped(signature);
+    return slot;
+}
+
+const char *flows_name(struct arena *arena, const char *file, const char *name, bool is_static) {
+    return is_static ? arena_format(arena, "%s:%s", file, name) : name;
+}
+
+/* Programs cast freely among types that are passed alike, so only that counts. */
+static const char *shape_of(struct arena *arena, const struct type *type) {
+    static const char *const classes[] = {[TYPE_INTEGER] = "int",
+                                          [TYPE_FLOATING] = "float",
+                                          [TYPE_RECORD] = "struct",
+                                          [TYPE_OTHER] = "other"};
+    type = without_atomic(type);
+    if (type->kind == TYPE_VOID)
+        return "void";
+    return type->target ? "pointer"
+                        : arena_format(arena, "%s%lld", classes[type->kind], type->size * 8);
+}
+
+static struct slot *slot_of_type(struct flows *flows, const struct type *signature) {
+    g_autoptr(GString) name = g_string_new(shape_of(flows->arena, signature->target));
+    g_string_append(name, " (*)(");
+    for (unsigned i = 0; i < signature->parameters.count; i++)
+        g_string_append_printf(name, "%s%s", i ? ", " : "",
+                               shape_of(flows->arena, signature->parameters.at[i]));
+    if (signature->is_variadic)
+        g_string_append(name, ", ...");
+    else if (signature->has_prototype && !signature->parameters.count)
+        g_string_append(name, "void");
+    g_string_append_c(name, ')');
+    return graph_get(flows->graph, SLOT_TYPE, name->str);
+}
+
+static struct slot *slot_of_tag(struct flows *flows, const struct tag *tag);
+
+/* Whoever sees the slot sees the structs that its type leads to. */
+static void expose(struct flows *flows, struct slot *slot, const struct type *type) {
+    type = pointee(type);
+    if (type->kind == TYPE_RECORD)
+        graph_connect(flows->graph, EDGE_EXPOSURE, slot, slot_of_tag(flows, type->tag),
+                      flows->site);
+    if (type->kind != TYPE_FUNCTION)
+        return;
+    expose(flows, slot, type->target);
+    each (parameter, type->parameters)
+        expose(flows, slot, parameter);
+}
+
+/* Each file has its own, since a struct that is incomplete there shows nothing. */
+static struct slot *slot_of_tag(struct flows *flows, const struct tag *tag) {
+    struct slot *slot = g_hash_table_lookup(flows->slots, tag);
+    if (slot)
+        return slot;
+    slot = graph_add(flows->graph, SLOT_OTHER, NULL);
+    g_hash_table_insert(flows->slots, (void *)tag, slot);
+    each (member, tag->members) {
+        if (signature_of(member->type))
+            graph_connect(flows->graph, EDGE_EXPOSURE, slot, flows_member(flows, member),
+                          flows->site);
+        expose(flows, slot, member->type);
+    }
+    return slot;
+}
+
+static bool finds_symbols(const char *name) {
+    return g_str_equal(name, "dlsym") || g_str_equal(name, "dlvsym") ||
+           g_str_equal(name, "GetProcAddress");
+}
+
+struct slot *flows_function(struct flows *flows, const struct function *function) {
+    struct slot *slot = g_hash_table_lookup(flows->slots, function);
+    if (slot)
+        return slot;
+    slot = graph_get(flows->graph, SLOT_FUNCTION,
+                     flows_name(flows->arena, flows->file, function->name, function->is_static));
+    g_hash_table_insert(flows->slots, (void *)function, slot);
+    slot->is_declared |= says_async(function->flavor) && !function->is_adopted;
+    slot->is_defined |= function->body != NULL;
+    /* A header's static function is read if it could matter, unless the header is ours. */
+    slot->is_external |= !function->is_static || g_str_has_prefix(function->name, "caw_");
+    if (!function->body)
+        expose(flows, slot, function->type);
+    if (finds_symbols(function->name) && !function->body)
+        graph_part(flows->graph, slot, 0, SLOT_OTHER)->marks[MARK_FOREIGN].is_set = true;
+    return slot;
+}
+
+static struct slot *new_variable(struct flows *flows, const struct function *owner,
+                                 const struct symbol *variable) {
+    enum slot_kind kind = kind_for(variable->type);
+    if (variable->linkage == LINKAGE_NONE) {
+        const char *around = owner ? flows_function(flows, owner)->name : flows->file;
+        return graph_add(flows->graph, kind,
+                         arena_format(flows->arena, "%s/%s", around, variable->name));
+    }
+    struct slot *slot = graph_get(flows->graph, kind,
+                                  flows_name(flows->arena, flows->file, variable->name,
+                                             variable->linkage == LINKAGE_INTERNAL));
+    slot->is_external = variable->linkage == LINKAGE_EXTERNAL;
+    slot->is_defined |= variable->is_defined;
+    if (!variable->is_defined)
+        expose(flows, slot, variable->type);
+    return slot;
+}
+
+struct slot *flows_variable(struct flows *flows, const struct function *owner,
+                            const struct symbol *variable) {
+    bool is_followed = flows_follow(variable->type);
+    if (!is_followed && variable->linkage != LINKAGE_EXTERNAL)
+        return NULL;
+    struct slot *slot = g_hash_table_lookup(flows->slots, variable);
+    for (unsigned i = 0; !slot && owner && i < owner->parameters.count; i++)
+        if (owner->parameters.at[i] == variable)
+            slot = flows_part(flows, flows_function(flows, owner), i + 1, variable->type);
+    slot =
+        typed(slot ? slot : new_variable(flows, owner, variable), variable->type, variable->flavor);
+    g_hash_table_insert(flows->slots, (void *)variable, slot);
+    return is_followed ? slot : NULL;
+}
+
+/* One with no name is known by its members, as C has it across files (C11 6.2.7). */
+static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
+    if (tag->spelling && !g_str_has_prefix(tag->spelling, "__typeof__"))
+        return strchr(tag->spelling, ' ') ? strchr(tag->spelling, ' ') + 1 : tag->spelling;
+    GString *name = g_string_new(NULL);
+    each (member, tag->members)
+        g_string_append_printf(name, "%c%s", name->len ? ',' : '{', member->name);
+    return arena_take(arena, g_string_append_c(name, '}'));
+}
+
+static void copy_both_ways(struct flows *flows, struct place a, struct place b) {
+    flows_copy(flows, a, b);
+    flows_copy(flows, b, a);
+}
+
+static struct place member_place(struct flows *flows, const struct member *member) {
+    return (struct place){flows_member(flows, member), member->type};
+}
+
+/* Two structs that are taken for each other share the members that they begin with. */
+static void overlay(struct flows *flows, const struct type *a, const struct type *b) {
+    a = pointee(a);
+    b = pointee(b);
+    if (a->kind != TYPE_RECORD || b->kind != TYPE_RECORD || a->tag == b->tag ||
+        !g_hash_table_add(flows->overlays,
+                          arena_format(flows->arena, "%p %p", (void *)a->tag, (void *)b->tag)))
+        return;
+    for (unsigned i = 0; i < MIN(a->tag->members.count, b->tag->members.count); i++) {
+        const struct member *mine = a->tag->members.at[i], *theirs = b->tag->members.at[i];
+        if (signature_of(mine->type) || signature_of(theirs->type))
+            copy_both_ways(flows, member_place(flows, mine), member_place(flows, theirs));
+        else if (mine->type->kind == theirs->type->kind)
+            overlay(flows, mine->type, theirs->type);
+        if (mine->type->size != theirs->type->size)
+            return;
+    }
+}
+
+/* What is stored in one member of a union can be read through another. */
+static void share_union(struct flows *flows, const struct member *member) {
+    each (other, member->owner->members) {
+        if (other == member)
+            continue;
+        if (signature_of(member->type) && !signature_of(other->type))
+            copy_both_ways(flows, member_place(flows, member), member_place(flows, other));
+        else if (signature_of(other->type))
+            flows_copy(flows, member_place(flows, other), member_place(flows, member));
+        else if (member->type->kind == TYPE_RECORD && other->type->kind == TYPE_RECORD)
+            overlay(flows, member->type, other->type);
+    }
+}
+
+struct slot *flows_member(struct flows *flows, const struct member *member) {
+    void *known = NULL;
+    if (!member || g_hash_table_lookup_extended(flows->slots, member, NULL, &known))
+        return known;
+    struct slot *slot = NULL;
+    if (flows_follow(member->type)) {
+        const char *name = arena_format(flows->arena, "%s.%s",
+                                        name_of_tag(flows->arena, member->owner), member->name);
+        slot = typed(graph_get(flows->graph, kind_for(member->type), name), member->type,
+                     member->flavor);
+        if (signature_of(member->type))
+            slot->by_type = slot_of_type(flows, signature_of(member->type));
+    }
+    g_hash_table_insert(flows->slots, (void *)member, slot);
+    if (g_str_equal(member->owner->keyword, "union"))
+        share_union(flows, member);
+    return slot;
+}
+
+struct slot *flows_part(struct flows *flows, struct slot *whole, unsigned index,
+                        const struct type *type) {
+    return whole && flows_follow(type)
+               ? typed(graph_part(flows->graph, whole, index, kind_for(type)), type, NULL)
+               : NULL;
+}
+
+struct slot *flows_temporary(struct flows *flows, enum slot_kind kind, const struct type *type) {
+    return flows_follow(type)
+               ? typed(graph_add(flows->graph, signature_of(type) ? kind : SLOT_OTHER, NULL), type,
+                       NULL)
+               : NULL;
+}
+
+static struct place part_of(struct flows *flows, struct place whole, unsigned index) {
+    const struct type *signature = signature_of(whole.type);
+    const struct type *type = index ? signature->parameters.at[index - 1] : signature->target;
+    return (struct place){flows_part(flows, whole.slot, index, type), type};
+}
+
+/* Arguments go the other way, from whoever calls the pointer to the function in it. */
+static void join_once(struct flows *flows, struct place from, struct place to) {
+    const struct type *given = signature_of(from.type), *wanted = signature_of(to.type);
+    graph_connect(flows->graph, from.slot->kind == SLOT_FUNCTION ? EDGE_ONE_WAY : EDGE_FLOW,
+                  from.slot, to.slot, flows->site);
+    flows_copy(flows, part_of(flows, from, 0), part_of(flows, to, 0));
+    for (unsigned i = 1; i <= given->parameters.count; i++)
+        flows_copy(
+            flows,
+            part_of(flows, i <= wanted->parameters.count ? to : (struct place){to.slot, given}, i),
+            part_of(flows, from, i));
+}
+
+static void join(struct flows *flows, struct place from, struct place to) {
+    if (from.slot == to.slot)
+        return;
+    join_once(flows, from, to);
+    if (is_indirect(from.type) || is_indirect(to.type))
+        join_once(flows, to, from);
+}
+
+static struct place by_type(struct flows *flows, const struct type *type) {
+    return (struct place){slot_of_type(flows, signature_of(type)), type};
+}
+
+void flows_lose(struct flows *flows, struct place from) {
+    if (from.slot && signature_of(from.type))
+        join(flows, from, by_type(flows, from.type));
+}
+
+void flows_find(struct flows *flows, struct place to) {
+    if (to.slot && signature_of(to.type))
+        join(flows, by_type(flows, to.type), to);
+}
+
+/* Whether a call through the one type works for a function of the other, in either form. */
+static bool is_called_alike(struct arena *arena, const struct type *a, const struct type *b) {
+    return g_str_equal(shape_of(arena, a->target), shape_of(arena, b->target)) &&
+           a->is_variadic == b->is_variadic &&
+           (is_untyped(a) == is_untyped(b) || !a->has_prototype || !b->has_prototype);
+}
+
+/* `(handler *)object` and `(handler *)((char *)object + offset)` may lead to any member. */
+static void reach_into_objects(struct flows *flows, const struct type *from,
+                               const struct type *to) {
+    if (signature_of(to) && is_indirect(to) && !flows_follow(from))
+        slot_of_type(flows, signature_of(to))->is_in_objects = true;
+}
+
+void flows_copy(struct flows *flows, struct place from, struct place to) {
+    const struct type *given = signature_of(from.type), *wanted = signature_of(to.type);
+    if (to.type->is_bool || to.type->kind == TYPE_VOID)
+        return;
+    if (!given && !wanted && from.type->kind == TYPE_POINTER && to.type->kind == TYPE_POINTER)
+        overlay(flows, from.type, to.type);
+    bool is_alike =
+        given && wanted && from.slot && to.slot && is_called_alike(flows->arena, given, wanted);
+    if (is_alike)
+        join(flows, from, to);
+    if (is_alike && slot_of_type(flows, given) == slot_of_type(flows, wanted))
+        return;
+    flows_lose(flows, from);
+    if (!from.slot || from.slot->kind != SLOT_NAME)
+        flows_find(flows, to);
+    reach_into_objects(flows, from.type, to.type);
+    if (is_alike)
+        return;
+    bool is_cast = wanted && !is_indirect(to.type);
+    struct edge *edge = graph_connect(flows->graph, is_cast ? EDGE_CAST : EDGE_BYTES, from.slot,
+                                      to.slot, flows->site);
+    if (edge && wanted)
+        edge->by_type = slot_of_type(flows, wanted);
+    if (is_indirect(from.type) && is_indirect(to.type))
+        graph_connect(flows->graph, EDGE_BYTES, to.slot, from.slot, flows->site);
+}

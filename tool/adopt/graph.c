@@ -1,0 +1,179 @@
+#include "adopt/graph.h"
+
+#define BIT(mark) (1u << (mark))
+
+static const unsigned CARRIES[] = {
+    [EDGE_CALL] = BIT(MARK_WAITS),
+    [EDGE_BARRIER] = 0,
+    [EDGE_DEFERRAL] = 0,
+    [EDGE_FLOW] = BIT(MARK_WAITS) | BIT(MARK_ASYNC) | BIT(MARK_FOREIGN) | BIT(MARK_UNKNOWN) |
+                  BIT(MARK_DISGUISED),
+    [EDGE_SHARE] = BIT(MARK_ASYNC),
+    [EDGE_ONE_WAY] = BIT(MARK_WAITS) | BIT(MARK_ASYNC) | BIT(MARK_DISGUISED),
+    [EDGE_BYTES] = BIT(MARK_FOREIGN) | BIT(MARK_UNKNOWN),
+    [EDGE_CAST] = BIT(MARK_FOREIGN) | BIT(MARK_UNKNOWN),
+    [EDGE_EXPOSURE] = BIT(MARK_OUTSIDE),
+};
+
+struct graph *graph_new(void) {
+    struct arena *arena = arena_new();
+    return arena_make(arena, struct graph, .arena = arena, .by_name = arena_names(arena));
+}
+
+void graph_free(struct graph *graph) {
+    each (slot, graph->slots)
+        g_clear_pointer(&slot->parts, g_ptr_array_unref);
+    arena_free(graph->arena);
+}
+
+struct slot *graph_add(struct graph *graph, enum slot_kind kind, const char *name) {
+    struct slot *slot = arena_make(graph->arena, struct slot, .kind = kind, .is_local = true,
+                                   .name = name ? arena_copy(graph->arena, name, strlen(name)) : 0);
+    list_add(graph->arena, graph->slots, slot);
+    return slot;
+}
+
+struct slot *graph_get(struct graph *graph, enum slot_kind kind, const char *name) {
+    struct slot *slot = g_hash_table_lookup(graph->by_name, name);
+    if (!slot) {
+        slot = graph_add(graph, kind, name);
+        slot->is_local = false;
+        g_hash_table_insert(graph->by_name, (char *)slot->name, slot);
+    }
+    /* Two declarations may differ on whether a void * is a pointer to a function. */
+    if (slot->kind == SLOT_OTHER)
+        slot->kind = kind;
+    return slot;
+}
+
+struct slot *graph_part(struct graph *graph, struct slot *whole, unsigned index,
+                        enum slot_kind kind) {
+    if (!whole->parts)
+        whole->parts = g_ptr_array_new();
+    if (whole->parts->len <= index)
+        g_ptr_array_set_size(whole->parts, (int)index + 1);
+    struct slot *part = whole->parts->pdata[index];
+    if (!part) {
+        g_autofree char *name = !whole->name ? NULL
+                                : index      ? g_strdup_printf("%s(%u)", whole->name, index)
+                                             : g_strdup_printf("%s()", whole->name);
+        part = whole->parts->pdata[index] =
+            (whole->is_local ? graph_add : graph_get)(graph, kind, name);
+        part->is_result = index == 0;
+        graph_connect(graph, EDGE_EXPOSURE, whole, part, (struct position){0});
+    }
+    if (part->kind == SLOT_OTHER)
+        part->kind = kind;
+    return part;
+}
+
+struct edge *graph_connect(struct graph *graph, enum edge_kind kind, struct slot *from,
+                           struct slot *to, struct position site) {
+    if (!from || !to)
+        return NULL;
+    struct edge *edge = arena_make(graph->arena, struct edge, kind, from, to, .site = site);
+    list_add(graph->arena, from->edges, edge);
+    if (kind == EDGE_FLOW) {
+        to->has_input = true;
+        graph_connect(graph, EDGE_SHARE, to, from, site);
+    }
+    return edge;
+}
+
+static void merge(struct graph *graph, struct slot *a, struct slot *b) {
+    graph_connect(graph, EDGE_FLOW, a, b, (struct position){0});
+    graph_connect(graph, EDGE_FLOW, b, a, (struct position){0});
+    for (unsigned i = 0; a->parts && b->parts && i < MIN(a->parts->len, b->parts->len); i++) {
+        struct slot *mine = a->parts->pdata[i], *theirs = b->parts->pdata[i];
+        if (mine && theirs && mine->kind == SLOT_POINTER && theirs->kind == SLOT_POINTER)
+            merge(graph, mine, theirs);
+    }
+}
+
+/* A type with no prototype, whose name ends in "()", stands for all that have its result. */
+static void merge_with_types(struct graph *graph) {
+    each (slot, graph->slots) {
+        if (slot->by_type && slot->by_type->is_in_objects)
+            merge(graph, slot, slot->by_type);
+        if (slot->kind != SLOT_TYPE)
+            continue;
+        g_autofree char *vague =
+            g_strdup_printf("%.*s()", (int)(strrchr(slot->name, '(') - slot->name), slot->name);
+        struct slot *other = g_hash_table_lookup(graph->by_name, vague);
+        if (other && other != slot)
+            merge(graph, slot, other);
+    }
+}
+
+/* A container from outside may give back what the program has put in. */
+static bool carries(const struct edge *edge, enum mark mark) {
+    return CARRIES[edge->kind] & BIT(mark) &&
+           !(mark == MARK_UNKNOWN && edge->by_type && edge->by_type->has_input);
+}
+
+/* Breadth first, so that each path is a shortest one. */
+static void spread(struct graph *graph, enum mark mark) {
+    LIST(struct slot) queue = {0};
+    each (slot, graph->slots)
+        if (slot_has(slot, mark))
+            list_add(graph->arena, queue, slot);
+    each (slot, queue)
+        each (edge, slot->edges)
+            if (carries(edge, mark) && !slot_has(edge->to, mark)) {
+                edge->to->marks[mark].is_set = true;
+                edge->to->marks[mark].by = edge;
+                list_add(graph->arena, queue, edge->to);
+            }
+}
+
+/* A cast cannot change the form of a pointer, and a plain function gets a stand-in of its own type.
+ */
+static bool disguises(const struct edge *edge) {
+    if (edge->kind != EDGE_CAST)
+        return false;
+    return (slot_has(edge->from, MARK_ASYNC) && !edge->from->is_untyped) ||
+           (slot_has(edge->to, MARK_ASYNC) && !edge->to->is_untyped &&
+            edge->from->kind == SLOT_NAME);
+}
+
+static void begin_last_marks(struct slot *slot) {
+    if (slot->is_result && slot_has(slot, MARK_OUTSIDE) && !slot->is_declared)
+        slot->marks[slot->kind == SLOT_OTHER ? MARK_UNKNOWN : MARK_FOREIGN].is_set = true;
+    each (edge, slot->edges)
+        if (disguises(edge)) {
+            edge->to->marks[MARK_DISGUISED].is_set = true;
+            edge->to->marks[MARK_DISGUISED].by = edge;
+        }
+}
+
+void graph_solve(struct graph *graph, bool is_whole_program) {
+    merge_with_types(graph);
+    each (slot, graph->slots) {
+        slot->marks[MARK_WAITS].is_set |= slot->is_declared;
+        slot->marks[MARK_OUTSIDE].is_set |=
+            is_whole_program && slot->is_external && !slot->is_defined;
+    }
+    spread(graph, MARK_WAITS);
+    each (slot, graph->slots)
+        slot->marks[MARK_ASYNC].is_set |= slot_has(slot, MARK_WAITS);
+    spread(graph, MARK_ASYNC);
+    spread(graph, MARK_OUTSIDE);
+    each (slot, graph->slots)
+        begin_last_marks(slot);
+    spread(graph, MARK_FOREIGN);
+    spread(graph, MARK_UNKNOWN);
+    spread(graph, MARK_DISGUISED);
+}
+
+const struct edge *slot_cause(const struct slot *slot, enum mark mark) {
+    return slot->marks[mark == MARK_ASYNC && slot_has(slot, MARK_WAITS) ? MARK_WAITS : mark].by;
+}
+
+const struct slot *slot_origin(const struct slot *slot, enum mark mark) {
+    for (const struct edge *edge; (edge = slot_cause(slot, mark));) {
+        slot = edge->from;
+        if (slot->name)
+            return slot;
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* The files of a whole program, each with the flags that it is compiled with. */
+#ifndef RUNNER_PROGRAM_H
+#define RUNNER_PROGRAM_H
+
+#include "adopt/adoption.h"
+#include "host/options.h"
+#include "runner/pipeline.h"
+
+struct program_file {
+    const char *name;      /* as the list has it */
+    const char *directory; /* to read it in, or NULL for the current one */
+    const char **argv;     /* its path and its flags */
+};
+
+struct program {
+    struct adoption_list *list;
+    LIST(struct program_file) files; /* sorted by name */
+};
+
+/* Takes the C files among the options. With a compilation database, those choose among its
+ * entries, and the other options follow each entry's own. False after an error. */
+bool program_find(struct program *program, const struct options *options, const char *database);
+
+/* Runs the passes on one file, and gives `use` the result unless there was an error. `survey` may
+ * be NULL, for a translation by the list. Returns an exit status. */
+int program_read(const struct program *program, const struct program_file *file,
+                 struct graph *survey,
+                 void (*use)(void *context, const struct program_file *, struct pipeline_result *),
+                 void *context);
+
+#endif
