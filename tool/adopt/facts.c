@@ -37,7 +37,8 @@ static bool is_number(const struct node *node) {
 }
 
 static void copy(struct walk *walk, const struct node *value, struct place to) {
-    if (!value->type || !to.type || (flows_follow(to.type) && is_number(value)))
+    if (!value->type || !to.type || (!value->type->target && !to.type->target) ||
+        (flows_follow(to.type) && is_number(value)))
         return;
     stand_at(walk, value);
     flows_copy(&walk->flows, place_of(walk, value), to);
@@ -291,7 +292,8 @@ static void visit(struct walk *walk, struct node *node, struct node *written_awa
                   : node_bare(node) != node ? written_await
                                             : NULL);
         walk->unevaluated -= node_is_unevaluated(node);
-        stand_at(walk, node);
+        if (node->kind == N_OPERATOR || node->kind == N_DECLARATOR || flows_follow(node->type))
+            stand_at(walk, node);
         value = read_node(walk, node);
     }
     if (value && (!node->type || flows_follow(node->type)))

@@ -58,6 +58,16 @@ const char *flows_name(struct arena *arena, const char *file, const char *name, 
     return is_static ? arena_format(arena, "%s:%s", file, name) : name;
 }
 
+/* One with no name is known by its members, as C has it across files (C11 6.2.7). */
+static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
+    if (tag->spelling && !g_str_has_prefix(tag->spelling, "__typeof__"))
+        return strchr(tag->spelling, ' ') ? strchr(tag->spelling, ' ') + 1 : tag->spelling;
+    GString *name = g_string_new(NULL);
+    each (member, tag->members)
+        g_string_append_printf(name, "%c%s", name->len ? ',' : '{', member->name);
+    return arena_take(arena, g_string_append_c(name, '}'));
+}
+
 /* Programs cast freely among types that are passed alike, so only that counts. */
 static const char *shape_of(struct arena *arena, const struct type *type) {
     static const char *const classes[] = {[TYPE_INTEGER] = "int",
@@ -71,18 +81,35 @@ static const char *shape_of(struct arena *arena, const struct type *type) {
                         : arena_format(arena, "%s%lld", classes[type->kind], type->size * 8);
 }
 
-static struct slot *slot_of_type(struct flows *flows, const struct type *signature) {
-    g_autoptr(GString) name = g_string_new(shape_of(flows->arena, signature->target));
-    g_string_append(name, " (*)(");
+static const char *shape_or_tag(struct arena *arena, const struct type *type) {
+    return type->target && pointee(type)->tag
+               ? arena_format(arena, "%s *", name_of_tag(arena, pointee(type)->tag))
+               : shape_of(arena, type);
+}
+
+static struct slot *
+slot_of_signature(struct flows *flows, const struct type *signature, const char *declarator,
+                  const char *(*describe)(struct arena *, const struct type *)) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_printf(name, "%s %s(", describe(flows->arena, signature->target), declarator);
     for (unsigned i = 0; i < signature->parameters.count; i++)
         g_string_append_printf(name, "%s%s", i ? ", " : "",
-                               shape_of(flows->arena, signature->parameters.at[i]));
+                               describe(flows->arena, signature->parameters.at[i]));
     if (signature->is_variadic)
         g_string_append(name, ", ...");
     else if (signature->has_prototype && !signature->parameters.count)
         g_string_append(name, "void");
     g_string_append_c(name, ')');
     return graph_get(flows->graph, SLOT_TYPE, name->str);
+}
+
+static struct slot *slot_of_type(struct flows *flows, const struct type *signature) {
+    return slot_of_signature(flows, signature, "(*)", shape_of);
+}
+
+/* An object can only be read by its own type (C11 6.5p7), so here the tags count. */
+static struct slot *slot_of_members(struct flows *flows, const struct type *signature) {
+    return slot_of_signature(flows, signature, "(*member)", shape_or_tag);
 }
 
 static struct slot *slot_of_tag(struct flows *flows, const struct tag *tag);
@@ -172,16 +199,6 @@ struct slot *flows_variable(struct flows *flows, const struct function *owner,
     return is_followed ? slot : NULL;
 }
 
-/* One with no name is known by its members, as C has it across files (C11 6.2.7). */
-static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
-    if (tag->spelling && !g_str_has_prefix(tag->spelling, "__typeof__"))
-        return strchr(tag->spelling, ' ') ? strchr(tag->spelling, ' ') + 1 : tag->spelling;
-    GString *name = g_string_new(NULL);
-    each (member, tag->members)
-        g_string_append_printf(name, "%c%s", name->len ? ',' : '{', member->name);
-    return arena_take(arena, g_string_append_c(name, '}'));
-}
-
 static void copy_both_ways(struct flows *flows, struct place a, struct place b) {
     flows_copy(flows, a, b);
     flows_copy(flows, b, a);
@@ -235,7 +252,7 @@ struct slot *flows_member(struct flows *flows, const struct member *member) {
         slot = typed(graph_get(flows->graph, kind_for(member->type), name), member->type,
                      member->flavor);
         if (signature_of(member->type))
-            slot->by_type = slot_of_type(flows, signature_of(member->type));
+            slot->by_type = slot_of_members(flows, signature_of(member->type));
     }
     g_hash_table_insert(flows->slots, (void *)member, slot);
     if (g_str_equal(member->owner->keyword, "union"))
@@ -306,10 +323,12 @@ static bool is_called_alike(struct arena *arena, const struct type *a, const str
 }
 
 /* `(handler *)object` and `(handler *)((char *)object + offset)` may lead to any member. */
-static void reach_into_objects(struct flows *flows, const struct type *from,
-                               const struct type *to) {
-    if (signature_of(to) && is_indirect(to) && !flows_follow(from))
-        slot_of_type(flows, signature_of(to))->is_in_objects = true;
+static void reach_into_objects(struct flows *flows, const struct type *from, struct place to) {
+    if (!to.slot || !signature_of(to.type) || !is_indirect(to.type) || flows_follow(from))
+        return;
+    struct slot *members = slot_of_members(flows, signature_of(to.type));
+    members->is_in_objects = true;
+    join(flows, (struct place){members, to.type}, to);
 }
 
 void flows_copy(struct flows *flows, struct place from, struct place to) {
@@ -327,7 +346,7 @@ void flows_copy(struct flows *flows, struct place from, struct place to) {
     flows_lose(flows, from);
     if (!from.slot || from.slot->kind != SLOT_NAME)
         flows_find(flows, to);
-    reach_into_objects(flows, from.type, to.type);
+    reach_into_objects(flows, from.type, to);
     if (is_alike)
         return;
     bool is_cast = wanted && !is_indirect(to.type);

@@ -105,10 +105,12 @@ static void merge_with_types(struct graph *graph) {
     }
 }
 
-/* A container from outside may give back what the program has put in. */
+/* A container from outside may give back what the program has put in. What has lost its type is
+ * taken to get the right one back. */
 static bool carries(const struct edge *edge, enum mark mark) {
     return CARRIES[edge->kind] & BIT(mark) &&
-           !(mark == MARK_UNKNOWN && edge->by_type && edge->by_type->has_input);
+           !(mark == MARK_UNKNOWN && edge->by_type && edge->by_type->has_input) &&
+           !(mark == MARK_DISGUISED && edge->to->kind == SLOT_TYPE);
 }
 
 /* Breadth first, so that each path is a shortest one. */

@@ -192,11 +192,12 @@ static bool read_exposed(struct reader *reader, const struct front_options *opti
 static bool take_pose(struct reader *reader, struct front_options *options) {
     struct diagnostics *diagnostics = reader->unit->diagnostics;
     const struct source *source = reader->unit->source;
+    bool has_errors = parse_has_error(&reader->parse, ""), is_posed = options->pose;
+    bool had_errors = has_errors && !is_posed;
     options->pose =
         pose_find(reader->arena, &reader->parse, source, options->identity, reader->our_directory);
-    if (!options->pose)
+    if (!options->pose || (is_posed && !has_errors && !options->pose->headers.count))
         return true;
-    bool had_errors = parse_has_error(&reader->parse, "");
     if (!open_reader(reader, diagnostics,
                      source_from_text(reader->arena, source->path, source->text), options))
         return false;
@@ -298,8 +299,11 @@ struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
     struct reader reader = {0};
     options->assumptions = arena_make(diagnostics->arena, struct assumptions,
                                       .known = arena_names(diagnostics->arena));
-    if (options->adoption)
+    if (options->adoption) {
         source = with_core(diagnostics->arena, source);
+        /* The file is sure to need its pose, so the first parse can have the part that shows. */
+        options->pose = pose_find(diagnostics->arena, NULL, source, options->identity, NULL);
+    }
     bool succeeded = !nests_too_deeply(diagnostics, source) &&
                      open_reader(&reader, diagnostics, source, options) &&
                      read_unit(&reader, options);

@@ -98,8 +98,9 @@ struct pose *pose_find(struct arena *arena, const struct parse *parse, const str
         return NULL;
     struct pose *pose = arena_make(arena, struct pose, .names = arena_names(arena));
     define_names(arena, pose, identity);
-    clang_getInclusions(parse->unit, add_header,
-                        &(struct search){arena, parse, our_directory, pose});
+    if (parse)
+        clang_getInclusions(parse->unit, add_header,
+                            &(struct search){arena, parse, our_directory, pose});
     g_autofree char *text = g_strdup(source->text);
     return pose_rename(pose, text) || pose->headers.count ? pose : NULL;
 }

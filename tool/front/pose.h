@@ -21,7 +21,7 @@ struct pose {
 };
 
 /* NULL if no file of the user's tests for the compiler. `identity` is as host/target.h gives it, or
- * NULL. */
+ * NULL. With no `parse`, only the main file is looked at. */
 struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
                        const char *identity, const char *our_directory);
 
