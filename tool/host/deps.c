@@ -71,7 +71,8 @@ static bool append_targets(GString *rule, const struct options *options) {
 
 GString *deps_rule(const struct options *options, const char *source, const GPtrArray *includes) {
     g_autoptr(GString) rule = g_string_new("");
-    bool ok = append_targets(rule, options) && append_name(rule, ": ", source, "");
+    bool ok = append_targets(rule, options) &&
+              append_name(rule, source ? ": " : ":", source ? source : "", "");
     for (unsigned i = 0; ok && i < includes->len; i++)
         ok = append_name(rule, " \\\n ", includes->pdata[i], "");
     g_string_append_c(rule, '\n');

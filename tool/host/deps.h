@@ -7,7 +7,8 @@
 /* Where the command line wants the dependencies of `source`, or NULL if nowhere. */
 char *deps_path(const struct options *options, const char *source);
 
-/* The rule for the output of a transform. NULL, with a message, if a name cannot be written. */
+/* The rule for the output; `source` may be NULL. NULL, with a message, if a name cannot be written.
+ */
 GString *deps_rule(const struct options *options, const char *source, const GPtrArray *includes);
 
 /* True for -MD, false for -MMD or neither. */

@@ -2,6 +2,7 @@
 #include "runner/adopt.h"
 
 #include "adopt/verdict.h"
+#include "host/deps.h"
 #include "host/output.h"
 #include "host/report.h"
 #include "host/words.h"
@@ -48,13 +49,18 @@ static bool take_own_options(struct command *command, const char *const *argv, G
 
 static bool check_usage(const struct command *command) {
     each_argument (argument, &command->options) {
-        if (argument->role == ROLE_INPUT && !argument->language &&
+        if (argument->role == ROLE_INPUT && !argument->language && !command->database &&
             !g_file_test(argument->value, G_FILE_TEST_EXISTS))
             return report_error("there is no file '%s'", argument->value);
         if (role_is_ours(argument->role) && argument->role != ROLE_TARGET_COMPILER &&
             argument->role != ROLE_OUR_WARNING)
             return report_usage("'%s' is not an option of 'cawait adopt'", argument->name);
     }
+    if (options_last(&command->options, ROLE_DEPENDENCIES) && !command->output)
+        return report_usage("-MD needs -o, to name the list");
+    if (options_named(&command->options, "-MF") &&
+        !options_last(&command->options, ROLE_DEPENDENCIES))
+        return report_usage("-MF needs -MD");
     if (command->output &&
         (g_str_has_suffix(command->output, ".c") || g_str_has_suffix(command->output, ".h")))
         return report_usage("writing the list to '%s' would overwrite a source", command->output);
@@ -129,6 +135,22 @@ static bool write_list(const struct command *command) {
     return (old && g_string_equal(old, text)) || output_write(command->output, text);
 }
 
+/* By default it is LIST.d, since the rule for main.o would be in the way of main.adopt's. */
+static bool write_rule(const struct command *command) {
+    const struct options *options = &command->options;
+    if (!options_last(options, ROLE_DEPENDENCIES))
+        return true;
+    g_autoptr(GList) paths =
+        g_list_sort(g_hash_table_get_keys(command->program.inputs), (GCompareFunc)strcmp);
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (const GList *path = paths; path; path = path->next)
+        g_ptr_array_add(inputs, path->data);
+    g_autoptr(GString) rule = deps_rule(options, NULL, inputs);
+    g_autofree char *beside = g_strconcat(command->output, ".d", NULL);
+    const char *path = options_value(options, ROLE_DEPENDENCY_FILE);
+    return rule && output_write(path ? path : beside, rule);
+}
+
 static int adopt(struct command *command) {
     if (!program_find(&command->program, &command->options, command->database))
         return STATUS_ERROR;
@@ -146,7 +168,7 @@ static int adopt(struct command *command) {
     }
     verdict_fill(command->graph, command->program.list);
     bool prints_other = command->why->len || command->wants_diff;
-    if ((command->output || !prints_other) && !write_list(command))
+    if ((command->output || !prints_other) && !(write_rule(command) && write_list(command)))
         return STATUS_ERROR;
     g_autoptr(GString) text = report(command);
     bool has_stdout = !prints_other && command->output && !g_str_equal(command->output, "-");
@@ -159,7 +181,8 @@ int adopt_command(const char *const *argv) {
     g_autoptr(GPtrArray) rest = words_new();
     g_autoptr(GPtrArray) plain = words_new();
     g_autoptr(GPtrArray) why = words_new();
-    struct command command = {.plain = plain, .why = why};
+    g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct command command = {.plain = plain, .why = why, .program.inputs = inputs};
     if (!take_own_options(&command, argv, rest))
         return STATUS_USAGE;
     g_autofree char *mistake = options_parse(words_argv(rest), &command.options);

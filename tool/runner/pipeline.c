@@ -161,7 +161,7 @@ static void run_passes(void *argument) {
                                   .includes = job->result->includes};
     struct unit *unit = job->result->unit = front_read(job->diagnostics, source, &front);
     job->result->uses_cawait = front.uses_cawait;
-    if (options->adoption)
+    if (options->adoption && !options->adoption->survey)
         g_ptr_array_add(job->result->includes, g_strdup(options->adoption->list->path));
     if (unit && !(options->adoption && options->adoption->survey)) {
         unit->obeys.openmp = options->openmp;

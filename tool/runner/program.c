@@ -10,13 +10,21 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+static void note_input(const struct program *program, const char *path) {
+    if (program->inputs)
+        g_hash_table_add(program->inputs, g_canonicalize_filename(path, NULL));
+}
+
 static bool is_source(const struct argument *argument) {
     return argument->role == ROLE_INPUT && g_strcmp0(argument->language, "c") == 0;
 }
 
+/* A precompiled header may not be built yet, and CMake names the header itself too. */
 static void add_flags(GPtrArray *words, const struct options *options) {
     each_argument (argument, options)
-        if (role_affects_preprocessing(argument->role) || argument->role == ROLE_TARGET_COMPILER)
+        if ((role_affects_preprocessing(argument->role) ||
+             argument->role == ROLE_TARGET_COMPILER) &&
+            !g_str_equal(argument->name, "-include-pch"))
             words_add_all(words, argument->words);
 }
 
@@ -45,25 +53,42 @@ static GPtrArray *words_of_entry(const json_t *entry) {
             words_add(words, json_string_value(json_array_get(arguments, i)));
     if (!words->len && command && g_shell_parse_argv(command, NULL, &split, NULL))
         words_add_all(words, (const char *const *)split);
+    unsigned end = 0;
+    /* As a launcher, `cawait cc --` is followed by the real command. */
+    if (words->len > 2 && g_str_has_suffix(words->pdata[0], "cawait") &&
+        g_ptr_array_find_with_equal_func(words, "--", g_str_equal, &end))
+        g_ptr_array_remove_range(words, 0, end + 1);
     return words;
 }
 
 /* The compiler is the last word before the first flag or source. Launchers come before it. */
-static const char *compiler_of(const struct options *command) {
-    const char *compiler = NULL;
+static char *compiler_of(const struct options *command) {
+    const char *compiler = "cc", *wrapped = g_getenv("CAWAIT_CC");
     each_argument (argument, command) {
         if (argument->role != ROLE_INPUT || argument->language)
             break;
         g_autofree char *name = g_path_get_basename(argument->value);
         if (g_str_equal(name, "cawait"))
-            return NULL;
+            return g_strdup(wrapped && *wrapped ? wrapped : "cc");
         compiler = argument->value;
     }
-    return compiler;
+    return g_shell_quote(compiler);
+}
+
+/* The files that the command line names choose among the entries, as sources or as objects. */
+struct choice {
+    GHashTable *wanted, *found; /* by their names in the list */
+};
+
+static bool choose(const struct choice *choice, const char *name) {
+    bool is_wanted = g_hash_table_contains(choice->wanted, name);
+    if (is_wanted)
+        g_hash_table_add(choice->found, (char *)name);
+    return is_wanted || !g_hash_table_size(choice->wanted);
 }
 
 static bool add_entry(struct program *program, const json_t *entry, const struct options *options,
-                      const char *database) {
+                      const char *database, const struct choice *choice) {
     const char *written = json_string_value(json_object_get(entry, "directory"));
     const char *file = json_string_value(json_object_get(entry, "file"));
     g_autoptr(GPtrArray) words = words_of_entry(entry);
@@ -82,33 +107,34 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
     each_argument (argument, &command)
         is_c |= is_source(argument);
     g_autoptr(GPtrArray) flags = words_new();
-    g_autofree char *compiler = g_shell_quote(compiler_of(&command) ? compiler_of(&command) : "");
-    if (compiler_of(&command))
-        words_add_all(flags, (const char *[]){"--compiler", compiler, NULL});
+    g_autofree char *compiler = compiler_of(&command);
+    words_add_all(flags, (const char *[]){"--compiler", compiler, NULL});
     add_flags(flags, &command);
     add_flags(flags, options);
-    if (is_c)
+    const char *object = options_value(&command, ROLE_OUTPUT);
+    bool is_chosen = choose(choice, list_name_of_file(program->list, file));
+    is_chosen |= object && choose(choice, list_name_of_file(program->list, object));
+    if (is_c && is_chosen)
         add_file(program, directory, file, flags);
     options_clear(&command);
     return chdir(here) == 0 && (!mistake || report_error("in '%s': %s", database, mistake));
 }
 
-static bool keep_chosen(struct program *program, const struct options *options,
-                        const char *database) {
-    __typeof__(program->files) chosen = {0};
-    each_argument (argument, options) {
-        unsigned known = chosen.count;
-        if (!is_source(argument))
-            continue;
-        const char *name = list_name_of_file(program->list, argument->value);
-        each (file, program->files)
-            if (g_str_equal(file->name, name))
-                list_add(program->list->arena, chosen, file);
-        if (chosen.count == known)
+static bool add_entries(struct program *program, const json_t *entries,
+                        const struct options *options, const char *database) {
+    struct arena *arena = program->list->arena;
+    const struct choice choice = {arena_names(arena), arena_names(arena)};
+    each_argument (argument, options)
+        if (argument->role == ROLE_INPUT)
+            g_hash_table_add(choice.wanted,
+                             (char *)list_name_of_file(program->list, argument->value));
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!add_entry(program, json_array_get(entries, i), options, database, &choice))
+            return false;
+    each_argument (argument, options)
+        if (argument->role == ROLE_INPUT &&
+            !g_hash_table_contains(choice.found, list_name_of_file(program->list, argument->value)))
             return report_error("'%s' has no command for '%s'", database, argument->value);
-    }
-    if (chosen.count)
-        program->files = chosen;
     return true;
 }
 
@@ -127,10 +153,8 @@ static bool read_database(struct program *program, const struct options *options
         return report_error("cannot read '%s': line %d: %s", database, error.line, error.text);
     if (!json_is_array(entries))
         return report_error("'%s' is not a list of commands", database);
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        if (!add_entry(program, json_array_get(entries, i), options, database))
-            return false;
-    return keep_chosen(program, options, database);
+    note_input(program, database);
+    return add_entries(program, entries, options, database);
 }
 
 static int compare_files(const void *a, const void *b) {
@@ -168,6 +192,9 @@ int program_read(const struct program *program, const struct program_file *file,
             use(context, file, &result);
         else
             status = STATUS_ERROR;
+        note_input(program, request.pipeline.path);
+        for (unsigned i = 0; i < result.includes->len; i++)
+            note_input(program, result.includes->pdata[i]);
         pipeline_result_free(&result);
     }
     request_clear(&request);

@@ -15,10 +15,11 @@ struct program_file {
 struct program {
     struct adoption_list *list;
     LIST(struct program_file) files; /* sorted by name */
+    GHashTable *inputs; /* or NULL; gets the whole path of each file that is read, to free */
 };
 
-/* Takes the C files among the options. With a compilation database, those choose among its
- * entries, and the other options follow each entry's own. False after an error. */
+/* Takes the C files among the options. With a compilation database, those and objects choose among
+ * its entries, and the other options follow each entry's own. False after an error. */
 bool program_find(struct program *program, const struct options *options, const char *database);
 
 /* Runs the passes on one file, and gives `use` the result unless there was an error. `survey` may

@@ -62,7 +62,7 @@ static const char *const *end_of_compiler(const char *const *words) {
 bool compiler_split(const char *const *argv, GPtrArray *compiler, GPtrArray *rest) {
     const char *const *word = argv;
     while (*word && g_str_has_prefix(*word, "--") && (*word)[2])
-        word++;
+        word += options_takes_next_word(*word) && word[1] ? 2 : 1;
     if (!*word || strcmp(*word, "--") != 0) {
         words_add_all(rest, argv);
         return compiler_from_environment(compiler);
