@@ -1,9 +1,10 @@
-# cawait_sources(<target> [NO_HEAP] [FREESTANDING] [HEADERS] <file>...)
+# cawait_sources(<target> [NO_HEAP] [FREESTANDING] [HEADERS] [ADOPT [--plain=NAME]...] <file>...)
 #
 # Adds the files to the target, has them transformed, and links the runtime.
 #   NO_HEAP       refuses any call that would allocate a frame
 #   FREESTANDING  compiles the core into the target, and links no runtime
 #   HEADERS       writes <stem>_co.h for each file, for callers in plain C and C++
+#   ADOPT         builds all the target's C files by a list from `cawait adopt`, kept current
 #
 # The tool runs as the target's compiler launcher. So it sees exactly the compiler's flags, and
 # depfiles and compile_commands.json name the real sources.
@@ -35,11 +36,49 @@ function(_cawait_transform target)
     endif()
 endfunction()
 
-function(_cawait_refuse_heap target)
+function(_cawait_add_option target option)
     get_property(launcher TARGET ${target} PROPERTY C_COMPILER_LAUNCHER)
     list(FIND launcher -- end)
-    list(INSERT launcher ${end} --no-heap)
+    list(INSERT launcher ${end} "${option}")
     set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER ${launcher})
+endfunction()
+
+# Runs at the end of the directory, when the target has all its sources. The target's objects pick
+# its commands out of compile_commands.json, so the analysis too sees exactly the compiler's flags.
+# An unchanged list keeps its time, so a stamp stands for the run.
+function(_cawait_write_list target)
+    _cawait_find_tool()
+    get_property(list TARGET ${target} PROPERTY _CAWAIT_LIST)
+    get_property(plain TARGET ${target} PROPERTY _CAWAIT_PLAIN)
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    get_property(before TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
+    list(FILTER sources EXCLUDE REGEX "\\$<|>")
+    list(FILTER before EXCLUDE REGEX "^${target}-(adopt$|headers-)")
+    set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
+    add_custom_command(OUTPUT "${list}.stamp" BYPRODUCTS "${list}"
+        COMMAND "${tool}" adopt -o "${list}" ${plain} -MD -MQ "${list}.stamp"
+            -p "${database}" "$<TARGET_OBJECTS:${target}>"
+        COMMAND "${CMAKE_COMMAND}" -E touch "${list}.stamp"
+        DEPENDS ${sources} "${database}" "${tool}" ${parts} ${before}
+        DEPFILE "${list}.d"
+        COMMENT "Adopting ${target}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${target}-adopt DEPENDS "${list}.stamp")
+    add_dependencies(${target} ${target}-adopt)
+endfunction()
+
+function(_cawait_adopt target)
+    set(list "${CMAKE_CURRENT_BINARY_DIR}/cawait/${target}")
+    file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/cawait")
+    if(CMAKE_CONFIGURATION_TYPES)
+        string(APPEND list "-$<CONFIG>")
+    endif()
+    set_target_properties(${target} PROPERTIES
+        _CAWAIT_LIST "${list}.adopt" EXPORT_COMPILE_COMMANDS ON)
+    _cawait_add_option(${target} "--adopt=${list}.adopt")
+    # Make compiles again when a flag changes, but not when the launcher does.
+    target_compile_definitions(${target} PRIVATE CAW__ADOPTED_TARGET)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL _cawait_write_list [[${target}]])")
 endfunction()
 
 # Sets `flags` to those that decide what the target's C files mean.
@@ -80,6 +119,11 @@ function(_cawait_headers target tool_options)
     if(TARGET cawait-driver)
         list(APPEND parts cawait-driver)
     endif()
+    get_property(list TARGET ${target} PROPERTY _CAWAIT_LIST)
+    if(list)
+        list(APPEND tool_options "--adopt=${list}")
+        list(APPEND parts ${target}-adopt)
+    endif()
     set(headers)
     foreach(source IN LISTS ARGN)
         cmake_path(GET source STEM LAST_ONLY stem)
@@ -100,7 +144,13 @@ function(_cawait_headers target tool_options)
 endfunction()
 
 function(cawait_sources target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_HEAP;FREESTANDING;HEADERS" "" "")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_HEAP;FREESTANDING;HEADERS;ADOPT" "" "")
+    set(plain ${arg_UNPARSED_ARGUMENTS})
+    list(FILTER plain INCLUDE REGEX "^--plain=")
+    list(FILTER arg_UNPARSED_ARGUMENTS EXCLUDE REGEX "^--plain=")
+    if(plain AND NOT arg_ADOPT)
+        message(FATAL_ERROR "cawait_sources takes --plain only with ADOPT")
+    endif()
     if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "cawait_sources needs a target and at least one file")
     endif()
@@ -130,9 +180,14 @@ function(cawait_sources target)
     _cawait_transform(${target} ${sources} ${core})
     set(tool_options)
     if(arg_NO_HEAP)
-        _cawait_refuse_heap(${target})
+        _cawait_add_option(${target} --no-heap)
         set(tool_options --no-heap)
     endif()
+    get_property(list TARGET ${target} PROPERTY _CAWAIT_LIST)
+    if(arg_ADOPT AND NOT list)
+        _cawait_adopt(${target})
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY _CAWAIT_PLAIN ${plain})
     if(arg_HEADERS)
         _cawait_headers(${target} "${tool_options}" ${sources})
     endif()
