@@ -43,6 +43,25 @@ function(_cawait_add_option target option)
     set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER ${launcher})
 endfunction()
 
+# Sets `sources` to the target's files, but for those that a generator expression names.
+function(_cawait_source_paths target)
+    get_property(names TARGET ${target} PROPERTY SOURCES)
+    get_property(source_directory TARGET ${target} PROPERTY SOURCE_DIR)
+    get_property(binary_directory TARGET ${target} PROPERTY BINARY_DIR)
+    string(REPLACE "$<" "_CAWAIT_EXPRESSION$<" names "${names}")
+    string(GENEX_STRIP "${names}" names)
+    list(FILTER names EXCLUDE REGEX "_CAWAIT_EXPRESSION")
+    set(sources)
+    foreach(name IN LISTS names)
+        cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${source_directory}" OUTPUT_VARIABLE path)
+        if(NOT EXISTS "${path}")
+            cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${binary_directory}" OUTPUT_VARIABLE path)
+        endif()
+        list(APPEND sources "${path}")
+    endforeach()
+    set(sources "${sources}" PARENT_SCOPE)
+endfunction()
+
 # Runs at the end of the directory, when the target has all its sources. The target's objects pick
 # its commands out of compile_commands.json, so the analysis too sees exactly the compiler's flags.
 # An unchanged list keeps its time, so a stamp stands for the run.
@@ -50,9 +69,8 @@ function(_cawait_write_list target)
     _cawait_find_tool()
     get_property(list TARGET ${target} PROPERTY _CAWAIT_LIST)
     get_property(plain TARGET ${target} PROPERTY _CAWAIT_PLAIN)
-    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    _cawait_source_paths(${target})
     get_property(before TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
-    list(FILTER sources EXCLUDE REGEX "\\$<|>")
     list(FILTER before EXCLUDE REGEX "^${target}-(adopt$|headers-)")
     set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
     add_custom_command(OUTPUT "${list}.stamp" BYPRODUCTS "${list}"
