@@ -44,12 +44,6 @@ static void add_await(struct arena *arena, struct node *node) {
     list_add(arena, node->kids, call);
 }
 
-/* What the user has written of their own coroutines means what it does without a list. */
-static bool is_users_await(const struct use *use) {
-    return use->written_await && use->slot->is_declared && use->function->flavor &&
-           use->function->flavor->is_async && !use->function->is_adopted;
-}
-
 static void apply_to_call(struct unit *unit, const struct use *use) {
     struct node *call = use->node;
     if (!slot_has(use->slot, MARK_ASYNC) || !use->is_evaluated) {
@@ -59,7 +53,7 @@ static void apply_to_call(struct unit *unit, const struct use *use) {
     }
     use->function->has_words = true;
     call->flavor = &FLAVOR_ASYNC;
-    if (call->kind == N_LATER || is_users_await(use))
+    if (call->kind == N_LATER || use_is_users_await(use))
         return;
     if (use->barrier || !slot_has(use->slot, MARK_WAITS)) {
         call->flavor = NULL;
@@ -71,12 +65,8 @@ static void apply_to_call(struct unit *unit, const struct use *use) {
 }
 
 void adoption_apply(const struct adoption *adoption, struct unit *unit) {
-    if (adoption->survey) {
-        facts_read(adoption->survey, unit, adoption->list, adoption->file);
-        return;
-    }
     struct graph *graph = graph_new();
-    use_list uses = facts_read(graph, unit, adoption->list, adoption->file);
+    use_list uses = facts_read(graph, unit, adoption->list, adoption->file).uses;
     start_from_list(graph, adoption->list);
     graph_solve(graph, false);
     g_autoptr(GString) errors = g_string_new(NULL);

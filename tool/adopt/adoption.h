@@ -11,6 +11,7 @@ struct adoption {
     const struct adoption_list *list;
     const char *file;     /* as the list names it */
     struct graph *survey; /* if set, the file is only read into this graph of the whole program */
+    struct patch *patch;  /* if set, the survey also notes what a patch would have to edit */
 };
 
 bool adoption_takes(const struct adoption *adoption, const char *function, bool is_static);

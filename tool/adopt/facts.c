@@ -17,6 +17,11 @@ struct walk {
     struct slot *initialized;
 };
 
+bool use_is_users_await(const struct use *use) {
+    return use->written_await && use->slot->is_declared && use->function->flavor &&
+           use->function->flavor->is_async && !use->function->is_adopted;
+}
+
 static void stand_at(struct walk *walk, const struct node *node) {
     walk->flows.site =
         source_position(walk->unit->source, MIN(node->begin, walk->unit->source->size));
@@ -328,8 +333,8 @@ static void read_function(struct walk *walk, struct function *function,
     walk->function = NULL;
 }
 
-use_list facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
-                    const char *file) {
+struct facts facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
+                        const char *file) {
     struct arena *arena = unit->arena;
     struct walk walk = {
         .unit = unit,
@@ -342,5 +347,5 @@ use_list facts_read(struct graph *graph, struct unit *unit, const struct adoptio
         else if (item->node)
             visit(&walk, item->node, NULL);
     }
-    return walk.uses;
+    return (struct facts){walk.uses, walk.flows.slots, walk.values};
 }

@@ -17,8 +17,17 @@ struct use {
 };
 typedef LIST(struct use) use_list;
 
+/* What the user has written of their own coroutines means what it does without a list. */
+bool use_is_users_await(const struct use *use);
+
+struct facts {
+    use_list uses;
+    GHashTable *slots;  /* by function, symbol or member */
+    GHashTable *values; /* by node: the slot of its value */
+};
+
 /* `file` is what the list calls the unit, and `list` says which functions have to stay plain. */
-use_list facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
-                    const char *file);
+struct facts facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
+                        const char *file);
 
 #endif

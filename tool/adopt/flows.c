@@ -68,6 +68,10 @@ static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
     return arena_take(arena, g_string_append_c(name, '}'));
 }
 
+const char *flows_member_name(struct arena *arena, const struct member *member) {
+    return arena_format(arena, "%s.%s", name_of_tag(arena, member->owner), member->name);
+}
+
 /* Programs cast freely among types that are passed alike, so only that counts. */
 static const char *shape_of(struct arena *arena, const struct type *type) {
     static const char *const classes[] = {[TYPE_INTEGER] = "int",
@@ -247,8 +251,7 @@ struct slot *flows_member(struct flows *flows, const struct member *member) {
         return known;
     struct slot *slot = NULL;
     if (flows_follow(member->type)) {
-        const char *name = arena_format(flows->arena, "%s.%s",
-                                        name_of_tag(flows->arena, member->owner), member->name);
+        const char *name = flows_member_name(flows->arena, member);
         slot = typed(graph_get(flows->graph, kind_for(member->type), name), member->type,
                      member->flavor);
         if (signature_of(member->type))

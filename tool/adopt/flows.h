@@ -39,5 +39,6 @@ void flows_find(struct flows *flows, struct place to);
 
 /* What the list calls a function or a variable. */
 const char *flows_name(struct arena *arena, const char *file, const char *name, bool is_static);
+const char *flows_member_name(struct arena *arena, const struct member *member);
 
 #endif

@@ -412,6 +412,7 @@ static struct node *read_expression(struct reader *reader, CXCursor cursor, bool
     g_autoptr(GArray) children = cursor_children(cursor);
     struct node *node = node_new(reader->arena, N_OPAQUE, 0, 0);
     node->type = types_of(reader, cursor);
+    wishes_note(reader, node, cursor);
     /* Asking clang for the extent of each link of a long chain would take quadratic time. */
     struct range range = {0};
     if (cursor.kind != CXCursor_BinaryOperator)

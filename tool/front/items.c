@@ -1,6 +1,7 @@
 /* The top-level declarations: first their signatures, which survive errors, then their bodies. */
 #include "front/reader.h"
 
+#include "adopt/facts.h"
 #include "base/token.h"
 #include "ir/conversions.h"
 #include "ir/constants.h"
@@ -171,11 +172,18 @@ void items_read_bodies(struct reader *reader) {
                 statements_read_declaration(reader, item->node, cursor);
         }
     }
-    if (reader->adoption)
-        adoption_apply(reader->adoption, reader->unit);
+    reader->item = NULL;
+    const struct adoption *adoption = reader->adoption;
+    if (adoption && adoption->survey) {
+        struct facts facts =
+            facts_read(adoption->survey, reader->unit, adoption->list, adoption->file);
+        if (adoption->patch)
+            wishes_read(reader, &facts);
+        return;
+    }
+    if (adoption)
+        adoption_apply(adoption, reader->unit);
     each (item, reader->unit->items) {
-        if (reader->adoption && reader->adoption->survey)
-            break;
         reader->item = item;
         if (item->function && item->node)
             study_body(reader, item->function);

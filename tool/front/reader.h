@@ -6,6 +6,8 @@
 #include "front/parse.h"
 #include "ir/unit.h"
 
+struct facts;
+
 struct macro_definition {
     CXCursor cursor;
     unsigned order; /* among all that the preprocessor recorded */
@@ -35,6 +37,7 @@ struct reader {
     GArray *top_level;               /* of CXCursor */
     struct assumptions *assumptions; /* gathered from every parse of the file */
     const struct adoption *adoption; /* or NULL */
+    GHashTable *cursors;             /* by node, if a patch is wanted */
 
     CXFile words_file; /* NULL if no header of ours is included */
     const char *our_directory;
@@ -177,6 +180,10 @@ void clauses_add_uses(struct reader *reader, const struct pragma *pragma, struct
 /* items.c */
 void items_read_signatures(struct reader *reader);
 void items_read_bodies(struct reader *reader);
+
+/* wishes.c */
+void wishes_note(struct reader *reader, const struct node *node, CXCursor cursor);
+void wishes_read(struct reader *reader, const struct facts *facts);
 
 /* namesakes.c */
 extern const char *const SHORT_WORDS[];

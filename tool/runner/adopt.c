@@ -6,6 +6,7 @@
 #include "host/output.h"
 #include "host/report.h"
 #include "host/words.h"
+#include "patch/patch.h"
 #include "runner/program.h"
 
 #include <stdio.h>
@@ -61,6 +62,9 @@ static bool check_usage(const struct command *command) {
     if (options_named(&command->options, "-MF") &&
         !options_last(&command->options, ROLE_DEPENDENCIES))
         return report_usage("-MF needs -MD");
+    if (command->wants_diff && (command->why->len || !g_strcmp0(command->output, "-")))
+        return report_usage("'--diff' and '%s' would both write to standard output",
+                            command->why->len ? "--why" : "-o -");
     if (command->output &&
         (g_str_has_suffix(command->output, ".c") || g_str_has_suffix(command->output, ".h")))
         return report_usage("writing the list to '%s' would overwrite a source", command->output);
@@ -151,6 +155,14 @@ static bool write_rule(const struct command *command) {
     return rule && output_write(path ? path : beside, rule);
 }
 
+static bool write_patch(const struct command *command) {
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    patch_settle(command->program.patch, command->graph, warnings);
+    (void)fputs(warnings->str, stderr);
+    g_autoptr(GString) text = patch_text(command->program.patch);
+    return text ? output_write(NULL, text) : report_error("a source changed while it was read");
+}
+
 static int adopt(struct command *command) {
     if (!program_find(&command->program, &command->options, command->database))
         return STATUS_ERROR;
@@ -158,6 +170,8 @@ static int adopt(struct command *command) {
         report_usage("no input file");
         return STATUS_USAGE;
     }
+    if (command->wants_diff)
+        command->program.patch = patch_new(command->graph->arena);
     int status = survey(command);
     if (status != STATUS_OK || !explain(command))
         return MAX(status, STATUS_ERROR);
@@ -174,7 +188,7 @@ static int adopt(struct command *command) {
     bool has_stdout = !prints_other && command->output && !g_str_equal(command->output, "-");
     if (!command->why->len)
         (void)fputs(text->str, has_stdout ? stdout : stderr);
-    return STATUS_OK;
+    return !command->wants_diff || write_patch(command) ? STATUS_OK : STATUS_ERROR;
 }
 
 int adopt_command(const char *const *argv) {

@@ -187,7 +187,8 @@ int program_read(const struct program *program, const struct program_file *file,
     int status = request_read(&request, file->argv, (const enum role[]){ROLE_INPUT});
     if (status == STATUS_OK) {
         struct pipeline_result result;
-        request.pipeline.adoption = &(struct adoption){program->list, file->name, survey};
+        request.pipeline.adoption =
+            &(struct adoption){program->list, file->name, survey, program->patch};
         if (pipeline_run(&request.pipeline, &result))
             use(context, file, &result);
         else

@@ -15,7 +15,8 @@ struct program_file {
 struct program {
     struct adoption_list *list;
     LIST(struct program_file) files; /* sorted by name */
-    GHashTable *inputs; /* or NULL; gets the whole path of each file that is read, to free */
+    GHashTable *inputs;  /* or NULL; gets the whole path of each file that is read, to free */
+    struct patch *patch; /* for a survey to fill in, or NULL */
 };
 
 /* Takes the C files among the options. With a compilation database, those and objects choose among
