@@ -1,12 +1,8 @@
 /* Condemning and freeing the frames that a longjmp abandons. None of their code runs. */
+#include "message.h"
 #include "nest.h"
 
-static CAW__PER_THREAD struct {
-    caw_coro *frames;              /* through `link` */
-    struct caw__holding *holdings; /* through `older` */
-} condemned;
-
-static void finish(caw_coro *frame) {
+static void mark_finished(caw_coro *frame) {
     frame->link = NULL;
     frame->flags = (uint16_t)((frame->flags & ~CAW__AWAITING) | CAW__FINISHED);
 }
@@ -20,10 +16,10 @@ static void condemn_frame(caw_coro *frame) {
         next = gen->host;
         condemn_generator(gen);
     }
-    finish(frame);
+    mark_finished(frame);
     if (frame->flags & CAW__ON_HEAP) {
-        frame->link = condemned.frames;
-        condemned.frames = frame;
+        frame->link = caw__thread.caw_condemned_frames;
+        caw__thread.caw_condemned_frames = frame;
     }
 }
 
@@ -43,7 +39,7 @@ static void set_aside(struct caw__holding *holding, struct caw__holding **pile) 
 static void condemn_pile(struct caw__holding *pile) {
     for (struct caw__holding *holding = pile; holding; holding = pile) {
         pile = holding->older;
-        set_aside(holding, &condemned.holdings);
+        set_aside(holding, &caw__thread.caw_condemned_holdings);
         caw_coro *gen = holding->gen;
         if (holding->leaf)
             caw__condemn_chain(holding->on_stack ? holding->leaf : gen->link, gen);
@@ -115,21 +111,47 @@ void caw__condemn_chain(caw_coro *leaf, const caw_coro *end) {
 
 void caw__condemn_below(caw_coro *root, caw_coro *leaf) {
     caw__condemn_chain(leaf, root);
-    finish(root);
+    mark_finished(root);
     caw__condemn_holdings(root, root->type->size, 0);
 }
 
 const caw_coro *caw__condemned_frame_at(const void *address) {
-    return frame_at(address, condemned.frames, NULL);
+    return frame_at(address, caw__thread.caw_condemned_frames, NULL);
+}
+
+static const char *address_text(char *end, const void *address) {
+    *--end = '\0';
+    for (uintptr_t rest = (uintptr_t)address; rest; rest /= 16)
+        *--end = "0123456789abcdef"[rest % 16];
+    return end;
+}
+
+void caw__abandon_region(bool is_whole, const char *catcher) {
+    struct caw__region *region = caw__here.host->calls->innermost_region();
+    if (is_whole && region->kind == REGION_SHIELD) {
+        caw__here.host->calls->shield_leave((struct caw__shield *)region);
+        return;
+    }
+    const char *to = catcher ? "a longjmp to '" : "a longjmp out of an inline run or a poll";
+    if (!is_whole)
+        FAIL_WITH(to, catcher, catcher ? "'" : "",
+                  " crosses the start or the end of a caw_scope or a caw_group");
+    const caw_coro *frame = caw__condemned_frame_at(region);
+    const char *opener = frame && frame->type->trace ? frame->type->trace->function : NULL;
+    char digits[2 * sizeof(uintptr_t) + 1];
+    FAIL_WITH(to, catcher, catcher ? "'" : "", " abandons the open ",
+              region->kind == REGION_GROUP ? "caw_group" : "caw_scope", " at 0x",
+              address_text(digits + sizeof digits, region), opener ? ", in the frame of '" : "",
+              opener, opener ? "'" : "");
 }
 
 void caw__free_condemned(void) {
-    for (struct caw__holding *holding = NULL; (holding = condemned.holdings);) {
-        condemned.holdings = holding->older;
+    for (struct caw__holding *holding = NULL; (holding = caw__thread.caw_condemned_holdings);) {
+        caw__thread.caw_condemned_holdings = holding->older;
         holding->release(holding);
     }
-    for (caw_coro *frame = NULL; (frame = condemned.frames);) {
-        condemned.frames = frame->link;
+    for (caw_coro *frame = NULL; (frame = caw__thread.caw_condemned_frames);) {
+        caw__thread.caw_condemned_frames = frame->link;
         frame->type->release(frame);
     }
 }

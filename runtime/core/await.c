@@ -4,6 +4,8 @@
  * the caller polls it until it has finished. */
 #include "host.h"
 
+const int caw__no_memory = CAW_NOMEM;
+
 /* How a task waits between polls. Its own cancellation cannot hurry what is already cancelled. */
 struct caw__vigil {
     caw_coro *coro;

@@ -3,7 +3,7 @@
 
 #include "nest.h"
 
-#if __STDC_HOSTED__ && defined(__unix__)
+#if CAW__POSIX
 #include <signal.h>
 
 static void save_mask(struct caw__mask *mask) {
@@ -109,7 +109,7 @@ int caw__catch_resume(struct caw__catch *self) {
 
 static const struct caw__region *innermost_region(void) {
     bool is_task = caw__here.root && caw__here.root->host_flags & CAW__TASK;
-    return is_task ? caw__here.host->innermost_region() : NULL;
+    return is_task ? caw__here.host->calls->innermost_region() : NULL;
 }
 
 void caw__mark_set(struct caw__catch *self, size_t site, const volatile void *buffer) {
@@ -176,19 +176,19 @@ static void leave_regions(const struct caw__catch *self, const struct caw__mark 
     for (const struct caw__region *region; (region = innermost_region()) != mark->region;) {
         bool is_whole =
             caw__lies_in(region, self->frame, self->frame_size) || caw__condemned_frame_at(region);
-        caw__here.host->abandon_region(is_whole, function);
+        caw__abandon_region(is_whole, function);
     }
     if (caw__here.poll)
         caw__drop_shields(mark->shields);
 }
 
 /* Only a library that does not call back leaves an inner poll in place. */
-static void return_to_poll(const struct caw__here *here) {
+static void return_to_poll(const struct caw__running *here) {
     if (caw__here.poll == here->poll)
         return;
-    caw__here = (struct caw__here){here->root, here->budget, here->poll, caw__here.host};
+    caw__here = (struct caw__running){here->root, here->budget, here->poll, caw__here.host};
     if (here->poll && here->poll->coro->host)
-        caw__here.root = caw__here.host->admit_guest(here->poll->coro, here->poll->waker);
+        caw__here.root = caw__here.host->calls->admit_guest(here->poll->coro, here->poll->waker);
 }
 
 void caw__catch_spare(struct caw__catch *self, size_t site, const volatile void *variable,

@@ -4,7 +4,7 @@
 
 #include "chunks.h"
 
-#if __STDC_HOSTED__
+#if CAW__POSIX
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,7 +98,7 @@ void caw__chunks_put_page(struct caw__chunks *chunks, struct page_start *page) {
 }
 
 /* The system's pages may be larger than ours, and then only those wholly inside can go. */
-static void discard(const struct chunk *chunk, size_t first_page, size_t end_page) {
+static void discard_pages(const struct chunk *chunk, size_t first_page, size_t end_page) {
     size_t unit = (size_t)sysconf(_SC_PAGESIZE);
     size_t begin = (first_page * CAW__POOL_PAGE + unit - 1) / unit * unit;
     size_t end = end_page * CAW__POOL_PAGE / unit * unit;
@@ -116,7 +116,7 @@ static void discard_dirty_pages(struct chunk *chunk) {
             chunk->states[end] = CLEAN;
         }
         if (has_dirty)
-            discard(chunk, first, end);
+            discard_pages(chunk, first, end);
     }
     chunk->dirty = 0;
 }

@@ -15,7 +15,7 @@
 #include "chunks.h"
 #include "resident.h"
 
-#if __STDC_HOSTED__
+#if CAW__POSIX
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -294,5 +294,15 @@ void caw_trim_memory(void) {
 #else
 
 void caw_trim_memory(void) {}
+
+bool caw__heap_has_surplus(void) {
+    return false;
+}
+
+void caw__heap_mark_surplus(void) {}
+
+bool caw__heap_trim_step(void) {
+    return false;
+}
 
 #endif

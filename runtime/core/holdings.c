@@ -1,8 +1,6 @@
 /* Noting the memory that a longjmp may have to free. */
 #include "nest.h"
 
-CAW__PER_THREAD struct caw__nest *caw__innermost_nest;
-
 /* AddressSanitizer keeps locals elsewhere, and knows which native frame each belongs to. */
 static uintptr_t native_address(const void *address) {
 #if CAW__SEES_JUMPS

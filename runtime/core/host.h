@@ -9,10 +9,6 @@
 
 #include <cawait/core.h>
 
-#if !CAW__INLINE_STATE
-extern CAW__PER_THREAD struct caw__here caw__here;
-#endif
-
 enum { CAW__BUDGET = 128 };
 
 /* host_flags, beside those of executor.h. The loop has the bits from 16 up. */
@@ -24,13 +20,15 @@ enum {
 struct caw__poll {
     caw_coro *coro;
     caw_waker *waker;
-    caw_coro *task;                /* the root of the task that the polls are nested in, or NULL */
-    const struct caw__here *outer; /* what was running before */
-    bool is_inline;                /* caw_run_inline makes it */
+    caw_coro *task; /* the root of the task that the polls are nested in, or NULL */
+    const struct caw__running *outer; /* what was running before */
+    bool is_inline;                   /* caw_run_inline makes it */
 };
 
-struct caw__host {
-    struct caw__ready ready;
+enum { REGION_CLOSED, REGION_SHIELD, REGION_SCOPE, REGION_EXPIRED_SCOPE, REGION_GROUP };
+
+struct caw__host_calls {
+    /* With no `result` it parks, whether or not the task is cancelled. */
     int (*suspend)(struct caw_suspend_co_wait *, int *result);
     int (*suspended)(struct caw_suspend_co_wait *); /* the result */
     void (*shield_enter)(struct caw__shield *);
@@ -42,10 +40,18 @@ struct caw__host {
     const char *(*guest_waits_for)(const caw_coro *);
     /* For a longjmp. The running task's innermost region is NULL for a guest that has none. */
     struct caw__region *(*innermost_region)(void);
-    /* Leaves it if it is a shield, and otherwise panics. It is read only if it `is_whole`. */
-    void (*abandon_region)(bool is_whole, const char *catcher);
-    void (*abandon_loop)(void);
-    void (*close_if_lent)(void); /* set if the loop was opened for a caw_run_inline */
+};
+
+/* How to end a loop that was opened for a caw_run_inline. */
+struct caw__loan {
+    void (*close)(void);
+    void (*abandon)(void);
+};
+
+struct caw__host {
+    struct caw__ready ready;
+    const struct caw__host_calls *calls;
+    const struct caw__loan *loan; /* or NULL */
 };
 
 #endif

@@ -1,8 +1,7 @@
 /* Polls a call until it has finished. If it has to wait, caw_run_inline cancels it, and a barrier
  * panics. */
+#include "message.h"
 #include "polling.h"
-
-enum { LONGEST_MESSAGE = 200 };
 
 struct inline_waker {
     caw_waker waker;
@@ -25,57 +24,43 @@ static bool run_while_ready(caw_coro *coro, struct inline_waker *self) {
     }
 }
 
-static char *append(char *to, const char *end, const char *text) {
-    while (*text && to < end)
-        *to++ = *text++;
-    return to;
+static const char *awaited_by(const caw_coro *coro) {
+    return coro->host ? host_of_guest()->calls->guest_waits_for(coro) : "its waker";
 }
 
-static CAW__NORETURN void fail_waiting(const caw_coro *coro, const char *before, const char *name,
-                                       const char *after) {
-    char message[LONGEST_MESSAGE] = {0};
-    const char *end = message + sizeof message - 1;
-    const char *parts[] = {before, name, after,
-                           coro->host ? host_of_guest()->guest_waits_for(coro) : "its waker"};
-    char *to = message;
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        to = append(to, end, parts[i]);
-    caw__fail(message);
-}
-
-struct run {
+struct inline_run {
     caw_coro *coro;
     const char *name;
     bool is_barrier, had_loop, was_ready;
     struct caw__holdings holdings;
 };
 
-static bool has_lent_loop(const struct run *run) {
-    return !run->had_loop && caw__here.host && caw__here.host->close_if_lent;
+static bool has_lent_loop(const struct inline_run *run) {
+    return !run->had_loop && caw__here.host && caw__here.host->loan;
 }
 
-static void run_to_end(void *data) {
-    struct run *run = data;
+static void poll_to_end(void *data) {
+    struct inline_run *run = data;
     struct inline_waker self = {{note_wake}, false};
     run->was_ready = run_while_ready(run->coro, &self);
     if (run->was_ready)
         return;
     if (run->is_barrier)
-        fail_waiting(run->coro, "the barrier '", run->name,
-                     "' cannot suspend, but has to wait for ");
+        FAIL_WITH("the barrier '", run->name, "' cannot suspend, but has to wait for ",
+                  awaited_by(run->coro));
     caw_coro_cancel(run->coro);
     if (!run_while_ready(run->coro, &self))
-        fail_waiting(run->coro, "caw_run_inline has cancelled '", run->name,
-                     "', which still waits for ");
+        FAIL_WITH("caw_run_inline has cancelled '", run->name, "', which still waits for ",
+                  awaited_by(run->coro));
 }
 
 #if CAW__SEES_JUMPS
 /* With no catcher around it, the jump may land in plain code, which will not free anything. */
-static void abandon_run(void *data) {
-    struct run *run = data;
+static void abandon_inline_run(void *data) {
+    struct inline_run *run = data;
     caw__condemn_chain(run->coro, NULL);
     if (has_lent_loop(run))
-        caw__here.host->abandon_loop();
+        caw__here.host->loan->abandon();
     caw__end_holdings(&run->holdings);
     if (caw__holdings() == &run->holdings)
         caw__free_condemned();
@@ -83,16 +68,16 @@ static void abandon_run(void *data) {
 #endif
 
 static int run_inline(caw_coro *coro, const char *name, bool is_barrier) {
-    struct run run = {
+    struct inline_run run = {
         .coro = coro, .name = name, .is_barrier = is_barrier, .had_loop = caw__here.host};
 #if CAW__SEES_JUMPS
-    caw__run_in_nest(run_to_end, abandon_run, &run, &run.holdings);
+    caw__run_in_nest(poll_to_end, abandon_inline_run, &run, &run.holdings);
     caw__end_holdings(&run.holdings);
 #else
-    run_to_end(&run);
+    poll_to_end(&run);
 #endif
     if (has_lent_loop(&run))
-        caw__here.host->close_if_lent();
+        caw__here.host->loan->close();
     caw_coro_free(coro);
     return run.was_ready ? 0 : CAW_CANCELED;
 }

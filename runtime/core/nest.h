@@ -10,7 +10,7 @@
 
 /* glibc's longjmp calls back for each nest that it leaves, while the stack is still whole. With
  * another library, a catcher clears up what it can see from where it lands. */
-#if __STDC_HOSTED__ && defined(__GLIBC__)
+#if CAW__POSIX && defined(__GLIBC__)
 #define CAW__SEES_JUMPS 1
 #else
 #define CAW__SEES_JUMPS 0
@@ -32,7 +32,7 @@ struct caw__holding {
     void (*detach)(struct caw__holding *); /* from its owner, which may live on; or NULL */
 };
 
-extern CAW__PER_THREAD struct caw__nest *caw__innermost_nest;
+#define caw__innermost_nest (caw__thread.caw_nest)
 
 static inline struct caw__holdings *caw__holdings(void) {
     return caw__innermost_nest ? caw__innermost_nest->holdings : NULL;
@@ -112,6 +112,9 @@ void caw__condemn_holdings(const void *frame, size_t size, size_t kept);
 void caw__condemn_stack(const void *top, size_t kept);
 /* The condemned frame that holds this address, or NULL. */
 const caw_coro *caw__condemned_frame_at(const void *address);
+/* Leaves the running task's innermost region if that is a shield, and otherwise panics. The region
+ * is read only if it `is_whole`. */
+void caw__abandon_region(bool is_whole, const char *catcher);
 void caw__free_condemned(void);
 /* Lets go of what has outlived the list. */
 void caw__end_holdings(struct caw__holdings *holdings);

@@ -1,5 +1,5 @@
 /* Fatal errors. */
-#include <cawait/core.h>
+#include "message.h"
 
 #if __STDC_HOSTED__
 #include <stdio.h>
@@ -23,7 +23,18 @@ void caw__fail(const char *message) {
     stop();
 }
 
-#if __STDC_HOSTED__
+void caw__fail_with(const char *const *parts, size_t count) {
+    enum { LONGEST = 255 };
+    char message[LONGEST + 1];
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        for (const char *at = parts[i]; at && *at && length < LONGEST; at++)
+            message[length++] = *at;
+    message[length] = '\0';
+    caw__fail(message);
+}
+
+#if CAW__POSIX && defined(__ELF__)
 /* GNU ld prints such a section when a link refers to its symbol. Only older objects do so, by these
  * names without a version (see <cawait/core/abi.h>). */
 #define ADVISE(symbol)                                                                             \
@@ -31,6 +42,7 @@ void caw__fail(const char *message) {
             "of cawait: translate and compile its sources again\"\n.popsection")
 ADVISE(caw__enter);
 ADVISE(caw__gen_close);
+#undef caw__here
 ADVISE(caw__here);
 ADVISE(caw__pool_alloc);
 ADVISE(caw__run_main);

@@ -1,8 +1,6 @@
 /* Coroutines driven by hand, and the awaitables that work both there and in a task. */
 #include "polling.h"
 
-CAW__PER_THREAD struct caw__here caw__here;
-
 static bool in_task(void) {
     if (!caw__here.root)
         caw__fail("an async function is running outside any task or poll");
@@ -30,7 +28,7 @@ static void deliver_cancellation(caw_coro *coro) {
         return;
     coro->host_flags |= CAW__CANCELLED;
     if (coro->host && !(coro->flags & CAW__LISTED))
-        host_of_guest()->cancel_guest(coro);
+        host_of_guest()->calls->cancel_guest(coro);
 }
 
 void caw_coro_cancel(caw_coro *coro) {
@@ -48,7 +46,7 @@ caw_waker *caw_current_waker(void) {
 int caw_suspend_co_wait_start(struct caw_suspend_co_wait *self, caw_context *context, int *result) {
     (void)context;
     if (in_task())
-        return caw__here.host->suspend(self, result);
+        return caw__here.host->calls->suspend(self, result);
     caw_coro *root = caw__here.root;
     if (root->host_flags & CAW__CANCELLED) {
         if (caw__here.budget <= 0)
@@ -67,15 +65,25 @@ int caw_suspend_co_wait_step(struct caw_suspend_co_wait *self, caw_context *cont
     if (caw__here.poll)
         caw__here.poll->coro->host_flags &= (uint8_t)~CAW__MAYBE_WOKEN;
     if (in_task())
-        *result = caw__here.host->suspended(self);
+        *result = caw__here.host->calls->suspended(self);
     else
         *result = caw__here.root->host_flags & CAW__CANCELLED ? CAW_CANCELED : 0;
     return CAW_DONE;
 }
 
+/* A wake that came before this poll is what the awaitable has just looked at. */
+int caw_park(caw_parking *record) {
+    if (caw__here.poll)
+        caw__here.poll->coro->host_flags &= (uint8_t)~CAW__MAYBE_WOKEN;
+    if (in_task())
+        return caw__here.host->calls->suspend(record, NULL);
+    caw__here.budget = CAW__PARKED;
+    return CAW_WAITING;
+}
+
 void caw__shield_enter(struct caw__shield *shield) {
     if (in_task()) {
-        caw__here.host->shield_enter(shield);
+        caw__here.host->calls->shield_enter(shield);
         return;
     }
     caw_coro *root = caw__here.root;
@@ -88,7 +96,7 @@ void caw__shield_enter(struct caw__shield *shield) {
 
 void caw__shield_leave(struct caw__shield *shield) {
     if (shield->region.owner) {
-        caw__here.host->shield_leave(shield);
+        caw__here.host->calls->shield_leave(shield);
         return;
     }
     caw__here.poll->coro->host_count--;
@@ -104,9 +112,9 @@ void caw__abandon_poll(void) {
     const struct caw__poll *poll = caw__here.poll;
     struct caw__host *host = caw__here.host;
     if (poll->coro->host) {
-        while (host->innermost_region())
-            host->abandon_region(true, NULL);
-        host->release_guest(poll->coro);
+        while (host->calls->innermost_region())
+            caw__abandon_region(true, NULL);
+        host->calls->release_guest(poll->coro);
     }
     caw__here = *poll->outer;
     caw__here.host = host;

@@ -13,19 +13,19 @@ static inline struct caw__host *host_of_guest(void) {
 }
 
 static inline enum poll_outcome poll_once(caw_coro *coro, caw_waker *waker, bool is_inline) {
-    caw_coro *root = coro->host ? host_of_guest()->admit_guest(coro, waker) : coro;
+    caw_coro *root = coro->host ? host_of_guest()->calls->admit_guest(coro, waker) : coro;
     if (!root)
         return POLL_PARKED;
 
-    struct caw__here outer = caw__here;
+    struct caw__running outer = caw__here;
     struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root, &outer,
                              is_inline};
-    caw__here = (struct caw__here){root, CAW__BUDGET, &poll, outer.host};
+    caw__here = (struct caw__running){root, CAW__BUDGET, &poll, outer.host};
     caw_context context = {NULL, NULL, NULL, 0, 0};
     bool finished = caw__drive_nested(coro, &context) == CAW_DONE;
     bool wants_turn = caw__here.budget >= 0;
     if (finished && coro->host)
-        host_of_guest()->release_guest(coro);
+        host_of_guest()->calls->release_guest(coro);
     outer.host = caw__here.host;
     caw__here = outer;
     return finished ? POLL_FINISHED : wants_turn ? POLL_WANTS_TURN : POLL_PARKED;

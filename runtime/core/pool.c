@@ -5,7 +5,7 @@
 
 static caw_allocator replacement;
 
-#if __STDC_HOSTED__
+#if CAW__POSIX
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -67,6 +67,40 @@ void caw__pool_free(void *block, size_t size, size_t align) {
 
 static bool built_in_is_used(void) {
     return chosen != UNCHOSEN;
+}
+
+#elif __STDC_HOSTED__
+#include <stdlib.h>
+
+static bool has_used_malloc;
+
+/* The address that malloc gave lies just below the block. */
+static void *aligned_malloc(size_t size, size_t align) {
+    size_t slack = sizeof(void *) + align - 1;
+    char *start = size <= SIZE_MAX - slack ? malloc(size + slack) : NULL;
+    if (!start)
+        return NULL;
+    has_used_malloc = true;
+    char *block = start + slack - ((uintptr_t)start + slack) % align;
+    caw__memcpy(block - sizeof start, &start, sizeof start);
+    return block;
+}
+
+void *caw__pool_alloc(size_t size, size_t align) {
+    return replacement.allocate ? replacement.allocate(replacement.data, size, align)
+                                : aligned_malloc(size, align);
+}
+
+void caw__pool_free(void *block, size_t size, size_t align) {
+    void *start = NULL;
+    if (replacement.allocate)
+        replacement.release(replacement.data, block, size, align);
+    else
+        free(*(void **)caw__memcpy(&start, (char *)block - sizeof start, sizeof start));
+}
+
+static bool built_in_is_used(void) {
+    return has_used_malloc;
 }
 
 #else

@@ -3,7 +3,7 @@
 
 #include "resident.h"
 
-#if __STDC_HOSTED__
+#if CAW__POSIX
 
 #include <dlfcn.h>
 #include <sys/auxv.h>

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "http.h"
-#include "loop/thread.h"
+#include "posix/thread.h"
 
 #include <cawait/keywords.h>
 

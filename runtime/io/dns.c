@@ -14,7 +14,7 @@
 #include <string.h>
 
 #include "address.h"
-#include "loop/thread.h"
+#include "posix/thread.h"
 
 #include <cawait/keywords.h>
 

@@ -338,7 +338,7 @@ def loops() -> Iterator[Loop]:
     if not loop:
         raise gdb.GdbError("No loop is running.")
     while loop:
-        yield Loop(loop)
+        yield Loop(loop["loop"].address)
         loop = loop["next"]
 
 

@@ -1,12 +1,16 @@
 /* The prefixed words, handles and the executor interface. Needs no OS, heap or atomics. */
 #ifndef CAW__BEFORE_LIBC /* see core/adopted.h */
 #include <stdint.h>
+
+#include "core/errors.h"
 #endif
 
 #ifndef CAWAIT_CORE_H
 #define CAWAIT_CORE_H
 
 #include <stddef.h>
+
+#include "core/target.h"
 
 #include "core/abi.h"
 #include "core/compiler.h"

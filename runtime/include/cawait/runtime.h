@@ -5,12 +5,27 @@
 #ifndef CAWAIT_RUNTIME_H
 #define CAWAIT_RUNTIME_H
 
-#include <errno.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <sys/types.h>
 
 #include "core.h"
+
+#if CAW__HOSTED
+#include <stdio.h>
+#include <sys/types.h>
+#define CAW__FILE FILE
+#else
+#define CAW__FILE void /* nothing is printed */
+#endif
+
+/* With no C library, the numbers are those of Linux. */
+#ifndef ECANCELED
+#define EAGAIN 11
+#define ENOMEM 12
+#define EINVAL 22
+#define EPIPE 32
+#define ETIMEDOUT 110
+#define ECANCELED 125
+#endif
 
 #include "core/hide_macros.h"
 
@@ -30,6 +45,7 @@ extern "C" {
 #include "runtime/sync.h"
 #include "runtime/channel.h"
 
+#if CAW__HAS_IO
 #include "io/op.h"
 #include "io/fd.h"
 #include "io/file.h"
@@ -38,6 +54,7 @@ extern "C" {
 #include "io/process.h"
 #include "io/stream.h"
 #include "io/serve.h"
+#endif
 
 #ifdef __cplusplus
 }

@@ -31,7 +31,6 @@
 #define caw__alloca CAW__VERSIONED(caw__alloca)
 #define caw__array_free CAW__VERSIONED(caw__array_free)
 #define caw__array_new CAW__VERSIONED(caw__array_new)
-#define caw__cancelled CAW__VERSIONED(caw__cancelled)
 #define caw__catch_begin CAW__VERSIONED(caw__catch_begin)
 #define caw__catch_drive CAW__VERSIONED(caw__catch_drive)
 #define caw__catch_end CAW__VERSIONED(caw__catch_end)
@@ -55,7 +54,6 @@
 #define caw__gen_stopped CAW__VERSIONED(caw__gen_stopped)
 #define caw__gen_throw CAW__VERSIONED(caw__gen_throw)
 #define caw__group_spawn CAW__VERSIONED(caw__group_spawn)
-#define caw__here CAW__VERSIONED(caw__here)
 #define caw__hold_generator CAW__VERSIONED(caw__hold_generator)
 #define caw__io_generation CAW__VERSIONED(caw__io_generation)
 #define caw__io_on_file CAW__VERSIONED(caw__io_on_file)
@@ -68,6 +66,7 @@
 #define caw__mark_seal CAW__VERSIONED(caw__mark_seal)
 #define caw__mark_set CAW__VERSIONED(caw__mark_set)
 #define caw__mark_witness CAW__VERSIONED(caw__mark_witness)
+#define caw__no_memory CAW__VERSIONED(caw__no_memory)
 #define caw__note_cancelled CAW__VERSIONED(caw__note_cancelled)
 #define caw__offload_co_wait_start CAW__VERSIONED(caw__offload_co_wait_start)
 #define caw__own CAW__VERSIONED(caw__own)
@@ -87,6 +86,9 @@
 #define caw__spawn CAW__VERSIONED(caw__spawn)
 #define caw__spawn_after CAW__VERSIONED(caw__spawn_after)
 #define caw__team_step CAW__VERSIONED(caw__team_step)
+#if CAW__HOSTED
+#define caw__thread CAW__VERSIONED(caw__thread)
+#endif
 #define caw__wait_for_co_wait_start CAW__VERSIONED(caw__wait_for_co_wait_start)
 #define caw__wait_ready CAW__VERSIONED(caw__wait_ready)
 #define caw_cond_wait_co_wait_start CAW__VERSIONED(caw_cond_wait_co_wait_start)

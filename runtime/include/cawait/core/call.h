@@ -89,13 +89,14 @@ struct caw_coro_await_co_wait {
     void *polled; /* NULL unless the coroutine had been cancelled */
 };
 
+CAW__API extern const int caw__no_memory; /* CAW_NOMEM, which core/adopted.h cannot know */
 CAW__API int caw__adopt(struct caw_coro_await_co_wait *, caw_context *, caw_coro *);
 CAW__API int caw__poll_cancelled(struct caw_coro_await_co_wait *, caw_context *);
 
 CAW__INLINE int caw_coro_await_co_wait_start(struct caw_coro_await_co_wait *self,
                                              caw_context *context, int *result, caw_coro *coro) {
     self->polled = NULL;
-    *result = coro ? 0 : CAW_NOMEM;
+    *result = coro ? 0 : caw__no_memory;
     return coro ? caw__adopt(self, context, coro) : CAW_DONE;
 }
 

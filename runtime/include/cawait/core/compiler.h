@@ -6,6 +6,7 @@
 #define CAW__API __attribute__((visibility("default")))
 #define CAW__INLINE static __inline__ __attribute__((unused))
 #define CAW__UNUSED __attribute__((unused))
+#define CAW__CONST __attribute__((const))
 #define CAW__MERGED __attribute__((weak)) /* each file defines it, and the linker keeps one */
 #define CAW__NORETURN __attribute__((noreturn))
 #define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -19,6 +20,7 @@
 #define CAW__API
 #define CAW__INLINE static inline
 #define CAW__UNUSED
+#define CAW__CONST
 #define CAW__MERGED
 #define CAW__NORETURN
 #define CAW__LIKELY(condition) (condition)
@@ -52,16 +54,14 @@ void *memset(void *, int, size_t);
 #endif
 
 /* State that each thread has to itself. Inline code reads it only where CAW__INLINE_STATE is 1. */
-#if !__STDC_HOSTED__
-#define CAW__PER_THREAD
-#define CAW__INLINE_STATE 0
-#elif defined(__GNUC__)
+#if CAW__POSIX
 #define CAW__PER_THREAD __thread __attribute__((tls_model("initial-exec")))
-#define CAW__INLINE_STATE 1
+#elif CAW__WINDOWS
+#define CAW__PER_THREAD __thread
 #else
-#define CAW__PER_THREAD _Thread_local
-#define CAW__INLINE_STATE 0
+#define CAW__PER_THREAD
 #endif
+#define CAW__INLINE_STATE CAW__HOSTED
 
 /* Without optimisation gcc inlines nothing, and keeps each unused static function that is not
  * inline, and each unused table with all that it points at. */

@@ -29,6 +29,12 @@ struct caw_suspend_co_wait {
 CAW__API int caw_suspend_co_wait_start(struct caw_suspend_co_wait *, caw_context *, int *result);
 CAW__API int caw_suspend_co_wait_step(struct caw_suspend_co_wait *, caw_context *, int *result);
 
+/* For an awaitable written by hand that has given caw_current_waker() to whoever will end it: says
+ * that it is parked, and returns CAW_WAITING, which the caller must return in turn. Its step is
+ * next called after a wake, after a cancel, or spuriously. The record must last until then. */
+typedef struct caw_suspend_co_wait caw_parking;
+CAW__API int caw_park(caw_parking *record);
+
 /* A shield, a timeout or a group, as one link of the chain that leads outwards from a task. */
 struct caw__region {
     struct caw__region *outer;
@@ -65,7 +71,7 @@ struct caw__ready {
 };
 
 /* What this thread is running. */
-struct caw__here {
+struct caw__running {
     caw_coro *root; /* of the innermost task or poll, or NULL */
     /* How many more waits may end without suspending. It is negative once the root has arranged to
      * be woken; one that suspends without having done so is run again in its turn. */
@@ -74,8 +80,29 @@ struct caw__here {
     struct caw__host *host; /* this thread's loop, or NULL */
 };
 
+/* All that the runtime keeps for one thread. It starts as zero. */
+typedef struct caw_thread_state {
+    struct caw__running caw_here;
+    struct caw__nest *caw_nest; /* the innermost */
+    caw_coro *caw_condemned_frames;
+    struct caw__holding *caw_condemned_holdings;
+    void *port_data; /* the port's own */
+} caw_thread_state;
+
+/* This thread's. The default has one for the whole program, unless the target is hosted. A program
+ * whose coroutines run on several threads of an RTOS defines this function itself. */
+CAW__API caw_thread_state *caw_port_thread(void) CAW__CONST;
+
 #if CAW__INLINE_STATE
-CAW__API extern CAW__PER_THREAD struct caw__here caw__here;
+CAW__API extern CAW__PER_THREAD caw_thread_state caw__thread;
+#else
+#define caw__thread (*caw_port_thread())
 #endif
+#define caw__here (caw__thread.caw_here)
+
+/* Whether a wait here would be cancelled. False outside any task or poll. */
+CAW__INLINE CAW__BOOL caw_cancelled(void) {
+    return caw__here.root && caw__here.root->host_flags & CAW__CANCELLED;
+}
 
 #endif

@@ -6,9 +6,6 @@
 #ifndef CAWAIT_CORE_FRAME_H
 #define CAWAIT_CORE_FRAME_H
 
-#define CAW_NOMEM (-12)
-#define CAW_CANCELED (-125)
-
 typedef struct caw_coro caw_coro;
 
 /* Why a start or a step returned. */

@@ -68,7 +68,7 @@ struct caw__catch {
     size_t frame_size;
     caw_context *context;
     unsigned depth;
-    struct caw__here here;
+    struct caw__running here;
 };
 
 CAW__API struct caw__catch *caw__catch_begin(void *room, const void *top, caw_context *context,

@@ -14,7 +14,6 @@ typedef struct caw_allocator {
  * coroutines, and while no block of an earlier replacement is in use. Returns 0, or CAW_BUSY once
  * the built-in allocator has given out a block. A freestanding build has no built-in one. */
 CAW__API int caw_set_allocator(const caw_allocator *allocator);
-#define CAW_BUSY (-16)
 
 /* Gives this thread's unused memory back to the system. A loop does so by itself after a burst. */
 CAW__API void caw_trim_memory(void);
@@ -62,7 +61,7 @@ CAW__INLINE size_t caw__size_class(size_t size, size_t align) {
     return align > 8 ? (size + 15) / 16 * 2 : (size + 7) / 8;
 }
 
-#if CAW__INLINE_STATE
+#if CAW__POSIX
 /* Never NULL. */
 CAW__API extern CAW__PER_THREAD struct caw__free_lists *caw__lists;
 #endif
@@ -70,7 +69,7 @@ CAW__API extern CAW__PER_THREAD struct caw__free_lists *caw__lists;
 /* NULL when there is no memory. A block is freed with the size and alignment it was asked with,
  * on any thread. */
 CAW__INLINE void *caw__block_alloc(size_t size, size_t align) {
-#if CAW__INLINE_STATE
+#if CAW__POSIX
     if (caw__pooled(size, align)) {
         void **first = &caw__lists->first[caw__size_class(size, align)];
         void *block = *first;
@@ -84,7 +83,7 @@ CAW__INLINE void *caw__block_alloc(size_t size, size_t align) {
 }
 
 CAW__INLINE void caw__block_free(void *block, size_t size, size_t align) {
-#if CAW__INLINE_STATE
+#if CAW__POSIX
     struct caw__free_lists *lists = caw__lists;
     if (caw__pooled(size, align) && CAW__LIKELY(lists->is_in_use) &&
         CAW__LIKELY(caw__page_of(block)->owner == lists)) {

@@ -12,7 +12,7 @@ struct caw__channel {
     struct caw__host *receiving_host, *sending_host;
     size_t item_size, capacity;
     size_t first, count;
-    bool is_closed;
+    bool is_closed, is_borrowed;
 };
 
 #define caw_channel(T)                                                                             \
@@ -24,6 +24,22 @@ struct caw__channel {
 /* A channel that buffers `capacity` items; with 0, a send waits for a receive. NULL if out of
  * memory. */
 #define caw_channel_new(T, capacity) ((caw_channel(T))(void *)caw__channel_new(sizeof(T), capacity))
+
+/* The type of the memory for such a channel, whose capacity is a constant. caw_channel_init takes
+ * its address and gives a caw_channel(T). It allocates nothing, and caw_channel_free only closes
+ * it. */
+#define caw_channel_buffer(T, capacity)                                                            \
+    struct {                                                                                       \
+        struct caw__channel caw_head;                                                              \
+        union {                                                                                    \
+            char caw_items[(capacity) * sizeof(T) + 1];                                            \
+            __typeof__(T) *caw_item;                                                               \
+        } caw_ring;                                                                                \
+    }
+#define caw_channel_init(buffer)                                                                   \
+    ((caw_channel(*(buffer)->caw_ring.caw_item))(void *)caw__channel_init(                         \
+        &(buffer)->caw_head, sizeof *(buffer)->caw_ring.caw_item,                                  \
+        sizeof(buffer)->caw_ring.caw_items - 1))
 
 /* Each is awaited: 0, -ECANCELED, or -EPIPE once the channel is closed (for recv: and drained).
  * The second argument is the address of an item; a receive into NULL drops it. */
@@ -48,6 +64,14 @@ struct caw__channel {
 #define caw_channel_free(channel) caw__channel_free(CAW__CHANNEL(channel, 0, 0))
 
 CAW__API struct caw__channel *caw__channel_new(size_t item_size, size_t capacity);
+CAW__INLINE struct caw__channel *caw__channel_init(struct caw__channel *channel, size_t item_size,
+                                                   size_t bytes) {
+    caw__memset(channel, 0, sizeof *channel);
+    channel->item_size = item_size;
+    channel->capacity = bytes / item_size;
+    channel->is_borrowed = true;
+    return channel;
+}
 caw_async int caw__channel_send(struct caw__channel *channel, const void *item, size_t size);
 caw_async int caw__channel_recv(struct caw__channel *channel, void *item);
 CAW__API int caw__channel_try_send(struct caw__channel *channel, const void *item);

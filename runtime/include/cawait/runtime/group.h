@@ -24,6 +24,9 @@ typedef struct caw_group {
 /* Schedules the call as a child, which inherits the scopes around the group: 0 or -ENOMEM. */
 #define caw_group_spawn(group, ...)                                                                \
     caw__group_spawn(group, caw_new_with(CAW__CHILD_PREFIX, __VA_ARGS__))
+/* The same in a caw_task_frame, which is free again once the child has ended. */
+#define caw_group_spawn_in(group, memory, ...)                                                     \
+    caw__group_spawn(group, caw_init(&(memory)->caw_call, __VA_ARGS__))
 caw_holds_call CAW__API int caw__group_spawn(caw_group *group, caw_coro *coro);
 
 /* At most `limit` children run at once; the others start in order as those end. 0 is no limit. */

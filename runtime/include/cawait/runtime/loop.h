@@ -39,7 +39,7 @@ CAW__API void caw_loop_close(void);
 
 /* Prints the tree of this loop's tasks and groups: each task's name, what it waits for, and its
  * async backtrace. */
-CAW__API void caw_dump_tasks(FILE *out);
+CAW__API void caw_dump_tasks(CAW__FILE *out);
 
 /* For the I/O calls: this thread's back end, or NULL. */
 CAW__API struct caw__backend *caw__loop_backend(void);

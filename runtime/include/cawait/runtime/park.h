@@ -3,8 +3,6 @@
 #ifndef CAWAIT_RUNTIME_PARK_H
 #define CAWAIT_RUNTIME_PARK_H
 
-#if CAW__INLINE_STATE
-
 /* In the host_flags of a root: the task has no frames of its own. */
 #define CAW__GUEST 16
 
@@ -45,5 +43,4 @@ CAW__INLINE void caw__complete_plain_wait(caw_wait *wait, int result) {
     caw__make_ready((struct caw__ready *)(void *)caw__here.host, caw__root_of(wait->task));
 }
 
-#endif
 #endif

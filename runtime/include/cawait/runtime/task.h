@@ -17,6 +17,16 @@
 #define caw_spawn_after(delay, ...)                                                                \
     caw__spawn_after(delay, caw_new_with(CAW__DELAYED_PREFIX, __VA_ARGS__))
 
+/* The type of the memory for a task that runs the coroutine f, which has to be visible as for
+ * caw_frame. caw_spawn_in takes its address, and allocates nothing. The memory is free again once
+ * the task has ended and its handle has been consumed. */
+#define caw_task_frame(f)                                                                          \
+    struct {                                                                                       \
+        char caw_below[CAW__TASK_PREFIX];                                                          \
+        CAW__ALIGNED(8) caw_frame(f) caw_call;                                                     \
+    }
+#define caw_spawn_in(memory, ...) caw__spawn(caw_init(&(memory)->caw_call, __VA_ARGS__))
+
 CAW__API caw_task *caw__spawn(caw_coro *coro);
 CAW__API caw_task *caw__spawn_after(caw_ns delay, caw_coro *coro);
 
@@ -41,7 +51,7 @@ CAW__API caw_task *caw_current_task(void);
 CAW__API int caw_task_set_name(caw_task *task, const char *name);
 
 /* Prints "task", its address, and its name if it has one. The task may have ended. */
-CAW__API void caw_task_print(const caw_task *task, FILE *out);
+CAW__API void caw_task_print(const caw_task *task, CAW__FILE *out);
 
 /* A key to a value that each task has for itself: `static caw_local request_id;` */
 typedef struct caw_local {

@@ -23,7 +23,7 @@ typedef struct caw_wait_type {
      * sees to it that the wait completes later, with any result. NULL lets the wait run its course.
      */
     void (*abort)(caw_wait *);
-    void (*describe)(const caw_wait *, FILE *); /* prints what follows the name; may be NULL */
+    void (*describe)(const caw_wait *, CAW__FILE *); /* prints what follows the name; may be NULL */
 } caw_wait_type;
 
 struct caw_wait {
@@ -54,18 +54,8 @@ caw_async int caw_pace(void);
 /* Lets the other ready tasks run. Then gives 0, or -ECANCELED if cancelled. */
 caw_async int caw_checkpoint(void);
 
-CAW__API bool caw__cancelled(void);
 CAW__API int caw__wait_ready(caw_wait *wait, int *result, int value);
 CAW__API int caw__note_cancelled(void);
-
-/* Whether a wait here would be cancelled. False outside any task. */
-CAW__INLINE bool caw_cancelled(void) {
-#if CAW__INLINE_STATE
-    return caw__here.root && caw__here.root->host_flags & CAW__CANCELLED;
-#else
-    return caw__cancelled();
-#endif
-}
 
 /* Ends a wait that need not park, and returns what the caller must return: CAW_DONE with `value` in
  * *result, or, when the task's budget is spent, CAW_WAITING with `value` in wait->result. */
@@ -144,7 +134,7 @@ CAW__API void caw_queue_complete(caw_queue *queue, int result);
 CAW__API void caw_queue_abort(caw_wait *wait);
 
 /* A `describe` for a caw_waiter: prints the address of its queue. */
-CAW__API void caw_queue_describe(const caw_wait *wait, FILE *out);
+CAW__API void caw_queue_describe(const caw_wait *wait, CAW__FILE *out);
 
 /* A wait that another thread may end. While there is one, the loop is not deadlocked. */
 typedef struct caw_remote_wait {
@@ -209,11 +199,7 @@ CAW__INLINE int caw_checkpoint_co_wait_step(struct caw_checkpoint_co_wait *self,
                                             caw_context *context, int *result) {
     (void)self;
     (void)context;
-#if CAW__INLINE_STATE
     if (CAW__UNLIKELY(caw__here.root->host_flags & CAW__CANCELLED)) {
-#else
-    if (caw__cancelled()) {
-#endif
         *result = caw__note_cancelled();
         return CAW_DONE;
     }

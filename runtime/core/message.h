@@ -1,0 +1,16 @@
+/* Panics whose message has several parts, with no need of printf. */
+#ifndef CAWAIT_CORE_MESSAGE_H
+#define CAWAIT_CORE_MESSAGE_H
+
+#include <cawait/core.h>
+
+/* A part may be NULL. */
+CAW__NORETURN void caw__fail_with(const char *const *parts, size_t count);
+
+#define FAIL_WITH(...)                                                                             \
+    do {                                                                                           \
+        const char *parts[] = {__VA_ARGS__};                                                       \
+        caw__fail_with(parts, sizeof parts / sizeof *parts);                                       \
+    } while (0)
+
+#endif

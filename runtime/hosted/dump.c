@@ -1,0 +1,137 @@
+/* The tree of tasks with their async backtraces, and the reports that print them. */
+#define _DEFAULT_SOURCE
+
+#include "hosted.h"
+
+#if CAW__HOSTED
+enum { MOST_FRAMES = 40, DEEPEST_INDENT = 40 };
+
+struct backtrace {
+    FILE *out;
+    int indent;
+    size_t frames;
+};
+
+static int indent_of(size_t depth) {
+    return 2 * (depth < DEEPEST_INDENT ? (int)depth : DEEPEST_INDENT);
+}
+
+static void print_chain(struct backtrace *backtrace, const caw_coro *root);
+
+/* Prints what is embedded in a frame proper, and then the frame itself. */
+static void print_frame(struct backtrace *backtrace, const struct caw__trace *trace,
+                        const char *frame) {
+    if (!trace)
+        return;
+    const struct caw__site *site = &trace->sites[*(const unsigned *)(const void *)frame];
+    const void *inner = frame + site->offset;
+    if (site->kind == CAW__AT_EMBEDDED)
+        print_frame(backtrace, site->callee, inner);
+    else if (site->kind == CAW__AT_GENERATOR)
+        print_chain(backtrace, ((const struct caw__agen_run_co_wait *)inner)->gen);
+    if (++backtrace->frames <= MOST_FRAMES)
+        (void)fprintf(backtrace->out, "%*sat %s (%s:%u)\n", backtrace->indent, "", trace->function,
+                      trace->file, (unsigned)site->line);
+}
+
+static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
+    for (const caw_coro *coro = root->link; coro; coro = coro == root ? NULL : coro->link)
+        print_frame(backtrace, coro->type->trace, (const char *)coro + coro->type->frame_offset);
+}
+
+/* The frames of a running or finished task do not say where it is. */
+static void print_backtrace(const caw_coro *root, int indent, FILE *out) {
+    struct backtrace backtrace = {out, indent, 0};
+    const struct caw__trace *trace = root->type->trace;
+    if (root->link)
+        print_chain(&backtrace, root);
+    else if (trace)
+        (void)fprintf(out, "%*sin %s (%s)\n", indent, "", trace->function, trace->file);
+    if (backtrace.frames > MOST_FRAMES)
+        (void)fprintf(out, "%*s... and %zu more\n", indent, "", backtrace.frames - MOST_FRAMES);
+}
+
+static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
+    const caw_wait *wait = wait_of(task);
+    if (root->flags & CAW__FINISHED) {
+        (void)fputs("has ended", out);
+    } else if (wait) {
+        (void)fprintf(out, "waits for %s", wait->type->name ? wait->type->name : "something");
+        if (wait->type->describe)
+            wait->type->describe(wait, out);
+    } else {
+        (void)fputs(!root->link            ? "is running"
+                    : caw__unstarted(root) ? "has not started"
+                                           : "is ready",
+                    out);
+    }
+}
+
+static void print_task(caw_task *task, size_t depth, void *out) {
+    const struct caw__loop *loop = this_loop();
+    const caw_coro *root = is_guest(task) ? caw__guest_coro(loop, task) : &task->root;
+    if (!root) {
+        if (task->region->owner == task)
+            (void)fputs("groups of generators whose first task has ended\n", out);
+        return;
+    }
+    (void)fprintf(out, "%*s", indent_of(depth), "");
+    caw_task_print(task, out);
+    (void)fprintf(out, "%s%s%s ", task == loop->main ? " (main)" : "",
+                  is_guest(task) ? " (polled)" : "", task_is_cancelled(task) ? " (cancelled)" : "");
+    print_state(task, root, out);
+    (void)fputc('\n', out);
+    print_backtrace(root, indent_of(depth) + 4, out);
+}
+
+static void print_group(caw_group *group, size_t depth, void *out) {
+    (void)fprintf(out, "%*sgroup %p", indent_of(depth), "", (void *)group);
+    if (group->limit != SIZE_MAX)
+        (void)fprintf(out, " (limit %zu)", group->limit);
+    (void)fputs(group->region.cancelled ? " (cancelled)\n" : "\n", out);
+}
+
+void caw_dump_tasks(FILE *out) {
+    struct caw__loop *loop = loop_or_null();
+    if (!loop) {
+        (void)fputs("no loop is running on this thread\n", out);
+        return;
+    }
+    flockfile(out);
+    caw__visit_tasks(loop, &(struct caw__visitor){print_task, print_group, out});
+    funlockfile(out);
+}
+
+void caw__report_tasks(const char *reason) {
+    flockfile(stderr);
+    (void)fprintf(stderr, "cawait: %s\n", reason);
+    caw_dump_tasks(stderr);
+    funlockfile(stderr);
+}
+
+void caw__report_suspect(caw_task *task) {
+    flockfile(stderr);
+    (void)fputs("cawait: a task is ignoring cancellation: thousands of its waits in a row have "
+                "given -ECANCELED\n",
+                stderr);
+    print_task(task, 0, stderr);
+    funlockfile(stderr);
+}
+
+static void report_slow_task(caw_task *task, caw_ns held) {
+    flockfile(stderr);
+    (void)fprintf(stderr, "cawait: a task held the loop for %.1f ms before this point\n",
+                  (double)held / CAW_MS);
+    print_task(task, 0, stderr);
+    funlockfile(stderr);
+}
+
+int caw__drive_timed(struct caw__loop *loop, caw_coro *root, caw_context *context) {
+    caw_ns began = caw_port_now();
+    int status = caw__drive(root, context);
+    caw_ns held = caw_port_now() - began;
+    if (held >= hosted_of(loop)->slow_task_limit)
+        report_slow_task(task_of(root), held);
+    return status;
+}
+#endif

@@ -1,0 +1,69 @@
+/* What a new loop takes from the program and from the environment. */
+#include "hosted.h"
+
+#if CAW__HOSTED
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const backends[] = {"io_uring", "epoll", "poll", NULL};
+static const char *const clocks[] = {"real", "virtual", NULL};
+
+static CAW__PER_THREAD const char *chosen_backend, *chosen_clock;
+
+static int choose(const char **choice, const char *name, const char *const *known) {
+    while (name && *known && strcmp(*known, name) != 0)
+        known++;
+    if (name && !*known)
+        return -EINVAL;
+    *choice = name ? *known : NULL;
+    return 0;
+}
+
+int caw_set_backend(const char *name) {
+    return choose(&chosen_backend, name, backends);
+}
+
+int caw_set_clock(const char *name) {
+    return choose(&chosen_clock, name, clocks);
+}
+
+const char *caw__setting(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+int caw__refuse_setting(const char *variable, const char *expected) {
+    (void)fprintf(stderr, "cawait: %s must be %s\n", variable, expected);
+    return -EINVAL;
+}
+
+static int read_slow_task_limit(caw_ns *limit) {
+    const char *text = caw__setting("CAW_SLOW_TASK_MS");
+    if (!text)
+        return 0;
+    char *end = NULL;
+    long long milliseconds = strtoll(text, &end, 10);
+    if (*end || milliseconds < 1 || milliseconds > CAW_FOREVER / CAW_MS)
+        return caw__refuse_setting("CAW_SLOW_TASK_MS", "a positive whole number of milliseconds");
+    *limit = milliseconds * CAW_MS;
+    return 0;
+}
+
+int caw__apply_settings(struct caw__hosted *hosted) {
+    const char *clock = chosen_clock, *backend = chosen_backend;
+    if (!clock && choose(&clock, caw__setting("CAW_CLOCK"), clocks))
+        return caw__refuse_setting("CAW_CLOCK", "real or virtual");
+    if (!backend && choose(&backend, caw__setting("CAW_BACKEND"), backends))
+        return caw__refuse_setting("CAW_BACKEND", "io_uring, epoll or poll");
+    hosted->loop.is_virtual = clock && strcmp(clock, "virtual") == 0;
+    int error = read_slow_task_limit(&hosted->slow_task_limit);
+    hosted->loop.drive = hosted->slow_task_limit ? caw__drive_timed : NULL;
+    if (!error)
+        error = caw__prepare_system();
+    if (!error)
+        error = caw__backend_create(backend, &hosted->backend);
+    if (!error)
+        hosted->backend->settles = hosted->loop.is_virtual;
+    return error;
+}
+#endif

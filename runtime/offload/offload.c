@@ -1,0 +1,244 @@
+/* Thread pools, and blocking calls run on them.
+ *
+ * A thread starts when a job finds none idle. Idle threads retire once the pool has gone a while
+ * without needing them all, so a trickle of jobs does not keep the threads of a burst alive. */
+#define _DEFAULT_SOURCE
+
+#include <pthread.h>
+#include <time.h>
+
+#include "posix/thread.h"
+#include "sched/loop.h"
+
+#include <cawait.h>
+
+enum { DEFAULT_THREADS = 64, SIGNAL_STACK_SIZE = 64 * 1024 };
+#define IDLE_TIME (500 * CAW_MS)
+
+struct caw_pool {
+    struct caw__link link; /* in `pools` */
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    caw_queue jobs;
+    size_t unfinished; /* jobs that are queued or running */
+    size_t limit, started;
+    caw_ns retirement; /* when idle threads leave, unless all are needed again first */
+    bool is_closing;
+    pthread_t *threads;
+};
+
+static pthread_t default_threads[DEFAULT_THREADS];
+static caw_pool default_pool = {.limit = DEFAULT_THREADS, .threads = default_threads};
+
+static struct caw__link pools = {&pools, &pools};
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned forks;
+
+/* Leaves the pool with no thread and no job. */
+static void reset(caw_pool *pool) {
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    *pool = (caw_pool){.link = pool->link, .limit = pool->limit, .threads = pool->threads};
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->has_work, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+static void lock_pools(void) {
+    pthread_mutex_lock(&pools_lock);
+}
+
+static void unlock_pools(void) {
+    pthread_mutex_unlock(&pools_lock);
+}
+
+static void reset_pools_in_child(void) {
+    forks++;
+    for (struct caw__link *link = pools.next; link != &pools; link = link->next)
+        reset(caw_container_of(link, caw_pool, link));
+    unlock_pools();
+}
+
+static void enlist(caw_pool *pool) {
+    reset(pool);
+    lock_pools();
+    list_append(&pools, &pool->link);
+    unlock_pools();
+}
+
+static void set_up(void) {
+    pthread_atfork(lock_pools, unlock_pools, reset_pools_in_child);
+    enlist(&default_pool);
+}
+
+static void set_up_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+}
+
+static size_t pool_size(size_t threads) {
+    return sizeof(caw_pool) + threads * sizeof(pthread_t);
+}
+
+caw_pool *caw_pool_new(int threads) {
+    if (threads < 1 || (size_t)threads > (SIZE_MAX - sizeof(caw_pool)) / sizeof(pthread_t))
+        return NULL;
+    caw_pool *pool = caw__block_alloc(pool_size((size_t)threads), _Alignof(caw_pool));
+    if (!pool)
+        return NULL;
+    *pool = (caw_pool){.limit = (size_t)threads, .threads = (pthread_t *)(void *)(pool + 1)};
+    set_up_once();
+    enlist(pool);
+    return pool;
+}
+
+void caw_pool_free(caw_pool *pool) {
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    if (pool->unfinished)
+        caw__fail("caw_pool_free of a pool that a caw_offload is still using");
+    pool->is_closing = true;
+    pthread_cond_broadcast(&pool->has_work);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->started; i++)
+        pthread_join(pool->threads[i], NULL);
+    lock_pools();
+    list_remove(&pool->link);
+    unlock_pools();
+    pthread_cond_destroy(&pool->has_work);
+    pthread_mutex_destroy(&pool->lock);
+    caw__block_free(pool, pool_size(pool->limit), _Alignof(caw_pool));
+}
+
+/* The caller holds the lock. Returns false if the thread is no longer needed. */
+static bool wait_for_work(caw_pool *pool) {
+    while (!pool->jobs.first && !pool->is_closing) {
+        /* A pool of one is how a library is kept to one thread. */
+        if (pool->limit == 1) {
+            pthread_cond_wait(&pool->has_work, &pool->lock);
+            continue;
+        }
+        if (caw_port_now() >= pool->retirement)
+            return false;
+        struct timespec limit = {(time_t)(pool->retirement / CAW_SEC),
+                                 (long)(pool->retirement % CAW_SEC)};
+        pthread_cond_timedwait(&pool->has_work, &pool->lock, &limit);
+    }
+    return true;
+}
+
+static void retire(caw_pool *pool) {
+    pthread_t *place = pool->threads;
+    while (!pthread_equal(*place, pthread_self()))
+        place++;
+    *place = pool->threads[--pool->started];
+    pthread_detach(pthread_self());
+}
+
+/* Returns NULL when the thread is to end. */
+static struct caw__offload_co_wait *take_job(caw_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    if (!wait_for_work(pool))
+        retire(pool);
+    caw_waiter *place = caw_queue_pop(&pool->jobs);
+    if (place)
+        place->queue = NULL;
+    pthread_mutex_unlock(&pool->lock);
+    return place ? caw_container_of(place, struct caw__offload_co_wait, place) : NULL;
+}
+
+static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
+    caw_context context = {NULL, NULL, NULL, 0, 0};
+    unsigned forks_before = forks;
+    errno = job->error;
+    caw__drive(job->call, &context);
+    job->error = errno;
+    if (forks != forks_before)
+        caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
+    pthread_mutex_lock(&pool->lock);
+    if (pool->unfinished-- >= pool->started)
+        pool->retirement = caw_port_now() + IDLE_TIME;
+    pthread_mutex_unlock(&pool->lock);
+    caw_remote_wait_complete(&job->remote, 0);
+}
+
+static void *work(void *pool) {
+    /* Without a stack of its own, a handler could not run when a call overflows the thread's. A
+     * sanitizer has set one already. */
+    char signal_stack[SIGNAL_STACK_SIZE];
+    stack_t before;
+    sigaltstack(NULL, &before);
+    if (before.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    for (struct caw__offload_co_wait *job = take_job(pool); job; job = take_job(pool))
+        run_job(pool, job);
+    sigaltstack(&before, NULL);
+    return NULL;
+}
+
+/* The caller holds the lock. Returns whether there is any thread to run one more job. */
+static bool staff(caw_pool *pool) {
+    if (pool->unfinished >= pool->started && pool->started < pool->limit &&
+        caw__start_thread(&pool->threads[pool->started], work, pool) == 0)
+        pool->started++;
+    return pool->started > 0;
+}
+
+static void abort_job(caw_wait *wait) {
+    struct caw__offload_co_wait *job =
+        caw_container_of(wait, struct caw__offload_co_wait, remote.wait);
+    pthread_mutex_lock(&job->pool->lock);
+    caw_queue *queue = job->place.queue;
+    if (queue) {
+        caw_queue_remove(queue, &job->place);
+        job->pool->unfinished--;
+    }
+    pthread_mutex_unlock(&job->pool->lock);
+    if (queue)
+        caw_remote_wait_complete(&job->remote, -ECANCELED);
+}
+
+static int submit(struct caw__offload_co_wait *job) {
+    caw_pool *pool = job->pool;
+    set_up_once();
+    pthread_mutex_lock(&pool->lock);
+    bool has_thread = staff(pool);
+    if (has_thread) {
+        caw_remote_wait_begin(&job->remote, true);
+        caw_queue_push(&pool->jobs, &job->place);
+        pool->unfinished++;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(&pool->has_work);
+    return has_thread ? 0 : -EAGAIN;
+}
+
+int caw__offload_co_wait_start(struct caw__offload_co_wait *self, caw_context *context, int *result,
+                               caw_pool *pool, caw_coro *call) {
+    static const caw_wait_type type = {"a call on a thread pool", abort_job, NULL};
+    (void)context;
+    self->error = errno;
+    self->pool = pool ? pool : &default_pool;
+    self->call = call;
+    int error = caw_cancelled() ? -ECANCELED : call ? submit(self) : -ENOMEM;
+    if (!error)
+        return caw_wait_park(&self->remote.wait, &type);
+    caw_coro_free(call);
+    self->call = NULL;
+    return caw_wait_ready(&self->remote.wait, result, error);
+}
+
+int caw__offload_co_wait_step(struct caw__offload_co_wait *self, caw_context *context,
+                              int *result) {
+    (void)context;
+    caw_coro_free(self->call);
+    *result = self->remote.wait.result;
+    errno = self->error;
+    return CAW_DONE;
+}
+
+async int caw__offload(caw_pool *pool, caw_coro *call) {
+    return await caw__offload(pool, call);
+}

@@ -1,0 +1,138 @@
+/* Channels: a ring of items, with a queue of senders and one of receivers.
+ *
+ * Whoever finds the other side waiting moves the item for it and completes its wait. So an item is
+ * always in exactly one place, and a cancelled wait has moved nothing. */
+
+#include "tenancy.h"
+
+static void check_channel(const struct caw__channel *channel) {
+    check_waiters(&channel->receivers, &channel->receiving_host, USED_ELSEWHERE("caw_channel"));
+    check_waiters(&channel->senders, &channel->sending_host, USED_ELSEWHERE("caw_channel"));
+}
+
+static unsigned char *slot(struct caw__channel *channel, size_t index) {
+    return (unsigned char *)(channel + 1) + index * channel->item_size;
+}
+
+/* Two moves that may overlap cover every small size without a call. */
+static void copy_item(const struct caw__channel *channel, void *to, const void *from) {
+    size_t size = channel->item_size;
+    if (!to)
+        return;
+    if (size < 4 || size > 16) {
+        __builtin_memmove(to, from, size);
+    } else if (size >= 8) {
+        __builtin_memmove(to, from, 8);
+        __builtin_memmove((char *)to + size - 8, (const char *)from + size - 8, 8);
+    } else {
+        __builtin_memmove(to, from, 4);
+        __builtin_memmove((char *)to + size - 4, (const char *)from + size - 4, 4);
+    }
+}
+
+static void put(struct caw__channel *channel, const void *item) {
+    size_t index = channel->first + channel->count++;
+    if (index >= channel->capacity)
+        index -= channel->capacity;
+    copy_item(channel, slot(channel, index), item);
+}
+
+static void take(struct caw__channel *channel, void *item) {
+    copy_item(channel, item, slot(channel, channel->first));
+    channel->count--;
+    if (++channel->first == channel->capacity)
+        channel->first = 0;
+}
+
+struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
+    if (item_size && capacity > (SIZE_MAX / 2 - sizeof(struct caw__channel)) / item_size)
+        return NULL;
+    struct caw__channel *channel =
+        caw__block_alloc(sizeof *channel + capacity * item_size, _Alignof(struct caw__channel));
+    if (channel)
+        *channel = (struct caw__channel){.item_size = item_size, .capacity = capacity};
+    return channel;
+}
+
+int caw__channel_try_send(struct caw__channel *channel, const void *item) {
+    check_channel(channel);
+    caw_waiter *receiver = caw_queue_pop(&channel->receivers);
+    if (receiver) {
+        copy_item(channel, caw__place_for(receiver), item);
+        caw_wait_complete(&receiver->wait, 0);
+        return 0;
+    }
+    channel->receiving_host = NULL; /* the item will be in the ring, or with a waiting sender */
+    if (channel->is_closed)
+        return -EPIPE;
+    if (channel->count == channel->capacity)
+        return -EAGAIN;
+    put(channel, item);
+    return 0;
+}
+
+int caw__channel_try_recv(struct caw__channel *channel, void *item) {
+    check_channel(channel);
+    caw_waiter *sender = caw_queue_pop(&channel->senders);
+    if (!sender) {
+        if (!channel->count)
+            return channel->is_closed ? -EPIPE : -EAGAIN;
+        take(channel, item);
+        return 0;
+    }
+    const void *sent = caw_container_of(sender, struct caw__channel_send_co_wait, waiter)->item;
+    if (channel->count) {
+        take(channel, item);
+        put(channel, sent);
+    } else {
+        copy_item(channel, item, sent);
+    }
+    caw_wait_complete(&sender->wait, 0);
+    return 0;
+}
+
+static const caw_wait_type sending = {"room in channel", caw_queue_abort,
+                                      DESCRIBED_BY(caw__describe_send)};
+const caw_wait_type caw__receiving = {"an item from channel", caw_queue_abort,
+                                      DESCRIBED_BY(caw_queue_describe)};
+
+int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+                            struct caw__channel *channel, const void *item) {
+    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_send(channel, item);
+    if (outcome != -EAGAIN)
+        return caw_wait_ready(&self->waiter.wait, result, outcome);
+    self->item = item;
+    join_queue(&channel->senders, &channel->sending_host, &self->waiter);
+    return caw_wait_park(&self->waiter.wait, &sending);
+}
+
+int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
+                            struct caw__channel *channel, void *item) {
+    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_recv(channel, item);
+    if (outcome != -EAGAIN)
+        return caw_wait_ready(&self->waiter.wait, result, outcome);
+    self->item = item;
+    join_queue(&channel->receivers, &channel->receiving_host, &self->waiter);
+    return caw_wait_park(&self->waiter.wait, &caw__receiving);
+}
+
+size_t caw__channel_count(const struct caw__channel *channel) {
+    return channel->count;
+}
+
+void caw__channel_close(struct caw__channel *channel) {
+    check_channel(channel);
+    channel->is_closed = true;
+    channel->receiving_host = NULL;
+    caw_queue_complete(&channel->receivers, -EPIPE);
+    caw_queue_complete(&channel->senders, -EPIPE);
+}
+
+void caw__channel_free(struct caw__channel *channel) {
+    if (!channel)
+        return;
+    caw__channel_close(channel);
+    if (!channel->is_borrowed)
+        caw__block_free(channel, sizeof *channel + channel->capacity * channel->item_size,
+                        _Alignof(struct caw__channel));
+}

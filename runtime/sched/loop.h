@@ -1,0 +1,237 @@
+/* What the files of the scheduler share. It needs no system: only <cawait/port.h>, and the few
+ * calls of outside.h.
+ *
+ * Tasks form a tree. Each is a child of one group, and leads through its `region` to a chain of the
+ * shields, scopes and groups that it has opened, innermost first, and from there to that group.
+ * Tasks from caw_spawn are children of the loop's own group. */
+#ifndef CAWAIT_SCHED_LOOP_H
+#define CAWAIT_SCHED_LOOP_H
+
+#include <stdatomic.h>
+
+#include <cawait/port.h>
+
+#include "core/host.h"
+#include "outside.h"
+#include "wheel.h"
+
+/* A task lies just below the root of its chain of frames, whose host fields it uses:
+ *   host        the next ready root, or the task's wait with the lowest bit set
+ *   host_wake   the state of its waker, under the waker's lock
+ *   host_count  how many cancelled waits it has had in a row */
+struct caw_task {
+    struct caw__link sibling;
+    struct caw__region *region;
+    caw_waker waker;
+    caw_coro root;
+};
+_Static_assert(offsetof(caw_task, root) == CAW__CHILD_PREFIX, "the prefix holds a task");
+
+/* host_flags, beside those of the core and CAW__GUEST (see guest.c). */
+enum {
+    TASK_HAS_EXTRAS = 32, /* it may have a name or local values, or be the loop's suspect */
+    TASK_JOINABLE = 64    /* its handle is unconsumed, and the word below it is for the joiner */
+};
+
+/* The host_count of a task that has been reported. */
+enum { TASK_REPORTED = UINT16_MAX };
+
+struct caw__extras_table {
+    /* Set with the first entry, so that a program which makes none does not link their code. */
+    const struct caw__extras_calls {
+        int (*inherit_locals)(struct caw__loop *, caw_task *);
+        void (*drop)(struct caw__loop *, caw_task *);
+        void (*free_all)(struct caw__loop *);
+    } *calls;
+    struct caw__extras **buckets;
+    size_t bucket_count, count;
+};
+
+struct caw__loop {
+    struct caw__host host;
+    /* It must look up from its tasks. Only loaded and stored, as small processors can do no more.
+     */
+    atomic_bool needs_attention;
+    bool runs_errands, is_virtual, is_stepping;
+    const size_t *pending_io;   /* operations that caw_port_idle has to be called for */
+    size_t started, ended;      /* tasks */
+    const caw_context *context; /* of the running task */
+
+    caw_group top;
+    caw_task *main;
+    caw_task keeper;           /* owns the groups whose task has ended */
+    struct caw__link unjoined; /* tasks that have ended and whose handle is unconsumed */
+    caw_task *spared;          /* by the cancellation that is spreading */
+    caw_task *suspect;         /* to be reported for ignoring cancellation */
+    struct caw__errand *first_errand, *last_errand;
+    struct caw__extras_table extras;
+
+    caw_thread_state *thread;
+    size_t remote_waits, clock_holds;
+    caw_remote_wait *first_mail, *last_mail; /* in the critical section for the loop */
+
+    int (*drive)(struct caw__loop *, caw_coro *,
+                 caw_context *); /* in place of caw__drive, or NULL */
+    size_t last_fired;
+    caw_ns virtual_now;
+    struct caw__wheel wheel;
+};
+
+/* loop.c */
+/* Makes it this thread's loop. All up to the wheel must be zero, or set by the outside. */
+void caw__loop_begin(struct caw__loop *loop);
+/* Runs `coro` as the main task of this thread's loop, until it and all other tasks have ended. */
+void caw__run_to_end(struct caw__loop *loop, caw_coro *coro);
+/* Cancels the tasks that are left, and runs them to their end. */
+void caw__end_tasks(struct caw__loop *loop);
+/* Frees what the loop holds, and leaves the thread with none. */
+void caw__loop_end(struct caw__loop *loop);
+/* From any thread, interrupt or signal handler. */
+void caw__call_attention(struct caw__loop *loop);
+
+/* turn.c */
+void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
+
+/* task.c */
+void caw__task_ended(struct caw__loop *loop, caw_task *task);
+void caw__free_unjoined(struct caw__loop *loop);
+void caw__task_leave_tree(struct caw__loop *loop, caw_task *task);
+
+/* group.c */
+void caw__group_init(caw_group *group, struct caw__loop *loop);
+/* Panics if the group is open on another thread's loop. */
+void caw__group_check_loop(const caw_group *group);
+void caw__group_refill(struct caw__loop *loop, caw_group *group);
+/* Visits the tasks and groups below the loop's own group, each before what it holds. */
+struct caw__visitor {
+    void (*task)(caw_task *, size_t depth, void *data);
+    void (*group)(caw_group *, size_t depth, void *data); /* may be NULL */
+    void *data;
+};
+void caw__visit_tasks(struct caw__loop *loop, const struct caw__visitor *visitor);
+
+/* cancel.c */
+/* Cancels what is inside one of the task's scopes, or with NULL the whole task. */
+void caw__cancel_within(caw_task *task, caw_scope *scope);
+void caw__run_errand(struct caw__errand *errand, void (*run)(struct caw__errand *));
+/* Records that cancellation has ended a wait of the task. */
+void caw__note_interruption(caw_task *task);
+
+/* scope.c */
+struct caw__region *caw__innermost_region(void);
+void caw__region_unlink(struct caw__region *region);
+void caw__task_shield_enter(struct caw__shield *shield);
+void caw__task_shield_leave(struct caw__shield *shield);
+
+/* remote.c */
+void caw__deliver_remote(struct caw__loop *loop, caw_remote_wait *remote, int result);
+void caw__read_mail(struct caw__loop *loop);
+void caw__wake_task(caw_waker *waker);
+int caw__task_suspend(struct caw_suspend_co_wait *room, int *result);
+int caw__task_suspended(struct caw_suspend_co_wait *room);
+
+/* guest.c. Guests need a heap, and more code than a bare target has room for. */
+#define FOR_GUESTS(function) (CAW__HOSTED ? (function) : NULL)
+caw_task *caw__make_guest(void);
+caw_coro *caw__admit_guest(caw_coro *coro, caw_waker *waker);
+const char *caw__guest_waits_for(const caw_coro *coro);
+void caw__cancel_guest(caw_coro *coro);
+void caw__release_guest(caw_coro *coro);
+void caw__wake_guest(caw_task *task);
+int caw__guest_suspend(caw_task *task, caw_remote_wait *remote);
+/* The coroutine that a guest stands in for; NULL for the keeper. */
+caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task);
+
+/* extras.c */
+/* NULL if it has none. */
+const char *caw__task_name(const caw_task *task);
+
+static inline struct caw__loop *loop_or_null(void) {
+    return (struct caw__loop *)caw__here.host;
+}
+
+static inline struct caw__loop *this_loop(void) {
+    if (CAW__UNLIKELY(!caw__here.host))
+        caw__lend_loop();
+    return loop_or_null();
+}
+
+/* Gives a new task the local values of the running one: 0 or -ENOMEM. */
+static inline int inherit_locals(struct caw__loop *loop, caw_task *task) {
+    return loop->extras.count ? loop->extras.calls->inherit_locals(loop, task) : 0;
+}
+
+static inline void want_attention(struct caw__loop *loop) {
+    atomic_store_explicit(&loop->needs_attention, true, memory_order_relaxed);
+}
+
+static inline caw_task *task_of(const caw_coro *root) {
+    return caw_container_of(root, caw_task, root);
+}
+
+static inline caw_group *group_of(const struct caw__region *region) {
+    return caw_container_of(region, caw_group, region);
+}
+
+/* The task that is about to wait or to open a region. */
+static inline caw_task *this_task(void) {
+    caw_coro *root = caw__here.root;
+    return CAW__LIKELY(root && root->host_flags & CAW__TASK) ? task_of(root) : caw__make_guest();
+}
+
+static inline bool is_guest(const caw_task *task) {
+    return CAW__HOSTED && task->root.host_flags & CAW__GUEST;
+}
+
+static inline bool task_is_cancelled(const caw_task *task) {
+    return task->root.host_flags & CAW__CANCELLED;
+}
+
+static inline void forgive_cancelled_waits(caw_task *task) {
+    if (task->root.host_count != TASK_REPORTED)
+        task->root.host_count = 0;
+}
+
+/* NULL unless the task is parked. */
+static inline caw_wait *wait_of(const caw_task *task) {
+    return (uintptr_t)task->root.host & 1 ? (caw_wait *)(void *)((char *)task->root.host - 1)
+                                          : NULL;
+}
+
+static inline void task_park(caw_task *task, caw_wait *wait, const caw_wait_type *type) {
+    caw__park_root(&task->root, wait, type);
+}
+
+static inline void make_ready(struct caw__loop *loop, caw_coro *root) {
+    caw__make_ready(&loop->host.ready, root);
+}
+
+/* Makes the task a child of the group, without scheduling it. */
+static inline void task_attach(caw_task *task, caw_group *group) {
+    list_append(&group->children, &task->sibling);
+    task->region = &group->region;
+    task->waker.wake = caw__wake_task;
+    task->root.host_flags |= (uint8_t)(CAW__TASK | group->region.cancelled);
+}
+
+static inline void region_enter(struct caw__region *region, caw_task *task, uint8_t kind) {
+    *region = (struct caw__region){.outer = task->region,
+                                   .owner = task,
+                                   .kind = kind,
+                                   .outer_cancelled = task_is_cancelled(task)};
+    task->region = region;
+}
+
+static inline caw_ns loop_now(const struct caw__loop *loop) {
+    return loop->is_virtual ? loop->virtual_now : caw_port_now();
+}
+
+static inline void timer_start(struct caw__loop *loop, caw_timer *timer, caw_ns delay,
+                               void (*fire)(caw_timer *)) {
+    if (__builtin_add_overflow(loop_now(loop), delay > 0 ? delay : 0, &timer->deadline))
+        timer->deadline = CAW_FOREVER;
+    timer->fire = fire;
+    wheel_add(&loop->wheel, timer);
+}
+
+#endif

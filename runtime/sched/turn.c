@@ -1,0 +1,195 @@
+/* One turn of the loop: run the tasks that are ready, do I/O, read the mail, fire the timers. */
+#include "loop.h"
+
+enum {
+    /* So many timers at once suggest that more follow closely, and those are taken in batches. */
+    CROWD_OF_TIMERS = 16,
+    /* With nothing else to run, tasks that timers wake run while they are still in the cache. */
+    TIMERS_AT_ONCE = 256,
+    PREFETCH_BYTES = 4096
+};
+#define TIMER_BATCH (500 * CAW_US)
+
+/* Each pace has its own copy of the innermost loop, unless size counts for more. */
+#ifdef __OPTIMIZE_SIZE__
+#define COPIED static
+#else
+#define COPIED static inline __attribute__((always_inline))
+#endif
+
+static bool has_ready_tasks(const struct caw__loop *loop) {
+    return loop->host.ready.end != &loop->host.ready.first;
+}
+
+static bool has_other_work(const struct caw__loop *loop) {
+    return atomic_load_explicit(&loop->needs_attention, memory_order_relaxed) |
+           loop->wheel.occupied_words | *loop->pending_io;
+}
+
+enum pace { ONE_TURN, ONE_WATCHED_TURN, UNTIL_OTHER_WORK };
+
+/* Returns whether the task is to run again without being woken. */
+COPIED bool run_task(struct caw__loop *loop, enum pace pace, caw_coro *root, caw_context *context) {
+    caw__here.budget = CAW__BUDGET;
+    int status = CAW__HOSTED && pace == ONE_WATCHED_TURN ? loop->drive(loop, root, context)
+                                                         : caw__drive(root, context);
+    if (CAW__LIKELY(status != CAW_DONE))
+        return caw__here.budget >= 0;
+    caw__task_ended(loop, task_of(root));
+    return false;
+}
+
+/* A turn runs the tasks that were ready when it began. */
+COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
+    caw_context context = {NULL, NULL, NULL, 0, 0}; /* a task's own frames leave it as it is */
+    struct caw__ready *ready = &loop->host.ready;
+    if (!has_ready_tasks(loop))
+        return;
+    loop->context = &context;
+    do {
+        caw_coro *next = ready->first, *root = NULL;
+        const caw_coro *last = caw_container_of(ready->end, caw_coro, host);
+        ready->end = &ready->first;
+        do {
+            root = next;
+            next = root->host;
+            /* Tasks that were made together lie together, and tend to run in that order. */
+            __builtin_prefetch((char *)root + PREFETCH_BYTES);
+            caw__here.root = root;
+            while (run_task(loop, pace, root, &context)) {
+                /* A task that is alone goes round without the queue. */
+                if (pace != UNTIL_OTHER_WORK || root != last || has_ready_tasks(loop) ||
+                    has_other_work(loop)) {
+                    *ready->end = root;
+                    ready->end = &root->host;
+                    break;
+                }
+            }
+        } while (root != last);
+    } while (pace == UNTIL_OTHER_WORK && has_ready_tasks(loop) && !has_other_work(loop));
+}
+
+static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+    if (CAW__HOSTED && loop->drive)
+        run_turns(loop, ONE_WATCHED_TURN);
+    else if (may_go_on)
+        run_turns(loop, UNTIL_OTHER_WORK);
+    else
+        run_turns(loop, ONE_TURN);
+    caw__here.root = NULL;
+    loop->context = NULL;
+}
+
+static void attend(struct caw__loop *loop) {
+    if (!atomic_load_explicit(&loop->needs_attention, memory_order_relaxed))
+        return;
+    atomic_store(&loop->needs_attention, false);
+    caw__read_mail(loop);
+    caw__attend_outside(loop);
+}
+
+/* Whatever has come by now, as I/O or as mail, is taken before the deadlines that have passed by
+ * now. However long the turn was, a wait whose answer came in time then does not time out. Returns
+ * whether it has looked at I/O. */
+static bool attend_and_fire_timers(struct caw__loop *loop) {
+    if (!loop->wheel.occupied_words) {
+        attend(loop);
+        loop->last_fired = 0;
+        return false;
+    }
+    caw_ns now = loop_now(loop);
+    bool looks = *loop->pending_io && caw__wheel_next(&loop->wheel) <= now;
+    if (looks)
+        caw_port_idle(loop->thread, 0);
+    attend(loop); /* after the look, which may have taken the wake-up that came with the mail */
+    size_t most = has_ready_tasks(loop) || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
+    loop->last_fired = caw__wheel_expire(&loop->wheel, now, most);
+    return looks;
+}
+
+static bool clock_may_jump(const struct caw__loop *loop) {
+    return loop->is_virtual && loop->wheel.occupied_words && !loop->clock_holds &&
+           !has_ready_tasks(loop);
+}
+
+static void jump_to_next_timer(struct caw__loop *loop, bool may_pause) {
+    if (!caw__settle(loop, may_pause))
+        return;
+    do
+        loop->virtual_now = caw__wheel_next(&loop->wheel);
+    while (!caw__wheel_expire(&loop->wheel, loop->virtual_now, SIZE_MAX));
+}
+
+/* By the port's clock. */
+static caw_ns time_of_next_timer(const struct caw__loop *loop) {
+    caw_ns next = caw__wheel_next(&loop->wheel);
+    if (next == CAW_FOREVER)
+        return CAW_FOREVER;
+    if (loop->is_virtual)
+        return next > loop->virtual_now && loop->clock_holds ? CAW_FOREVER : 0;
+    if (loop->last_fired == TIMERS_AT_ONCE)
+        return 0;
+    caw_ns earliest = loop->last_fired >= CROWD_OF_TIMERS ? caw_port_now() + TIMER_BATCH : 0;
+    return next > earliest ? next : earliest;
+}
+
+static void sleep_until_needed(struct caw__loop *loop) {
+    if (!has_other_work(loop) && list_is_empty(&loop->wheel.never) && !loop->remote_waits)
+        caw__note_deadlock(loop);
+    caw_port_idle(loop->thread, caw__prepare_to_sleep(loop, time_of_next_timer(loop)));
+}
+
+/* A loop may be driven from a coroutine that is being polled, whose state is put aside meanwhile.
+ */
+static struct caw__running begin_stepping(struct caw__loop *loop) {
+    if (loop->is_stepping)
+        caw__fail("caw_loop_step inside a task of that loop");
+    loop->is_stepping = true;
+    struct caw__running outer = caw__here;
+    caw__here = (struct caw__running){.host = outer.host};
+    return outer;
+}
+
+static void end_stepping(struct caw__loop *loop, struct caw__running outer) {
+    loop->is_stepping = false;
+    caw__here = outer;
+}
+
+void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *)) {
+    struct caw__running outer = begin_stepping(loop);
+    for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
+        bool has_looked = attend_and_fire_timers(loop);
+        if (has_ready_tasks(loop)) {
+            if (!has_looked && *loop->pending_io)
+                caw__glance(loop);
+        } else if (clock_may_jump(loop)) {
+            jump_to_next_timer(loop, true);
+        } else if (!is_over(loop)) {
+            sleep_until_needed(loop);
+        }
+    }
+    end_stepping(loop, outer);
+}
+
+bool caw_loop_step(void) {
+    struct caw__loop *loop = this_loop();
+    struct caw__running outer = begin_stepping(loop);
+    caw_port_idle(loop->thread, 0);
+    attend_and_fire_timers(loop);
+    if (clock_may_jump(loop))
+        jump_to_next_timer(loop, false);
+    run_tasks(loop, false);
+    caw__flush(loop);
+    end_stepping(loop, outer);
+    return loop->started != loop->ended;
+}
+
+caw_ns caw_loop_timeout(void) {
+    struct caw__loop *loop = this_loop();
+    caw_ns limit = caw__flush(loop);
+    if (has_ready_tasks(loop) || atomic_load_explicit(&loop->needs_attention, memory_order_relaxed))
+        return 0;
+    caw_ns deadline = caw__prepare_to_sleep(loop, time_of_next_timer(loop));
+    caw_ns left = deadline == CAW_FOREVER ? limit : deadline - caw_port_now();
+    return left < 0 ? 0 : left < limit ? left : limit;
+}

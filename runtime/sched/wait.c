@@ -1,0 +1,68 @@
+/* Parking a task, and ending its wait. */
+#include "loop.h"
+
+static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wait_type *type) {
+    caw_task *task = this_task();
+    task_park(task, wait, type);
+    caw__here.budget = CAW__PARKED;
+    if (task_is_cancelled(task) && type->abort)
+        type->abort(wait);
+    return CAW_WAITING;
+}
+
+int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
+    if (CAW__LIKELY(caw__here.root && caw__in_plain_task()))
+        return caw__park_plain_task(wait, type);
+    return park_with_care(wait, type);
+}
+
+static __attribute__((noinline)) void complete_with_care(caw_wait *wait, int result) {
+    caw_task *task = wait->task;
+    wait->result = result;
+    if (result == -ECANCELED && task_is_cancelled(task))
+        caw__note_interruption(task);
+    if (is_guest(task))
+        caw__wake_guest(task);
+    else
+        make_ready(this_loop(), &task->root);
+}
+
+void caw_wait_complete(caw_wait *wait, int result) {
+    caw_task *task = wait->task;
+    if (CAW__UNLIKELY(!caw__here.host || !task || task->root.host != (char *)wait + 1))
+        caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
+    if (CAW__LIKELY(caw__is_plain_wait(wait)))
+        caw__complete_plain_wait(wait, result);
+    else
+        complete_with_care(wait, result);
+}
+
+int caw__note_cancelled(void) {
+    caw_coro *root = caw__here.root;
+    if (root->host_flags & CAW__TASK && root->host_flags & CAW__CANCELLED)
+        caw__note_interruption(task_of(root));
+    return -ECANCELED;
+}
+
+int caw__wait_ready(caw_wait *wait, int *result, int value) {
+    if (value == -ECANCELED)
+        caw__note_cancelled();
+    if (caw__here.budget <= 0) {
+        wait->result = value;
+        return CAW_WAITING;
+    }
+    caw__here.budget--;
+    *result = value;
+    return CAW_DONE;
+}
+
+void caw_queue_complete(caw_queue *queue, int result) {
+    for (caw_waiter *waiter = NULL; (waiter = caw_queue_pop(queue));)
+        caw_wait_complete(&waiter->wait, result);
+}
+
+void caw_queue_abort(caw_wait *wait) {
+    caw_waiter *waiter = caw_container_of(wait, caw_waiter, wait);
+    caw_queue_remove(waiter->queue, waiter);
+    caw_wait_complete(wait, -ECANCELED);
+}
