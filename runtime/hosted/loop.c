@@ -93,9 +93,11 @@ int caw_run_coro(caw_coro *coro) {
     return 0;
 }
 
+#if CAW__HAS_IO
 int caw_loop_fd(void) {
     return caw__backend_descriptor(hosted_of(this_loop())->backend);
 }
+#endif
 
 struct caw__backend *caw__loop_backend(void) {
     return caw__here.host || is_running_inline() ? hosted_of(this_loop())->backend : NULL;

@@ -4,6 +4,10 @@
 
 #include "runtime.h"
 
+#if !CAW__POSIX
+#error "<cawait/http.h> is not available: HTTP needs a POSIX system, which this target is not"
+#else
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -70,4 +74,5 @@ CAW__API const char *caw_http_error(const caw_http *http);
 }
 #endif
 
+#endif
 #endif

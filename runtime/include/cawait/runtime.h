@@ -62,4 +62,6 @@ extern "C" {
 
 #include "core/restore_macros.h"
 
+#include "runtime/absent.h"
+
 #endif

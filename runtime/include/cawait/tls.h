@@ -4,6 +4,10 @@
 
 #include "runtime.h"
 
+#if !CAW__POSIX
+#error "<cawait/tls.h> is not available: TLS needs a POSIX system, which this target is not"
+#else
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -53,4 +57,5 @@ CAW__API struct ssl_st *caw_tls_session(const caw_stream *stream);
 }
 #endif
 
+#endif
 #endif
