@@ -8,6 +8,10 @@
 
 #include "check.h"
 
+#if CAW__WINDOWS
+#include <malloc.h>
+#endif
+
 static struct {
     long made, live, live_bytes;
     long failing; /* the number of the allocation that is to fail, from 1; or 0 */
@@ -18,7 +22,12 @@ static inline void *counted_allocate(void *data, size_t size, size_t align) {
     (void)data;
     if (++blocks.made == blocks.failing)
         return NULL;
+#if CAW__WINDOWS
+    block = _aligned_malloc(size, align);
+    CHECK(block);
+#else
     CHECK_EQ(posix_memalign(&block, align < sizeof block ? sizeof block : align, size), 0);
+#endif
     blocks.live++;
     blocks.live_bytes += (long)size;
     return block;
@@ -29,7 +38,11 @@ static inline void counted_release(void *data, void *block, size_t size, size_t 
     (void)align;
     blocks.live--;
     blocks.live_bytes -= (long)size;
+#if CAW__WINDOWS
+    _aligned_free(block);
+#else
     free(block);
+#endif
 }
 
 static inline void count_blocks(void) {

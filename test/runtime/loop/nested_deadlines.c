@@ -1,8 +1,12 @@
 // Nested deadlines that fall due together cost a constant each, in whatever order they fire. A cost
 // that grew with the depth would take these many minutes, and the process is given one.
 // RUN: %build -O1 %s -o %t && %t
-#include <sys/resource.h>
 #include "cases.h"
+
+#if CAW__POSIX
+#include <sys/resource.h>
+#endif
+
 #include <cawait.h>
 
 enum { DEPTH = 300000, SHIELDED = DEPTH / 2 };
@@ -48,7 +52,9 @@ static async void fall_due_together(enum order order, bool has_shield) {
 }
 
 int main(void) {
+#if CAW__POSIX
     CHECK_EQ(setrlimit(RLIMIT_CPU, &(struct rlimit){60, 60}), 0);
+#endif
     for (enum order order = OUTER_FIRST; order <= SCATTERED; order++) {
         RUN_CASE(fall_due_together(order, false));
         RUN_CASE(fall_due_together(order, true));

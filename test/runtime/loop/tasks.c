@@ -160,9 +160,13 @@ static async void primitive_waits_allocate_nothing(void) {
 
 static void a_host_loop_drives_tasks(void) {
     notes[0] = '\0';
+#if CAW__POSIX
     CHECK_EQ(caw_set_backend("poll"), 0);
     CHECK_EQ(caw_loop_open(), 0);
     CHECK(strcmp(caw_backend_name(), "poll") == 0);
+#else
+    CHECK_EQ(caw_loop_open(), 0);
+#endif
     caw_detach(caw_spawn(takes_turns('a', 2)));
     caw_detach(caw_spawn(notes_after(CAW_FOREVER, 'x')));
     CHECK_EQ(caw_loop_timeout(), 0);

@@ -1,11 +1,16 @@
 // Timers fire in order of deadline and then in the order set, never early, and on the virtual clock
 // at their very nanosecond. The loop is driven from outside, as a host loop would.
 // RUN: %build %asan %s -o %t && %t
-#include <poll.h>
-
 #include <cawait/runtime.h>
 
 #include "check.h"
+#include "random.h"
+
+#if CAW__POSIX
+#include <poll.h>
+#else
+#include <unistd.h>
+#endif
 
 enum { PROBES = 500 };
 
@@ -16,7 +21,7 @@ static struct probe {
     bool is_set;
 } probes[PROBES];
 
-static unsigned seed = 1;
+static uint64_t seed = 1;
 static long set_so_far, restarts_left, pending;
 static caw_ns last_deadline;
 static long last_order;
@@ -25,9 +30,9 @@ static bool is_virtual;
 static void fire(caw_timer *timer);
 
 static void set(struct probe *probe) {
-    int bits = rand_r(&seed) % (is_virtual ? 56 : 23);
-    caw_ns random = (caw_ns)rand_r(&seed) << 31 | rand_r(&seed);
-    caw_ns delay = rand_r(&seed) % 2 ? random % ((caw_ns)1 << bits) : (caw_ns)1 << bits / 4;
+    int bits = next_random(&seed) % (is_virtual ? 56 : 23);
+    caw_ns random = (caw_ns)next_random(&seed) << 31 | next_random(&seed);
+    caw_ns delay = next_random(&seed) % 2 ? random % ((caw_ns)1 << bits) : (caw_ns)1 << bits / 4;
     pending += !probe->is_set;
     caw_timer_stop(&probe->timer);
     probe->deadline = caw_now() + delay;
@@ -47,7 +52,17 @@ static void fire(caw_timer *timer) {
     probe->is_set = false;
     pending--;
     for (int i = 0; i < 2 && restarts_left > 0; i++, restarts_left--)
-        set(&probes[rand_r(&seed) % PROBES]);
+        set(&probes[next_random(&seed) % PROBES]);
+}
+
+static void sleep_as_host(int milliseconds) {
+#if CAW__POSIX
+    struct pollfd watched = {.fd = caw_loop_fd(), .events = POLLIN};
+    CHECK(poll(&watched, 1, milliseconds) >= 0);
+#else
+    if (milliseconds)
+        CHECK_EQ(usleep((unsigned)milliseconds * 1000), 0);
+#endif
 }
 
 static void run(const char *clock, long restarts) {
@@ -62,8 +77,7 @@ static void run(const char *clock, long restarts) {
     while (pending) {
         caw_ns timeout = caw_loop_timeout();
         CHECK(is_virtual ? timeout == 0 : timeout < CAW_SEC);
-        struct pollfd watched = {.fd = caw_loop_fd(), .events = POLLIN};
-        CHECK(poll(&watched, 1, (int)((timeout + CAW_MS - 1) / CAW_MS)) >= 0);
+        sleep_as_host((int)((timeout + CAW_MS - 1) / CAW_MS));
         CHECK(!caw_loop_step());
     }
     caw_loop_close();

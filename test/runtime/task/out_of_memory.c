@@ -1,10 +1,13 @@
 // Fails the Nth allocation, for every N, in programs that check every result. Each run ends with an
 // error code and nothing leaked, or with the panic for a callee's frame.
 // RUN: %build %asan %s -o %t && %t
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cases.h"
+
+#if CAW__POSIX
+#include <sys/wait.h>
+#endif
 
 #include <cawait.h>
 
@@ -106,9 +109,28 @@ static async int consume(caw_channel(int) channel) {
     return sum;
 }
 
+#if CAW__HAS_IO
 static int square(int n) {
     return n * n;
 }
+
+static async int offloads(void) {
+    caw_pool *pool = caw_pool_new(3);
+    if (!pool)
+        return -ENOMEM;
+    defer caw_pool_free(pool);
+    caw_coro *jobs[JOBS];
+    int squares[JOBS], results[JOBS];
+    for (int i = 0; i < JOBS; i++)
+        jobs[i] = caw_new(results[i] = caw_offload(pool, squares[i] = square(i)));
+    int result = await caw_gather(jobs, JOBS);
+    for (int i = 0; i < JOBS && !result; i++) {
+        result = results[i];
+        CHECK(result || squares[i] == i * i);
+    }
+    return result;
+}
+#endif
 
 static async int synchronises(void) {
     caw_future answer = {0};
@@ -128,20 +150,9 @@ static async int synchronises(void) {
     if ((result = await caw_all(produce(channel), sum = consume(channel))))
         return result;
     CHECK_EQ(sum, 55);
-
-    caw_pool *pool = caw_pool_new(3);
-    if (!pool)
-        return -ENOMEM;
-    defer caw_pool_free(pool);
-    caw_coro *jobs[JOBS];
-    int squares[JOBS], results[JOBS];
-    for (int i = 0; i < JOBS; i++)
-        jobs[i] = caw_new(results[i] = caw_offload(pool, squares[i] = square(i)));
-    result = await caw_gather(jobs, JOBS);
-    for (int i = 0; i < JOBS && !result; i++) {
-        result = results[i];
-        CHECK(result || squares[i] == i * i);
-    }
+#if CAW__HAS_IO
+    result = await offloads();
+#endif
     return result;
 }
 
@@ -155,18 +166,29 @@ static async int has_locals(void) {
 
 typedef async int program(void);
 
-static int outcome_of(program *run, long failing) {
-    int status = 0, result = 0;
-    pid_t child = fork();
-    if (child) {
-        CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status));
-        return WEXITSTATUS(status);
-    }
+static int run_failing(program *run, long failing) {
+    int result = 0;
+    entered = 0;
+    blocks.made = 0;
     blocks.failing = failing;
     int error = caw_run(result = run());
     check_no_block_is_left();
     CHECK_EQ(error ? error : result, blocks.made >= failing ? -ENOMEM : 0);
-    _exit(error || result ? GAVE_ENOMEM : SUCCEEDED);
+    return error || result ? GAVE_ENOMEM : SUCCEEDED;
+}
+
+/* Only a child process can panic and leave the test to go on. */
+static int outcome_of(program *run, long failing) {
+#if CAW__POSIX
+    int status = 0;
+    pid_t child = fork();
+    if (!child)
+        _exit(run_failing(run, failing));
+    CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    return WEXITSTATUS(status);
+#else
+    return run_failing(run, failing);
+#endif
 }
 
 static void fail_each_allocation(program *run, long most_panics) {
@@ -184,7 +206,8 @@ int main(void) {
     count_blocks();
     CHECK_EQ(caw_set_clock("virtual"), 0);
     fail_each_allocation(cancels, 0);
-    fail_each_allocation(combines, 1); /* the frame of caw_as_completed */
+    if (CAW__POSIX)
+        fail_each_allocation(combines, 1); /* the frame of caw_as_completed */
     fail_each_allocation(synchronises, 0);
     fail_each_allocation(has_locals, 0);
 }

@@ -2,6 +2,7 @@
 // A model says at every step whether a wait should be cancelled. `./dev stress` runs more seeds.
 // RUN: %build -O1 %asan %s -o %t && %t 2000
 #include "cases.h"
+#include "random.h"
 
 #include <cawait.h>
 
@@ -19,7 +20,7 @@ struct region {
 };
 
 static struct {
-    unsigned seed;
+    uint64_t seed;
     int fuel;
     int entered, deferred, spawned, started;
     int in_mutex, in_semaphore;
@@ -36,7 +37,7 @@ static struct {
 static unsigned long cancelled_waits, completed_waits;
 
 static int below(int bound) {
-    return rand_r(&world.seed) % bound;
+    return next_random(&world.seed) % bound;
 }
 
 static struct region inside(const struct region *outer) {
@@ -301,7 +302,9 @@ static async void grow_tree(unsigned seed) {
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 2);
     unsigned seeds = (unsigned)strtoul(argv[1], NULL, 10);
-    CHECK_EQ(caw_set_backend("poll"), 0);
+#if CAW__POSIX
+    CHECK_EQ(caw_set_backend("poll"), 0); /* the quickest to open */
+#endif
     for (unsigned seed = 1; seed <= seeds; seed++)
         RUN_CASE(grow_tree(seed));
     CHECK(cancelled_waits > seeds && completed_waits > seeds);

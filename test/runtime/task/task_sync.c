@@ -8,8 +8,9 @@
 #include <time.h>
 #include <cawait.h>
 
+#include "check.h"
+
 static caw_mutex lock;
-static atomic_int running, most;
 
 async void locker(const char *name) {
     if (await caw_mutex_lock(&lock) < 0)
@@ -33,6 +34,9 @@ async int consume(caw_channel(int) ch) {
     return sum;
 }
 
+#if CAW__HAS_IO
+static atomic_int running, most;
+
 static int blocking_square(int n) {
     int now = ++running, seen = most;
     while (now > seen && !atomic_compare_exchange_weak(&most, &seen, now)) {
@@ -41,6 +45,22 @@ static int blocking_square(int n) {
     running--;
     return n * n;
 }
+
+static async void square_on_a_pool(void) {
+    caw_pool *pool = caw_pool_new(3);
+    defer caw_pool_free(pool);
+    caw_coro *jobs[20];
+    int squares[20];
+    for (int i = 0; i < 20; i++)
+        jobs[i] = caw_new(caw_offload(pool, squares[i] = blocking_square(i)));
+    await caw_gather(jobs, 20);
+    int sum = 0;
+    for (int i = 0; i < 20; i++)
+        sum += squares[i];
+    CHECK_EQ(sum, 2470);
+    CHECK_EQ(most, 3);
+}
+#endif
 
 async int main(void) {
     caw_future answer = {0};
@@ -58,15 +78,7 @@ async int main(void) {
     await caw_all(produce(ch), sum = consume(ch));
     printf("channel carried %d\n", sum);
 
-    caw_pool *pool = caw_pool_new(3);
-    defer caw_pool_free(pool);
-    caw_coro *jobs[20];
-    int squares[20];
-    for (int i = 0; i < 20; i++)
-        jobs[i] = caw_new(caw_offload(pool, squares[i] = blocking_square(i)));
-    await caw_gather(jobs, 20);
-    sum = 0;
-    for (int i = 0; i < 20; i++)
-        sum += squares[i];
-    printf("pool gave %d on %d threads\n", sum, (int)most);
+#if CAW__HAS_IO
+    await square_on_a_pool();
+#endif
 }

@@ -2,6 +2,7 @@
 // RUN: %build -Wno-blocking-call %tsan %s -o %t && %t 100000
 // RUN: %build -Wno-blocking-call %asan %s -o %t && %t 100000
 // RUN: %if native %{ %build -Wno-blocking-call -g -fsanitize=thread %s -o %t && %t 2000 %}
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -44,7 +45,11 @@ static async void asks(long number) {
 
 static async void a_thread_resolves_futures_in_frames(long count) {
     pthread_t thread;
+#if CAW__WINDOWS
+    CHECK_EQ(_pipe(requests, 4096, _O_BINARY), 0);
+#else
     CHECK_EQ(pipe(requests), 0);
+#endif
     CHECK_EQ(pthread_create(&thread, NULL, resolve_requests, NULL), 0);
     caw_with_group(group);
     for (long i = 0; i < count; i++) {
