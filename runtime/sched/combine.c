@@ -14,6 +14,47 @@ static async void team_member(struct caw__team *team, size_t index, caw_coro *ca
         team->on_finish(team, index);
 }
 
+static struct caw__member *member_of(caw_coro *root) {
+    return caw_container_of(root, struct caw__member, root);
+}
+
+static void discard_member(caw_coro *root) {
+    caw_coro_free(member_of(root)->call);
+    root->owned = 0;
+}
+
+/* As team_member. It is resumed a second time only once its call has finished. */
+static int resume_member(caw_coro *root, caw_context *context) {
+    struct caw__member *self = member_of(root);
+    if (!self->state++) {
+        if (self->team->outcome == -ENOMEM) {
+            discard_member(root);
+            return CAW_DONE;
+        }
+        int status = caw__enter(context, self->call);
+        if (status != CAW_DONE)
+            return status;
+    }
+    if (self->team->on_finish)
+        self->team->on_finish(self->team, self->index);
+    return CAW_DONE;
+}
+
+static const struct caw__type member_type = {.resume = resume_member,
+                                             .discard = discard_member,
+                                             .frame_offset = offsetof(struct caw__member, state) -
+                                                             offsetof(struct caw__member, root),
+                                             .traits = CAW__IS_ASYNC};
+
+caw_coro *caw__member_of(struct caw__member *member, caw_coro *call) {
+    if (!call)
+        return NULL;
+    caw__begin(&member->root, &member_type, CAW__OWNS(1));
+    member->state = 0;
+    member->call = call;
+    return &member->root;
+}
+
 static void team_open(struct caw__team *team, void (*on_finish)(struct caw__team *, size_t)) {
     caw_group_open(&team->group);
     team->on_finish = on_finish;
@@ -28,12 +69,21 @@ static void team_add(struct caw__team *team, size_t index, caw_coro *call) {
     team->outcome = -ENOMEM;
 }
 
+static void team_add_member(struct caw__team *team, size_t index, caw_coro *root) {
+    member_of(root)->team = team;
+    member_of(root)->index = (unsigned)index;
+    if (team->outcome)
+        caw_coro_free(root);
+    else
+        team->outcome = caw__group_spawn(&team->group, root);
+}
+
 static void team_add_list(struct caw__team *team, caw_coro *calls) {
     size_t index = 0;
     do {
         caw_coro *call = calls;
         calls = call ? caw_coro_unlist(call) : NULL;
-        team_add(team, index++, call);
+        (call && call->type == &member_type ? team_add_member : team_add)(team, index++, call);
     } while (calls);
 }
 
@@ -86,13 +136,12 @@ int caw__race_co_wait_start(struct caw__race_co_wait *self, caw_context *context
 
 int caw__wait_for_co_wait_start(struct caw__wait_for_co_wait *self, caw_context *context,
                                 int *result, caw_ns timeout, caw_coro *call) {
-    struct caw_coro_await_co_wait inner;
     if (!call) {
         *result = -ENOMEM;
         return CAW_DONE;
     }
     caw_scope_enter(&self->scope, timeout);
-    int status = caw_coro_await_co_wait_start(&inner, context, result, call);
+    int status = caw__enter(context, call);
     return status == CAW_DONE ? caw__wait_for_co_wait_step(self, context, result) : status;
 }
 

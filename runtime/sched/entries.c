@@ -47,8 +47,7 @@ async int caw_event_wait(caw_event *event) {
     return await caw_event_wait(event);
 }
 
-/* As deferred calls these may run in a task of their own, as an arm of caw_race does, on behalf of
- * the task that will unlock. So they leave the mutex with no particular owner. */
+/* These two do as caw_mutex_lock_co_deferred_start and its kin do. */
 
 async int caw_mutex_lock(caw_mutex *mutex) {
     int error = await caw_mutex_lock(mutex);

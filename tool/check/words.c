@@ -3,6 +3,7 @@
 
 #include "base/token.h"
 #include "ir/builtins.h"
+#include "ir/embeddings.h"
 #include "ir/entries.h"
 #include "ir/machine.h"
 
@@ -317,6 +318,9 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
         refuse_heap(walk, deferred->begin, call_name(call),
                     call->flavor ? placement_for_inline(walk->function, call_function(call)).cause
                                  : HEAP_NOT_NEEDED);
+    else if (node_is_embedding(deferred))
+        refuse_heap(walk, call->begin, call_name(call),
+                    placement_for_embedding(unit, walk->function, call).cause);
     else
         refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
     visit_call(walk, call, deferred->form != DEFERRED_INLINE);

@@ -2,6 +2,8 @@
  */
 #include "emit/emitter.h"
 
+#include "ir/embeddings.h"
+
 void calls_write_prototypes(struct emitter *emitter, GString *text) {
     each (use, emitter->plan->entry_uses) {
         if (!use->needs_prototype)
@@ -70,7 +72,7 @@ static void print_how(struct emitter *emitter, const struct node *deferred,
                       const struct node *call) {
     unsigned owned = call->owned;
     if (deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT ||
-        deferred->form == DEFERRED_INLINE) {
+        deferred->form == DEFERRED_INLINE || deferred->form == DEFERRED_WAIT) {
         PUTF(owned ? "CAW__OWNS(%u)" : "%u", owned);
         return;
     }
@@ -115,8 +117,12 @@ static void print_coroutine(struct emitter *emitter, const struct node *deferred
                             const struct node *call) {
     bool converts = plan_converts_result(call);
     PUT(converts ? "caw__converting(" : "");
-    if (deferred->form == DEFERRED_INIT) {
-        PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_PLACE));
+    if (deferred->form == DEFERRED_INIT || deferred->form == DEFERRED_WAIT) {
+        if (deferred->form == DEFERRED_WAIT)
+            PUTF("%s_place(",
+                 embedding_name(emitter->arena, emitter->function, call_function(call)));
+        else
+            PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_PLACE));
         print_operand(emitter, KID(deferred, 0));
         PUT(", ");
     } else if (deferred->form == DEFERRED_INLINE && inline_linkage(emitter, call) == LINK_PLACED) {

@@ -67,8 +67,8 @@ struct kind descriptor_of_call(struct emitter *emitter, const char *name,
     return kind;
 }
 
-void descriptor_write_call(struct emitter *emitter, GString *text, const struct kind *kind,
-                           const char *members, const char *callee, unsigned at) {
+void descriptor_write_struct(struct emitter *emitter, GString *text, const struct kind *kind,
+                             const char *members) {
     const char *name = kind->name;
     g_string_append_printf(
         text, "CAW__BEGIN_FRAME\nstruct %s {\n    caw_coro head;\n%s    unsigned state;\n%s", name,
@@ -77,26 +77,42 @@ void descriptor_write_call(struct emitter *emitter, GString *text, const struct 
         g_string_append_printf(text, "    %s;\n",
                                SPELL(type_passed(emitter->arena, kind->signature->parameters.at[i]),
                                      kind->arguments[i]));
-    struct position position = source_position(emitter->unit->source, at);
-    g_string_append_printf(
-        text,
-        "};\nCAW__END_FRAME\nCAW__BEGIN_TABLES\n"
-        "static const struct caw__site %s_site = {NULL, NULL, 0, %u, CAW__AT_START};\n"
-        "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
-        name, position.line, name, callee);
-    writer_name_file(emitter->out, text, position.file);
-    g_string_append_printf(text, ", &%s_site};\nCAW__END_TABLES\n", name);
+    g_string_append(text, "};\nCAW__END_FRAME\n");
 }
 
-void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind) {
-    descriptor_write_allocation(emitter, text, kind, kind->arguments);
-    g_string_append_printf(text,
-                           "    caw__begin(&caw_self->head, &%s_type, caw_how | CAW__HOW_HEAP);\n"
-                           "    caw_self->state = 0;\n",
-                           kind->name);
+void descriptor_write_trace(struct emitter *emitter, GString *text, const struct kind *kind,
+                            const char *callee, unsigned at) {
+    const char *name = kind->name;
+    struct position position = source_position(emitter->unit->source, at);
+    const char *site = FORMAT("{NULL, NULL, 0, %u, CAW__AT_START}", position.line);
+    g_string_append_printf(
+        text,
+        "CAW__BEGIN_TABLES\nstatic const struct caw__site %s_sites[] = {%s, %s};\n"
+        "static const struct caw__trace %s_trace CAW__UNUSED = {\"%s\", ",
+        name, site, site, name, callee);
+    writer_name_file(emitter->out, text, position.file);
+    g_string_append_printf(text, ", %s_sites};\nCAW__END_TABLES\n", name);
+}
+
+void descriptor_write_call(struct emitter *emitter, GString *text, const struct kind *kind,
+                           const char *members, const char *callee, unsigned at) {
+    descriptor_write_struct(emitter, text, kind, members);
+    descriptor_write_trace(emitter, text, kind, callee, at);
+}
+
+void descriptor_write_begin(struct emitter *emitter, GString *text, const struct kind *kind,
+                            const char *how) {
+    g_string_append_printf(
+        text, "    caw__begin(&caw_self->head, &%s_type, %s);\n    caw_self->state = 0;\n",
+        kind->name, how);
     for (unsigned i = 0; i < kind->signature->parameters.count; i++)
         g_string_append_printf(
             text, "    %s\n",
             initialization_text(emitter, FORMAT("caw_self->%s", kind->arguments[i]),
                                 kind->signature->parameters.at[i], kind->arguments[i]));
+}
+
+void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind) {
+    descriptor_write_allocation(emitter, text, kind, kind->arguments);
+    descriptor_write_begin(emitter, text, kind, "caw_how | CAW__HOW_HEAP");
 }

@@ -155,6 +155,8 @@ static void print_preamble(struct emitter *emitter) {
     calls_write_prototypes(emitter, text);
     conversions_write(emitter, text);
     adapters_write(emitter, text);
+    if (is_coroutine)
+        primitives_write(emitter, text);
     if (function)
         each (guard, function->guards)
             g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder,

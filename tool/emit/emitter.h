@@ -122,6 +122,18 @@ void descriptor_write_call(struct emitter *emitter, GString *text, const struct 
                            const char *members, const char *callee, unsigned at);
 void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind);
 
+/* The parts of those two, for one that is placed in a frame. */
+void descriptor_write_struct(struct emitter *emitter, GString *text, const struct kind *kind,
+                             const char *members);
+void descriptor_write_trace(struct emitter *emitter, GString *text, const struct kind *kind,
+                            const char *callee, unsigned at);
+void descriptor_write_begin(struct emitter *emitter, GString *text, const struct kind *kind,
+                            const char *how);
+
+/* primitives.c. The structs go in front of the frame that holds them. */
+void primitives_write_structs(struct emitter *emitter);
+void primitives_write(struct emitter *emitter, GString *text);
+
 /* conversions.c */
 void conversions_write(struct emitter *emitter, GString *text);
 

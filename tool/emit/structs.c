@@ -35,6 +35,7 @@ static void write_group(struct emitter *emitter, GString *text, const struct gro
 void structs_write(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const char *name = function->name;
+    primitives_write_structs(emitter);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_append_printf(
         text, "CAW__BEGIN_FRAME\nstruct %s_co_frame {\n    unsigned caw_state;\n", name);

@@ -5,6 +5,7 @@
 #include "base/token.h"
 #include "ir/conversions.h"
 #include "ir/constants.h"
+#include "ir/embeddings.h"
 #include "ir/rewrites.h"
 #include "ir/scopes.h"
 #include "ir/usage.h"
@@ -188,6 +189,7 @@ void items_read_bodies(struct reader *reader) {
         if (item->function && item->node)
             study_body(reader, item->function);
         conversions_mark(item);
+        embeddings_mark(item);
         rewrites_mark(reader->arena, item);
     }
     reader->item = NULL;

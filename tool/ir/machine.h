@@ -124,6 +124,7 @@ struct point {
 struct machine {
     LIST(struct suspension) states;
     LIST(struct iteration) iterations;
+    LIST(struct function) primitives; /* the awaitables of its DEFERRED_WAITs */
     LIST(struct field) fields;
     struct group *layout;
     LIST(struct point) points;

@@ -2,7 +2,7 @@
  * so each walk keeps a stack of its own. */
 #include "ir/schedule.h"
 
-#include "ir/machine.h"
+#include "ir/embeddings.h"
 
 struct vertex {
     struct item *item;
@@ -73,6 +73,8 @@ static void add_calls(struct graph *graph, struct vertex *caller, const struct n
         home = node->suspends ? HOME_FRAME : HOME_STACK;
     else if (node->kind == N_DEFERRED && node->form == DEFERRED_INIT)
         home = node_holds(KID(node, 0), N_STATIC) ? HOME_FRAME : HOME_STACK;
+    else if (node_is_embedding(node))
+        home = HOME_FRAME;
     else if (lends_from_here(node))
         home = caller->item->function && caller->item->function->flavor ? HOME_FRAME : HOME_STACK;
     else if (node->kind == N_DEFERRED && node->form != DEFERRED_LENT)

@@ -118,6 +118,7 @@ enum deferred_form {
     DEFERRED_INIT,
     DEFERRED_LENT, /* a call of a generator that stands for a handle in the arguments of another */
     DEFERRED_INLINE, /* caw_run_inline, which runs it at once */
+    DEFERRED_WAIT,   /* made by lowering: as DEFERRED_INIT, of an awaitable written by hand */
     DEFERRED_PREPARE /* made by lowering: into a frame proper, with no header */
 };
 

@@ -103,6 +103,17 @@ struct node *build_test(struct lowering *lowering, struct node *condition, struc
                  build_text(lowering, condition, "!($0)", condition, NULL), leave, NULL);
 }
 
+struct node *build_deferred(struct lowering *lowering, enum deferred_form form,
+                            struct symbol *frame, struct node *call) {
+    struct node *node =
+        frame ? build(lowering, N_DEFERRED, call, build_address(lowering, call, frame), call, NULL)
+              : build(lowering, N_DEFERRED, call, call, NULL);
+    node->form = form;
+    node->type = lowering->unit->coro_type;
+    node->is_untyped = true;
+    return node;
+}
+
 static const char *new_name(struct lowering *lowering, const char *purpose) {
     return arena_format(lowering->arena, "caw_%s%u", purpose, ++lowering->names);
 }

@@ -16,17 +16,6 @@ struct loan {
     bool is_async;
 };
 
-static struct node *deferred(struct lowering *lowering, enum deferred_form form,
-                             struct symbol *frame, struct node *call) {
-    struct node *node =
-        frame ? build(lowering, N_DEFERRED, call, build_address(lowering, call, frame), call, NULL)
-              : build(lowering, N_DEFERRED, call, call, NULL);
-    node->form = form;
-    node->type = lowering->unit->coro_type;
-    node->is_untyped = true;
-    return node;
-}
-
 static struct symbol *add_frame(struct lowering *lowering, const struct node *at,
                                 const struct function *callee, const char *suffix, node_list *out) {
     const char *name = arena_format(lowering->arena, "struct %s%s", callee->name, suffix);
@@ -72,15 +61,15 @@ struct made loans_make(struct lowering *lowering, const struct node *at, struct 
     struct made made = {.needs_closing = !is_known || callee->machine->needs_closing};
     if (is_known && may_be_flat && callee->machine->is_flat) {
         made.flat = add_frame(lowering, at, callee, "_co_frame", out);
-        made.value = deferred(lowering, DEFERRED_PREPARE, made.flat, call);
+        made.value = build_deferred(lowering, DEFERRED_PREPARE, made.flat, call);
         return made;
     }
     made.needs_closing |= call->owned != 0;
-    made.value =
-        placement.linkage == LINK_MADE
-            ? build_text(lowering, call, "(caw_coro *)caw__need($0)",
-                         deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
-            : deferred(lowering, DEFERRED_INIT, add_frame(lowering, at, callee, "_co", out), call);
+    made.value = placement.linkage == LINK_MADE
+                     ? build_text(lowering, call, "(caw_coro *)caw__need($0)",
+                                  build_deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
+                     : build_deferred(lowering, DEFERRED_INIT,
+                                      add_frame(lowering, at, callee, "_co", out), call);
     if (placement.linkage == LINK_MADE && call->flavor->is_generator)
         made.value = setjmp_hold_generator(lowering, made.value);
     if (loans.count)
@@ -145,7 +134,8 @@ static void lend_from_heap(struct lowering *lowering, const struct node *call, n
             continue;
         struct node *argument = node_bare(kid), *inner = LAST_KID(argument);
         lend_from_heap(lowering, inner, out);
-        keep(lowering, argument, argument, deferred(lowering, DEFERRED_NEW, NULL, inner), out);
+        keep(lowering, argument, argument, build_deferred(lowering, DEFERRED_NEW, NULL, inner),
+             out);
         argument->is_owned = true;
     }
 }

@@ -48,6 +48,9 @@ struct node *build_label(struct lowering *lowering, const struct node *at, struc
 struct node *build_loop(struct lowering *lowering, const struct node *at, node_list body);
 /* if (!(condition)) break; */
 struct node *build_test(struct lowering *lowering, struct node *condition, struct loop *loop);
+/* Gives a caw_coro *. `frame` is NULL for a form that takes none. */
+struct node *build_deferred(struct lowering *lowering, enum deferred_form form,
+                            struct symbol *frame, struct node *call);
 struct label *build_new_label(struct lowering *lowering, const char *purpose);
 struct symbol *build_symbol(struct lowering *lowering, const struct node *at, const char *purpose,
                             const struct type *type);
@@ -87,6 +90,11 @@ void suspend_relay(struct lowering *lowering, const struct node *word, node_list
 /* Awaits one of the core's calls on a handle. */
 struct symbol *suspend_core(struct lowering *lowering, const struct node *at, const char *name,
                             node_list arguments, node_list *out);
+
+/* embeddings.c: does nothing unless `call` is of a combinator. Its operands have been through
+ * order_value. */
+void embeddings_lower(struct lowering *lowering, const struct node *at, const struct node *call,
+                      node_list *out);
 
 /* loans.c. The operands of each call have been through order_value. */
 typedef LIST(struct loan) loan_list;

@@ -224,6 +224,7 @@ static void order_word(struct lowering *lowering, struct node *node, node_list *
     }
     struct node *call = node_bare(KID(node, 0));
     order_operands(lowering, call, out);
+    embeddings_lower(lowering, node, call, out);
     build_result(lowering, node, suspend_call(lowering, node, call, out));
 }
 

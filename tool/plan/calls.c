@@ -85,7 +85,9 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
         plan_adapter(planner, later, "later");
         return;
     }
-    if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
+    if (form == DEFERRED_WAIT)
+        names_need_signature(planner, call_signature(later), NULL);
+    else if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
         use_entry(planner, call_function(later), form == DEFERRED_INIT ? ENTRY_PLACE : ENTRY_NEXT);
     else if (form == DEFERRED_INLINE)
         plan_inline(planner, later);

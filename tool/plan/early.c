@@ -159,6 +159,11 @@ static void need_signature(struct search *search, const struct function *functio
 }
 
 static void need_fields(struct search *search, const struct machine *machine) {
+    each (wait, machine->primitives) {
+        need_string(search, arena_format(search->unit->arena, "%s_co_wait", wait->name));
+        each (parameter, wait->type->parameters)
+            need_type(search, parameter, NEEDS_SIZE);
+    }
     each (field, machine->fields) {
         need_word(search, field->name);
         need_type(search, field->type, NEEDS_SIZE);

@@ -66,6 +66,7 @@
 #define caw__mark_seal CAW__VERSIONED(caw__mark_seal)
 #define caw__mark_set CAW__VERSIONED(caw__mark_set)
 #define caw__mark_witness CAW__VERSIONED(caw__mark_witness)
+#define caw__member_of CAW__VERSIONED(caw__member_of)
 #define caw__no_memory CAW__VERSIONED(caw__no_memory)
 #define caw__note_cancelled CAW__VERSIONED(caw__note_cancelled)
 #define caw__offload_co_wait_start CAW__VERSIONED(caw__offload_co_wait_start)

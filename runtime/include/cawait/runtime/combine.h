@@ -33,6 +33,17 @@ struct caw__team {
     void (*on_finish)(struct caw__team *, size_t index);
     int outcome;
 };
+/* The task for one call of an awaited caw_all or caw_race, in the caller's frame. */
+struct caw__member {
+    void *task[CAW__CHILD_PREFIX / sizeof(void *)];
+    caw_coro root;
+    unsigned state, index;
+    struct caw__team *team;
+    caw_coro *call;
+};
+/* Gives an unstarted coroutine that owns the call, or NULL for NULL. */
+CAW__API caw_coro *caw__member_of(struct caw__member *member, caw_coro *call);
+
 CAW__API int caw__team_step(struct caw__team *team, caw_context *context, int *result);
 
 #define CAW__TEAM_WAIT(name)                                                                       \

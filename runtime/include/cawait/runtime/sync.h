@@ -84,6 +84,37 @@ CAW__API int caw_cond_wait_co_wait_start(struct caw_cond_wait_co_wait *, caw_con
                                          caw_cond *cond, caw_mutex *mutex);
 CAW_WAIT_STEP(caw_cond_wait, lock.waiter.wait)
 
+/* As deferred calls these may run in a task of their own, as an arm of caw_race does, on behalf of
+ * the task that will unlock. So they leave the mutex with no particular owner. */
+CAW__INLINE int caw_mutex_lock_co_deferred_step(struct caw_mutex_lock_co_wait *self,
+                                                caw_context *context, int *result) {
+    if (!self->lock.waiter.wait.result)
+        self->lock.mutex->owner = NULL;
+    return caw_mutex_lock_co_wait_step(self, context, result);
+}
+
+CAW__INLINE int caw_mutex_lock_co_deferred_start(struct caw_mutex_lock_co_wait *self,
+                                                 caw_context *context, int *result,
+                                                 caw_mutex *mutex) {
+    int status = caw_mutex_lock_co_wait_start(self, context, result, self->lock.mutex = mutex);
+    if (status == CAW_DONE && !*result)
+        mutex->owner = NULL;
+    return status;
+}
+
+CAW__INLINE int caw_cond_wait_co_deferred_step(struct caw_cond_wait_co_wait *self,
+                                               caw_context *context, int *result) {
+    self->lock.mutex->owner = NULL;
+    return caw_cond_wait_co_wait_step(self, context, result);
+}
+
+CAW__INLINE int caw_cond_wait_co_deferred_start(struct caw_cond_wait_co_wait *self,
+                                                caw_context *context, int *result, caw_cond *cond,
+                                                caw_mutex *mutex) {
+    mutex->owner = NULL;
+    return caw_cond_wait_co_wait_start(self, context, result, cond, self->lock.mutex = mutex);
+}
+
 struct caw_semaphore_acquire_co_wait {
     caw_waiter waiter;
 };
