@@ -2,18 +2,22 @@
 
 #include "config.h"
 
-#include <stdbool.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The key, the watched paths, their stamps and the texts. */
 #define ENTRY "(saayayaay)"
 
 /* A file is named by the start of its key, so the cache never has more than 16^3 of them. */
 enum { NAME_LENGTH = 3 };
+
+enum { UNUSED_PRODUCT_SECONDS = 14 * 24 * 60 * 60 };
 
 /* Shells and build tools change these from one command to the next. Any other variable might mean
  * something to a compiler or a launcher. */
@@ -128,4 +132,62 @@ void cache_store(const char *key, const char *const *texts, const char *const *w
     if (g_mkdir_with_parents(directory, 0700) == 0)
         g_file_set_contents_full(path, g_variant_get_data(entry), (gssize)g_variant_get_size(entry),
                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+}
+
+char *cache_product_key(const char *const *command, const char *const *inputs, const char *facts) {
+    g_autoptr(GString) text = g_string_new(facts);
+    add_stamp(text, "/proc/self/exe");
+    for (; *command; command++)
+        add_word(text, *command);
+    for (; *inputs; inputs++)
+        add_stamp(text, *inputs);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+}
+
+/* Each product has a directory, whose time is that of the last use. */
+static void remove_if_unused(const char *directory) {
+    struct stat status;
+    if (lstat(directory, &status) != 0 || !S_ISDIR(status.st_mode) ||
+        time(NULL) - status.st_mtime < UNUSED_PRODUCT_SECONDS)
+        return;
+    g_autoptr(GDir) files = g_dir_open(directory, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        unlink(path);
+    }
+    rmdir(directory);
+}
+
+static void remove_unused(const char *parent) {
+    g_autoptr(GDir) products = g_dir_open(parent, 0, NULL);
+    for (const char *name; products && (name = g_dir_read_name(products));) {
+        g_autofree char *directory = g_build_filename(parent, name, NULL);
+        remove_if_unused(directory);
+    }
+}
+
+struct cache_product cache_claim(const char *key, const char *name) {
+    g_autofree char *parent = g_build_filename(g_get_user_cache_dir(), "cawait", "built", NULL);
+    g_autofree char *directory = g_strdup_printf("%s/%.32s", parent, key);
+    struct cache_product product = {g_build_filename(directory, name, NULL), false, -1};
+    utimensat(AT_FDCWD, directory, NULL, 0);
+    product.is_made = access(product.path, R_OK) == 0;
+    if (product.is_made)
+        return product;
+    if (g_mkdir_with_parents(directory, 0700) != 0 || access(directory, W_OK) != 0) {
+        g_clear_pointer(&product.path, g_free);
+        return product;
+    }
+    /* Where there are no locks, several make it, and each renames a whole file into place. */
+    product.lock = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (product.lock >= 0)
+        flock(product.lock, LOCK_EX);
+    product.is_made = access(product.path, R_OK) == 0;
+    remove_unused(parent);
+    return product;
+}
+
+void cache_release(const struct cache_product *product) {
+    if (product->lock >= 0)
+        close(product->lock);
 }

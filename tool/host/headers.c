@@ -54,12 +54,13 @@ void headers_add_flags(const GPtrArray *directories, const char *resources, GPtr
     if (directories->len)
         words_add(flags, "-nostdlibinc");
     for (const char *const *directory = words_argv(directories); *directory; directory++) {
-        if (g_str_has_suffix(*directory, "include-fixed") || is_same_directory(*directory, clangs))
+        if (g_str_has_suffix(*directory, "include-fixed"))
             continue;
-        if (!is_compilers_own(*directory)) {
-            words_add_format(flags, "-idirafter%s", *directory);
+        /* For some targets, such as AVR, libclang does not find its own headers by itself. */
+        bool is_own = is_compilers_own(*directory);
+        words_add_format(flags, "-idirafter%s", is_own ? clangs : *directory);
+        if (!is_own || is_same_directory(*directory, clangs))
             continue;
-        }
         g_autofree char *own = realpath(*directory, NULL);
         lay_over(roots, own ? own : *directory, clangs);
     }

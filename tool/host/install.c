@@ -17,7 +17,7 @@ static const char *locate(const char *from_prefix) {
     g_autofree char *prefix = g_canonicalize_filename(
         in_passes ? CONFIG_PASSES_TO_PREFIX : CONFIG_DRIVER_TO_PREFIX, directory);
     g_autofree char *path = g_build_filename(prefix, from_prefix, NULL);
-    /* In a build tree, the headers are a link to the sources. */
+    /* In a build tree, the headers and the core are links to the sources. */
     g_autofree char *target = realpath(path, NULL);
     return g_intern_string(target ? target : path);
 }
@@ -28,6 +28,11 @@ const char *install_include_directory(void) {
 
 const char *install_library_directory(void) {
     return locate(CONFIG_LIBRARY_DIRECTORY);
+}
+
+const char *install_source_directory(void) {
+    g_autofree char *parent = g_path_get_dirname(locate(CONFIG_CORE_DIRECTORY));
+    return g_intern_string(parent);
 }
 
 const char *install_driver(void) {

@@ -6,6 +6,8 @@
 const char *install_include_directory(void);
 const char *install_library_directory(void);
 const char *install_driver(void);
+/* It holds the runtime's rooms. */
+const char *install_source_directory(void);
 
 /* The program that holds the compiler's passes. It alone loads libclang, which takes longer than
  * compiling a small file does. */

@@ -150,3 +150,8 @@ bool probe_defines(const struct probe *probe, const char *name, const char *valu
     const char *equals = definition ? strchr(definition, '=') : NULL;
     return value ? equals && g_str_equal(equals + 1, value) : definition != NULL;
 }
+
+long probe_number(const struct probe *probe, const char *name) {
+    const char *definition = g_tree_lookup(probe->macros, name);
+    return definition ? strtol(definition + strlen(name) + 1, NULL, 10) : 0;
+}

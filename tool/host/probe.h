@@ -21,5 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 
 /* Whether the macro is defined, and to `value` unless that is NULL. */
 bool probe_defines(const struct probe *probe, const char *name, const char *value);
+/* 0 if it is not defined. */
+long probe_number(const struct probe *probe, const char *name);
 
 #endif

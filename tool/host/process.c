@@ -51,7 +51,10 @@ static int cannot_run(const char *program, int error) {
     return STATUS_ERROR;
 }
 
-static int start(const char *const *argv, struct streams streams, pid_t *child) {
+static bool start(const char *const *argv, struct streams streams, pid_t *child) {
+    if (postponed)
+        return false;
+    signal(SIGCHLD, SIG_DFL); /* were it ignored, there would be no status to wait for */
     const int writing = O_WRONLY | O_CREAT | O_TRUNC;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -63,18 +66,12 @@ static int start(const char *const *argv, struct streams streams, pid_t *child) 
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.err, writing, 0666);
     int error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
-    return error;
+    if (error)
+        cannot_run(argv[0], error);
+    return !error;
 }
 
-int process_run(const char *const *argv, struct streams streams) {
-    if (postponed)
-        return STATUS_ERROR;
-    signal(SIGCHLD, SIG_DFL); /* were it ignored, there would be no status to wait for */
-    pid_t child;
-    int error = start(argv, streams, &child);
-    if (error)
-        return cannot_run(argv[0], error);
-
+static int finish(const char *program, pid_t child) {
     running_child = child;
     if (postponed)
         kill(child, postponed);
@@ -82,12 +79,37 @@ int process_run(const char *const *argv, struct streams streams) {
     pid_t ended = waitpid(child, &status, 0);
     running_child = 0;
     if (ended < 0)
-        return cannot_run(argv[0], errno);
+        return cannot_run(program, errno);
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
     if (!postponed)
-        report_error("'%s' ended by a signal: %s", argv[0], g_strsignal(WTERMSIG(status)));
+        report_error("'%s' ended by a signal: %s", program, g_strsignal(WTERMSIG(status)));
     return STATUS_ERROR;
+}
+
+int process_run(const char *const *argv, struct streams streams) {
+    pid_t child;
+    return start(argv, streams, &child) ? finish(argv[0], child) : STATUS_ERROR;
+}
+
+bool process_run_all(const struct process *processes, size_t count, const struct process **failed) {
+    g_autofree pid_t *children = g_new(pid_t, count);
+    size_t started = 0, width = g_get_num_processors();
+    bool is_well = true;
+    *failed = NULL;
+    for (size_t ended = 0;; ended++) {
+        while (is_well && started < MIN(count, ended + width)) {
+            is_well =
+                start(processes[started].argv, processes[started].streams, &children[started]);
+            started += is_well;
+        }
+        if (ended == started)
+            return is_well;
+        if (finish(processes[ended].argv[0], children[ended]) != STATUS_OK && is_well) {
+            is_well = false;
+            *failed = postponed ? NULL : &processes[ended];
+        }
+    }
 }
 
 int process_run_from_file(const char *const *argv, unsigned fixed, struct streams streams) {

@@ -2,6 +2,9 @@
 #ifndef HOST_PROCESS_H
 #define HOST_PROCESS_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 /* Files for a child's standard streams; NULL leaves it ours. */
 struct streams {
     const char *in, *out, *err;
@@ -16,6 +19,15 @@ int process_run_long(const char *const *argv, unsigned fixed, struct streams str
 
 /* The same, however short the command is. */
 int process_run_from_file(const char *const *argv, unsigned fixed, struct streams streams);
+
+struct process {
+    const char *const *argv;
+    struct streams streams;
+};
+
+/* Runs as many at a time as there are processors, and starts none once one has failed. False if not
+ * all succeeded. `failed` is then the first that failed, or NULL if the cause lay elsewhere. */
+bool process_run_all(const struct process *processes, size_t count, const struct process **failed);
 
 /* Becomes the program. Returns STATUS_ERROR if that fails. */
 int process_replace(const char *const *argv);

@@ -115,6 +115,10 @@ static void leave(void *data) {
     g_free(share);
 }
 
+bool scratch_holds(const char *path) {
+    return root && g_str_has_prefix(path, root);
+}
+
 void scratch_remove(void) {
     if (!root)
         return;

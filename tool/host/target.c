@@ -29,14 +29,9 @@ static const struct {
 } STANDARDS[] = {{199409, "89"}, {199901, "99"}, {201112, "11"},
                  {201710, "17"}, {202311, "23"}, {G_MAXLONG, "2y"}};
 
-static long number_of(const struct probe *probe, const char *macro) {
-    const char *definition = g_tree_lookup(probe->macros, macro);
-    return definition ? strtol(definition + strlen(macro) + 1, NULL, 10) : 0;
-}
-
 static void offer_defaults(const struct probe *compiler, GPtrArray *offered) {
     size_t standard = 0;
-    while (number_of(compiler, "__STDC_VERSION__") > STANDARDS[standard].version)
+    while (probe_number(compiler, "__STDC_VERSION__") > STANDARDS[standard].version)
         standard++;
     bool is_strict = probe_defines(compiler, "__STRICT_ANSI__", NULL);
     g_autofree char *flag =

@@ -87,7 +87,10 @@ static int pass_on(const struct job *job, const char *const *argv, bool may_repl
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, words_argv(job->compiler));
     words_add_all(command, argv);
-    step_add_headers_and_runtime(job, &(struct step){0}, command);
+    if (!step_add_headers_and_runtime(job, &(struct step){0}, command))
+        return STATUS_ERROR;
+    for (const char *const *word = words_argv(command); *word; word++)
+        may_replace &= !scratch_holds(*word);
     if (!may_replace)
         return process_run(words_argv(command), (struct streams){0});
     scratch_remove();

@@ -136,5 +136,6 @@ void disguise_add_flags(const struct input *input, const struct options *options
                                                 "-Wno-unused-macros", NULL});
     g_autofree char *from = g_path_get_dirname(input->translation);
     g_autofree char *to = mapped_directory(input, options);
-    words_add_format(command, "-ffile-prefix-map=%s/=%s", from, to);
+    words_add_format(command, "-f%s-prefix-map=%s/=%s",
+                     input->family == FAMILY_OLD_GCC ? "debug" : "file", from, to);
 }

@@ -31,7 +31,13 @@ static enum family family_in_log(const char *path) {
     g_autoptr(GString) log = output_read(path);
     if (log && strstr(log->str, " -cc1 "))
         return FAMILY_CLANG;
-    return log && strstr(log->str, "/cc1 ") ? FAMILY_GCC : FAMILY_OTHER;
+    if (log && g_str_has_prefix(log->str, "tcc: ")) /* an older one refuses -M */
+        return FAMILY_TCC;
+    if (!log || !strstr(log->str, "/cc1 "))
+        return FAMILY_OTHER;
+    bool is_old =
+        g_regex_match_simple("^gcc \\S+ [4-7]\\.", log->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return is_old ? FAMILY_OLD_GCC : FAMILY_GCC;
 }
 
 /* If the compiler cannot tell, the guess stands, and a later step reports what is wrong. */
@@ -49,7 +55,8 @@ static unsigned ask_compiler(struct input *input, const struct options *options,
         .in = input->copy, .out = scratch_path("rule"), .err = scratch_path("log")};
     int status = process_run_long(words_argv(command), compiler->len, streams);
     g_autoptr(GString) rule = output_read(streams.out);
-    input->family = family_in_log(streams.err);
+    bool is_tcc = rule && g_str_has_prefix(rule->str, "tcc version");
+    input->family = is_tcc ? FAMILY_TCC : family_in_log(streams.err);
     return (rule ? includes_listed(rule->str) : 0) | (status == STATUS_OK ? 0 : input->uses);
 }
 

@@ -4,7 +4,8 @@
 
 #include "host/options.h"
 
-enum family { FAMILY_OTHER, FAMILY_GCC, FAMILY_CLANG };
+/* An old gcc is one before 8, such as Debian's for the AVR. */
+enum family { FAMILY_OTHER, FAMILY_GCC, FAMILY_OLD_GCC, FAMILY_CLANG, FAMILY_TCC };
 
 /* See disguise.c. */
 enum disguise {

@@ -5,8 +5,10 @@
 #include "host/report.h"
 #include "host/words.h"
 #include "wrapper/includes.h"
+#include "wrapper/runtime.h"
 #include "wrapper/symbols.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static char *find_in_directories(const struct options *options, const char *name) {
@@ -139,44 +141,54 @@ static bool names_runtime(const struct options *options) {
     return false;
 }
 
+/* From the source that is installed, or from objects that were compiled from it. */
+static bool brings_core(const struct options *options) {
+    struct symbols theirs = symbols_new("caw_coro_poll");
+    bool found = false;
+    each_argument (argument, options) {
+        if (argument->role != ROLE_INPUT || !argument->language) {
+            read_argument(&theirs, options, argument);
+            continue;
+        }
+        g_autofree char *path = realpath(argument->value, NULL);
+        g_autofree char *core = g_strconcat(install_source_directory(), "/core/", NULL);
+        found |= path && g_str_has_prefix(path, core);
+    }
+    found |= g_hash_table_contains(theirs.defined, "caw_coro_poll");
+    symbols_clear(&theirs);
+    return found;
+}
+
 static void add_dependencies(const char *runtime, unsigned uses, GPtrArray *command) {
+    /* The archive may be another target's, built without these. */
+    static const struct {
+        const char *symbol, *flag;
+    } NEEDS[] = {
+        {"io_uring_queue_exit", "-luring"}, {"pthread_create", "-lpthread"}, {"dlopen", "-ldl"}};
     struct symbols archive = symbols_new("");
     symbols_read(&archive, runtime);
-    words_add(command, "-Wl,--push-state,--as-needed");
+    g_autoptr(GPtrArray) flags = words_new();
     if (uses & USES_TLS)
-        words_add_all(command, (const char *[]){"-lssl", "-lcrypto", NULL});
+        words_add_all(flags, (const char *[]){"-lssl", "-lcrypto", NULL});
     if (uses & USES_HTTP)
-        words_add(command, "-lcurl");
-    /* The archive may be another target's, built without these. */
-    if (g_hash_table_contains(archive.undefined, "io_uring_queue_exit"))
-        words_add(command, "-luring");
-    if (g_hash_table_contains(archive.undefined, "pthread_create"))
-        words_add(command, "-lpthread");
-    words_add(command, "-Wl,--pop-state");
+        words_add(flags, "-lcurl");
+    for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
+        if (g_hash_table_contains(archive.undefined, NEEDS[i].symbol))
+            words_add(flags, NEEDS[i].flag);
+    if (archive.has_windows) {
+        words_add_all(command, words_argv(flags));
+        words_add(command, "-lws2_32");
+    } else if (flags->len) {
+        words_add(command, "-Wl,--push-state,--as-needed");
+        words_add_all(command, words_argv(flags));
+        words_add(command, "-Wl,--pop-state");
+    }
     symbols_clear(&archive);
 }
 
-void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *command) {
-    if (options_named(options, "-r") || names_runtime(options))
-        return;
-    uses |= uses_of_arguments(options, uses != 0);
-    if (!(uses & USES_RUNTIME))
-        return;
-
-    /* Each shared library with a runtime of its own would have a loop of its own. */
-    bool shared = options_named(options, "-shared") || options_last(options, ROLE_SHARED_RUNTIME);
+static void add_libraries(const char *directory, bool shared, unsigned uses, GPtrArray *command) {
     const char *suffix = shared ? ".so" : ".a";
-    g_autofree char *name = g_strconcat("libcawait", suffix, NULL);
-    g_autofree char *runtime = find_in_directories(options, name);
-    if (!runtime) {
-        if (options_named(options, "-ffreestanding") || options_named(options, "-nostdlib"))
-            return;
-        runtime = g_build_filename(install_library_directory(), name, NULL);
-    }
-    g_autofree char *directory = g_path_get_dirname(runtime);
-
-    if (options_last(options, ROLE_LANGUAGE))
-        words_add(command, "-xnone");
+    g_autofree char *runtime = g_strconcat(directory, "/libcawait", suffix, NULL);
     if (uses & USES_HTTP)
         words_add_format(command, "%s/libcawait-http%s", directory, suffix);
     if (uses & USES_TLS)
@@ -188,4 +200,74 @@ void link_add_runtime(const struct options *options, unsigned uses, GPtrArray *c
         g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
         words_add_all(command, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", absolute, NULL});
     }
+}
+
+/* A linker does not go back to an archive, and those of the command may hold the port, memcpy or
+ * the compiler's helpers. */
+static void repeat_archives(const struct options *options, GPtrArray *command) {
+    each_argument (argument, options)
+        if (argument->role == ROLE_LIBRARY ||
+            (argument->role == ROLE_INPUT && g_str_has_suffix(argument->value, ".a")))
+            words_add_all(command, argument->words);
+}
+
+static bool add_built_library(const struct platform *platform, const struct options *options,
+                              const char *room, GPtrArray *command) {
+    char *path = runtime_library(platform, options, room);
+    if (path)
+        g_ptr_array_add(command, path);
+    return path;
+}
+
+static bool add_built_libraries(const struct platform *platform, const struct options *options,
+                                unsigned uses, GPtrArray *command) {
+    if (options_last(options, ROLE_SHARED_RUNTIME))
+        return report_error("there is no shared runtime for this target: leave out "
+                            "--shared-runtime, or name the directory of its libcawait.so with -L");
+    if ((uses & USES_HTTP && !add_built_library(platform, options, "http", command)) ||
+        (uses & USES_TLS && !add_built_library(platform, options, "tls", command)) ||
+        !add_built_library(platform, options, NULL, command))
+        return false;
+    const char *runtime = command->pdata[command->len - 1];
+    if (platform_is_hosted(platform)) {
+        add_dependencies(runtime, uses, command);
+    } else {
+        repeat_archives(options, command);
+        words_add(command, runtime);
+    }
+    return true;
+}
+
+static bool add_runtime(const GPtrArray *compiler, const struct options *options, unsigned uses,
+                        GPtrArray *command) {
+    /* Each shared library with a runtime of its own would have a loop of its own. */
+    bool shared = options_named(options, "-shared") || options_last(options, ROLE_SHARED_RUNTIME);
+    g_autofree char *chosen = find_in_directories(options, shared ? "libcawait.so" : "libcawait.a");
+    if (chosen) {
+        g_autofree char *directory = g_path_get_dirname(chosen);
+        add_libraries(directory, shared, uses, command);
+        return true;
+    }
+    struct platform platform = platform_of(compiler, options);
+    bool is_added = true;
+    if (!platform_is_ours(&platform))
+        is_added = brings_core(options) || add_built_libraries(&platform, options, uses, command);
+    else if (!options_named(options, "-ffreestanding") && !options_named(options, "-nostdlib"))
+        add_libraries(install_library_directory(), shared, uses, command);
+    platform_clear(&platform);
+    return is_added;
+}
+
+bool link_add_runtime(const GPtrArray *compiler, const struct options *options, unsigned uses,
+                      GPtrArray *command) {
+    if (options_named(options, "-r") || names_runtime(options))
+        return true;
+    uses |= uses_of_arguments(options, uses != 0);
+    g_autoptr(GPtrArray) libraries = words_new();
+    if (uses & USES_RUNTIME && !add_runtime(compiler, options, uses, libraries))
+        return false;
+    if (libraries->len && options_last(options, ROLE_LANGUAGE))
+        words_add(command, "-xnone");
+    words_add_all(command, words_argv(libraries));
+    return true;
 }

@@ -46,7 +46,7 @@ static void add_argument(const struct job *job, const struct step *step,
     }
 }
 
-void step_add_headers_and_runtime(const struct job *job, const struct step *step,
+bool step_add_headers_and_runtime(const struct job *job, const struct step *step,
                                   GPtrArray *command) {
     unsigned uses = 0;
     bool needs_headers = false, precompiles = false;
@@ -65,8 +65,8 @@ void step_add_headers_and_runtime(const struct job *job, const struct step *step
     each_argument (argument, &job->options)
         if (needs_headers && g_str_equal(argument->name, "-I") && g_str_equal(argument->value, "-"))
             words_add_format(command, "-idirafter%s/cawait", install_include_directory());
-    if (job->links && !step->object)
-        link_add_runtime(&job->options, uses, command);
+    return !job->links || step->object ||
+           link_add_runtime(job->compiler, &job->options, uses, command);
 }
 
 const struct input *step_first_translated(const struct job *job, const struct step *step) {
@@ -91,7 +91,7 @@ static bool asks_about_jumps(const struct job *job) {
 }
 
 /* A translation finds its neighbours through -iquote, unless clang opens it by the source's path.
- */
+ * tcc has only -I. */
 bool step_must_be_alone(const struct job *job, const struct input *input) {
     each_input (other, job)
         if (other != input && other->argument->language &&
@@ -121,7 +121,8 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
     const struct input *translated = step_first_translated(job, step);
     each_input (input, job)
         if (input->translation && input->disguise != DISGUISE_REMAP && step_covers(step, input))
-            words_add_format(command, "-iquote%s", *input->directory ? input->directory : ".");
+            words_add_format(command, "%s%s", input->family == FAMILY_TCC ? "-I" : "-iquote",
+                             *input->directory ? input->directory : ".");
     each_argument (argument, &job->options) {
         size_t dropped = translated && translated->holds_forced ? forced_arguments(argument) : 0;
         if (dropped)
@@ -140,7 +141,6 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
         words_add_format(command, "-MF%s", step->rule);
     if (step->rule && step->object && !options_last(&job->options, ROLE_DEPENDENCY_TARGET))
         words_add_format(command, "-MQ%s", program_name(job));
-    step_add_headers_and_runtime(job, step, command);
     return command;
 }
 
@@ -182,6 +182,8 @@ int step_run(const struct job *job, struct step step) {
     if (hides)
         show_to_bear(job, &step);
     g_autoptr(GPtrArray) command = command_for(job, &step);
+    if (!step_add_headers_and_runtime(job, &step, command))
+        return STATUS_ERROR;
     int status = (hides ? process_run_from_file : process_run_long)(words_argv(command),
                                                                     job->compiler->len, streams);
     if (step.rule && !records_publish_rule(job, &step, rule_path))

@@ -7,8 +7,8 @@
 /* Returns an exit status. */
 int step_run(const struct job *job, struct step step);
 
-/* What even a command that translates nothing may need. */
-void step_add_headers_and_runtime(const struct job *job, const struct step *step,
+/* What even a command that translates nothing may need. False after an error. */
+bool step_add_headers_and_runtime(const struct job *job, const struct step *step,
                                   GPtrArray *command);
 
 /* NULL if the step compiles no translation. */

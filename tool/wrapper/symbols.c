@@ -41,6 +41,11 @@ static uint64_t number(struct bytes bytes, bool big_endian) {
     return value;
 }
 
+static uint64_t decimal(struct bytes digits) {
+    g_autofree char *text = g_strndup(digits.at, digits.size);
+    return g_ascii_strtoull(text, NULL, 10);
+}
+
 static void add(struct symbols *symbols, struct bytes name, bool is_defined) {
     const char *infix = symbols->infix;
     if (starts_with(name, symbols->prefix) ||
@@ -139,11 +144,126 @@ static void read_bitcode(struct symbols *symbols, struct bytes file) {
                 !(word(rest, FLAGS) & UNDEFINED));
 }
 
+static uint64_t little(struct bytes bytes, uint64_t offset, uint64_t size) {
+    return number(slice(bytes, offset, size), false);
+}
+
+enum { COFF_I386 = 0x14c, COFF_ARM = 0x1c4, COFF_AMD64 = 0x8664, COFF_ARM64 = 0xaa64 };
+
+static bool is_coff(struct bytes file) {
+    uint64_t machine = little(file, 0, 2);
+    return machine == COFF_I386 || machine == COFF_ARM || machine == COFF_AMD64 ||
+           machine == COFF_ARM64;
+}
+
+/* The offsets are those of Microsoft's "PE Format". A name of more than 8 bytes is among the
+ * strings, which follow the symbols. */
+static void read_coff(struct symbols *symbols, struct bytes file) {
+    enum { HEADER = 20, SECTION = 40, SYMBOL = 18, EXTERNAL = 2 };
+    uint64_t start = little(file, 8, 4), size = little(file, 12, 4) * SYMBOL;
+    struct bytes strings = after(file, start + size);
+    bool skips_underscore = little(file, 0, 2) == COFF_I386 && !symbols->as_linked;
+    symbols->has_windows = true;
+    for (struct bytes rest = slice(file, start, size); rest.size;
+         rest = after(rest, (1 + little(rest, 17, 1)) * SYMBOL)) {
+        struct bytes name =
+            word(rest, 0) ? string_at(slice(rest, 0, 8), 0) : string_at(strings, word(rest, 1));
+        if (little(rest, 16, 1) == EXTERNAL)
+            add(symbols, after(name, skips_underscore), little(rest, 12, 2) || word(rest, 2));
+    }
+    for (struct bytes rest = slice(file, HEADER, little(file, 2, 2) * SECTION); rest.size;
+         rest = after(rest, SECTION))
+        if (starts_with(rest, "/") &&
+            starts_with(after(strings, decimal(slice(rest, 1, 7))), ".gnu.lto_.symtab"))
+            read_gcc_lto(symbols, slice(file, word(rest, 5), word(rest, 4)));
+}
+
+/* WebAssembly's numbers have 7 bits in each byte, and its strings and sections start with their
+ * length. These take one off the front. */
+static uint64_t take_number(struct bytes *bytes) {
+    uint64_t value = 0, byte = 0x80;
+    for (unsigned shift = 0; byte & 0x80 && shift < 64; shift += 7) {
+        byte = little(*bytes, 0, 1);
+        *bytes = after(*bytes, 1);
+        value |= (byte & 0x7f) << shift;
+    }
+    return value;
+}
+
+static struct bytes take_string(struct bytes *bytes) {
+    uint64_t size = take_number(bytes);
+    struct bytes string = slice(*bytes, 0, size);
+    *bytes = after(*bytes, size);
+    return string;
+}
+
+/* An undefined function's name is that of its import. Every object imports its memory, and perhaps
+ * a table and globals: each has two or three numbers, the last of them a limit if a flag says so.
+ */
+static void read_wasm_imports(struct symbols *symbols, struct bytes imports) {
+    enum { FUNCTION, TABLE, MEMORY };
+    for (take_number(&imports); imports.size;) {
+        take_string(&imports);
+        struct bytes name = take_string(&imports);
+        uint64_t kind = take_number(&imports);
+        if (kind == TABLE)
+            take_number(&imports);
+        uint64_t flags = take_number(&imports);
+        if (kind == FUNCTION)
+            add(symbols, name, false);
+        else
+            take_number(&imports);
+        if ((kind == TABLE || kind == MEMORY) && flags & 1)
+            take_number(&imports);
+    }
+}
+
+/* The layout is that of Linking.md in WebAssembly's tool conventions. */
+static void read_wasm_table(struct symbols *symbols, struct bytes table) {
+    enum { DATA = 1, SECTION = 3, LOCAL = 2, UNDEFINED = 0x10, EXPLICIT_NAME = 0x40 };
+    for (take_number(&table); table.size;) {
+        uint64_t kind = take_number(&table), flags = take_number(&table);
+        bool is_defined = !(flags & UNDEFINED);
+        if (kind != DATA)
+            take_number(&table);
+        if (kind == SECTION || (kind != DATA && !is_defined && !(flags & EXPLICIT_NAME)))
+            continue;
+        struct bytes name = take_string(&table);
+        if (!(flags & LOCAL))
+            add(symbols, name, is_defined);
+        for (int i = 0; kind == DATA && is_defined && i < 3; i++)
+            take_number(&table); /* its segment, offset and size */
+    }
+}
+
+static void read_wasm(struct symbols *symbols, struct bytes file) {
+    enum { CUSTOM = 0, IMPORTS = 2, SYMBOL_TABLE = 8 };
+    for (struct bytes rest = after(file, 8); rest.size;) {
+        uint64_t id = take_number(&rest);
+        struct bytes section = take_string(&rest);
+        if (id == IMPORTS)
+            read_wasm_imports(symbols, section);
+        if (id != CUSTOM || !starts_with(section, "\7linking"))
+            continue;
+        take_string(&section);
+        for (take_number(&section); section.size;) {
+            uint64_t kind = take_number(&section);
+            struct bytes part = take_string(&section);
+            if (kind == SYMBOL_TABLE)
+                read_wasm_table(symbols, part);
+        }
+    }
+}
+
 static void read_object(struct symbols *symbols, struct bytes file) {
     if (starts_with(file, ELFMAG))
         read_elf(symbols, file);
     else if (starts_with(file, "BC\xc0\xde"))
         read_bitcode(symbols, file);
+    else if (starts_with(after(file, 1), "asm") && !*file.at)
+        read_wasm(symbols, file);
+    else if (is_coff(file))
+        read_coff(symbols, file);
 }
 
 /* A pipe or a device counts as no file: reading would drain it. */
@@ -153,11 +273,6 @@ static GMappedFile *map(const char *path, struct bytes *bytes) {
     size_t size = file ? g_mapped_file_get_length(file) : 0;
     *bytes = (struct bytes){size ? g_mapped_file_get_contents(file) : "", size};
     return file;
-}
-
-static uint64_t decimal(struct bytes digits) {
-    g_autofree char *text = g_strndup(digits.at, digits.size);
-    return g_ascii_strtoull(text, NULL, 10);
 }
 
 /* `archive` is NULL unless the members are files of their own, whose paths are relative to it. */
@@ -217,9 +332,10 @@ void symbols_read_source(struct symbols *symbols, const char *path) {
 }
 
 struct symbols symbols_new(const char *prefix) {
-    return (struct symbols){prefix, NULL,
-                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return (struct symbols){.prefix = prefix,
+                            .defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                            .undefined =
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 void symbols_clear(struct symbols *symbols) {

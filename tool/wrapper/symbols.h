@@ -1,5 +1,6 @@
-/* Reads the global symbols of what a linker takes: ELF files of any target, archives, and the
- * objects of gcc's and clang's LTO. No one `nm` reads them all. */
+/* Reads the global symbols of what a linker takes: ELF files of any target, the objects of Windows
+ * and WebAssembly, archives, and the objects of gcc's and clang's LTO. No one `nm` reads them all.
+ */
 #ifndef WRAPPER_SYMBOLS_H
 #define WRAPPER_SYMBOLS_H
 
@@ -10,6 +11,8 @@
 struct symbols {
     const char *prefix, *infix;
     GHashTable *defined, *undefined;
+    bool as_linked;   /* keep the underscore that 32-bit Windows puts before a name */
+    bool has_windows; /* an object for Windows has been read */
 };
 
 struct symbols symbols_new(const char *prefix);
