@@ -149,11 +149,11 @@ void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, int saves) {
 
 /* The buffer may have been freed. */
 __attribute__((no_sanitize_address)) static size_t digest_of(const void *buffer) {
-    enum { MULTIPLIER = 16777619 };
+    const uint32_t multiplier = 16777619;
     typedef unsigned __attribute__((may_alias)) word;
     size_t digest = 0;
     for (size_t i = 0; i < WRITTEN_BYTES / sizeof(word); i++)
-        digest = (digest ^ ((const word *)buffer)[i]) * MULTIPLIER;
+        digest = (size_t)((digest ^ ((const word *)buffer)[i]) * multiplier);
     return digest;
 }
 

@@ -28,7 +28,7 @@ void caw__expect_sent(const caw_context *context, uint32_t expected) {
     const caw_coro *root = context->leaf;
     while (root && root->link)
         root = root->link;
-    uint32_t sent = root ? root->type->traits & CAW__IS_SENT(~0u) : 0;
+    uint32_t sent = root ? root->type->traits & CAW__IS_SENT(UINT32_MAX) : 0;
     if (sent && sent != expected)
         caw__fail("yield_from leads to a generator that is sent another type than the outermost");
 }
@@ -193,6 +193,6 @@ int caw__agen_relay_co_wait_start(struct caw__agen_relay_co_wait *self, caw_cont
 
 /* Nothing has checked the type of what is sent, unless the handle has one. */
 int caw__agen_relay_co_wait_step(struct caw__agen_relay_co_wait *self, caw_context *context) {
-    int is_sent = (self->run.gen->type->traits & CAW__IS_SENT(~0u)) != 0;
+    int is_sent = (self->run.gen->type->traits & CAW__IS_SENT(UINT32_MAX)) != 0;
     return relay(self, context, is_sent ? context->sent : NULL);
 }

@@ -67,7 +67,7 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
                        bool has_dest, const struct type *function) {
     const struct type *signature = kind->signature;
     write_attributes(emitter, text);
-    g_string_append_printf(text, "CAW__INLINE caw_coro *%s_make(unsigned caw_how, %s%s%s",
+    g_string_append_printf(text, "CAW__INLINE caw_coro *%s_make(caw__how caw_how, %s%s%s",
                            kind->name, has_dest ? "const volatile void *caw_dest" : "",
                            has_dest ? ", " : "", SPELL(function, "*caw_function"));
     for (unsigned i = 0; i < signature->parameters.count; i++)

@@ -32,7 +32,7 @@ void calls_print_arguments(struct emitter *emitter, const struct node *call, boo
 
 const char *calls_maker_cast(struct emitter *emitter, const struct type *signature) {
     GString *text = g_string_new(signature->is_variadic ? "((int (*)(caw_context *"
-                                                        : "((caw_coro *(*)(unsigned");
+                                                        : "((caw_coro *(*)(caw__how");
     if (returns_value(signature))
         g_string_append_printf(text, ", %s", SPELL(result_type(emitter->arena, signature), "*"));
     each (parameter, signature->parameters)
@@ -76,7 +76,7 @@ static void print_how(struct emitter *emitter, const struct node *deferred,
         PUTF(owned ? "CAW__OWNS(%u)" : "%u", owned);
         return;
     }
-    PUT("(unsigned)(");
+    PUT("(caw__how)(");
     print_node(emitter, KID(deferred, 0));
     PUT(")");
     if (owned)

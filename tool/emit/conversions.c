@@ -34,7 +34,7 @@ static void write_run(struct emitter *emitter, GString *text, const struct funct
 static void write_head(struct emitter *emitter, GString *text, const struct function *function,
                        const struct kind *kind, const struct type *result) {
     g_autoptr(GString) head = g_string_new(NULL);
-    g_string_append_printf(head, "caw_coro *%s_co_pointer(unsigned caw_how%s%s", function->name,
+    g_string_append_printf(head, "caw_coro *%s_co_pointer(caw__how caw_how%s%s", function->name,
                            result ? ", " : "", result ? SPELL(result, "*caw_dest") : "");
     for (unsigned i = 0; i < kind->signature->parameters.count; i++)
         g_string_append_printf(head, ", %s",

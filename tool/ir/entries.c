@@ -152,7 +152,7 @@ static void add_parameter(GString *list, const struct spelling *how,
             add(list, "void (*caw_convert)(void *, const void *)");
         break;
     case HOW:
-        add(list, "unsigned caw_how");
+        add(list, "caw__how caw_how");
         break;
     default:
         add(list, "caw_context *caw_cx");

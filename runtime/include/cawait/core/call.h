@@ -7,7 +7,7 @@ CAW__INLINE size_t caw__below(size_t prefix, size_t align) {
 }
 
 /* Room for a struct f_co, above the prefix that `how` asks for. */
-CAW__INLINE void *caw__alloc(size_t size, size_t align, unsigned how) {
+CAW__INLINE void *caw__alloc(size_t size, size_t align, caw__how how) {
     size_t below = caw__below(how & CAW__HOW_PREFIX, align);
     char *block = (char *)caw__block_alloc(below + size, align);
     return block ? block + below : NULL;

@@ -82,7 +82,7 @@ struct caw__type {
     size_t size;
     uint32_t align;
     uint32_t frame_offset; /* of the frame proper, which starts with its unsigned state */
-    unsigned traits;
+    uint32_t traits;
 };
 
 enum {
@@ -100,11 +100,11 @@ struct caw_coro {
     caw_coro *link; /* a root's innermost frame (NULL while running or finished); else the caller */
     void *host;     /* starts as NULL; the executor's from the start of a root */
     uint16_t flags;
-    uint8_t prefix;     /* bytes below the header, over 8 */
-    uint8_t owned;      /* bit i: the i-th handle among the arguments is a nested CALL */
     uint8_t host_flags; /* these three start as 0 and are the executor's */
     uint8_t host_wake;
     uint16_t host_count;
+    uint8_t prefix; /* bytes below the header, over 8 */
+    uint8_t owned;  /* bit i: the i-th handle among the arguments is a nested CALL */
 };
 
 /* Follows the header when the type has CAW__HAS_DEST. */
@@ -118,7 +118,14 @@ struct caw__dest {
 CAW__API void caw_panic(const char *message);
 CAW__API CAW__NORETURN void caw__fail(const char *message);
 
-CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsigned how) {
+/* How a frame is made: a prefix size, joined with the bits below. */
+#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4
+typedef uint32_t caw__how;
+#else
+typedef unsigned caw__how;
+#endif
+
+CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, caw__how how) {
     coro->type = type;
     coro->link = coro;
     coro->host = NULL;
@@ -130,10 +137,9 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, unsign
     coro->host_count = 0;
 }
 
-/* `how` is a prefix size joined with these. */
-#define CAW__OWNS(mask) ((unsigned)(mask) << 16)
-#define CAW__HOW_HEAP ((unsigned)CAW__ON_HEAP << 24)
-#define CAW__HOW_CALLEE ((unsigned)(CAW__ON_HEAP | CAW__CALLEE) << 24)
+#define CAW__OWNS(mask) ((caw__how)(mask) << 16)
+#define CAW__HOW_HEAP ((caw__how)CAW__ON_HEAP << 24)
+#define CAW__HOW_CALLEE ((caw__how)(CAW__ON_HEAP | CAW__CALLEE) << 24)
 #define CAW__HOW_PREFIX 0x7f8u
 /* A pointer is being awaited. If it leads to a plain function, that runs and CAW__RAN comes back.
  */
