@@ -2,6 +2,14 @@
 #include "sched/loop.h"
 
 #if !CAW__HOSTED
+PART_POINTER(caw__jump_clock);
+PART_POINTER(caw__region_unlink);
+PART_POINTER(caw__pass_groups_to_keeper);
+PART_POINTER(caw__group_refill);
+PART_POINTER(caw__pass_on_locals);
+PART_POINTER(caw__drop_extras);
+PART_POINTER(caw__free_extras);
+
 static bool is_clock_virtual;
 
 static bool is_same(const char *a, const char *b) {
@@ -13,6 +21,7 @@ static bool is_same(const char *a, const char *b) {
 int caw_set_clock(const char *name) {
     if (name && !is_same(name, "real") && !is_same(name, "virtual"))
         return -EINVAL;
+    NEED_PART(caw__jump_clock);
     is_clock_virtual = name && *name == 'v';
     return 0;
 }

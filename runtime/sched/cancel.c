@@ -94,6 +94,8 @@ void caw__cancel_within(caw_task *task, caw_scope *scope) {
 
     if (!barrier)
         interrupt(task);
+    if (!HAS_GROUPS)
+        return;
     for (struct caw__region *in = first; in != end && in->owner == task; in = in->outer)
         if (in->kind == REGION_GROUP)
             caw_group_cancel(group_of(in));

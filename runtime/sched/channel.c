@@ -19,7 +19,7 @@ static void copy_item(const struct caw__channel *channel, void *to, const void *
     size_t size = channel->item_size;
     if (!to)
         return;
-    if (size < 4 || size > 16) {
+    if (!TAKES_SHORTCUTS || size < 4 || size > 16) {
         __builtin_memmove(to, from, size);
     } else if (size >= 8) {
         __builtin_memmove(to, from, 8);
@@ -91,9 +91,9 @@ int caw__channel_try_recv(struct caw__channel *channel, void *item) {
     return 0;
 }
 
-static const caw_wait_type sending = {"room in channel", caw_queue_abort,
+static const caw_wait_type sending = {NAMED("room in channel"), caw_queue_abort,
                                       DESCRIBED_BY(caw__describe_send)};
-const caw_wait_type caw__receiving = {"an item from channel", caw_queue_abort,
+const caw_wait_type caw__receiving = {NAMED("an item from channel"), caw_queue_abort,
                                       DESCRIBED_BY(caw_queue_describe)};
 
 int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,

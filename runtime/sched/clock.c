@@ -26,7 +26,8 @@ static void abort_sleep(caw_wait *wait) {
 
 int caw_sleep_co_wait_start(struct caw_sleep_co_wait *self, caw_context *context, int *result,
                             caw_ns delay) {
-    static const caw_wait_type type = {"a timer", abort_sleep, DESCRIBED_BY(caw__describe_sleep)};
+    static const caw_wait_type type = {NAMED("a timer"), abort_sleep,
+                                       DESCRIBED_BY(caw__describe_sleep)};
     (void)context;
     if (caw_cancelled())
         return caw_wait_ready(&self->wait, result, -ECANCELED);

@@ -7,7 +7,8 @@ static void check_event(const caw_event *event) {
 
 int caw_event_wait_co_wait_start(struct caw_event_wait_co_wait *self, caw_context *context,
                                  int *result, caw_event *event) {
-    static const caw_wait_type type = {"event", caw_queue_abort, DESCRIBED_BY(caw_queue_describe)};
+    static const caw_wait_type type = {NAMED("event"), caw_queue_abort,
+                                       DESCRIBED_BY(caw_queue_describe)};
     (void)context;
     check_event(event);
     if (caw_cancelled() || event->is_set)

@@ -71,7 +71,7 @@ static bool grow(struct caw__extras_table *table) {
     if (!buckets)
         return false;
     caw__memset(buckets, 0, bucket_count * sizeof(void *));
-    *table = (struct caw__extras_table){old.calls, buckets, bucket_count, old.count};
+    *table = (struct caw__extras_table){buckets, bucket_count, old.count};
     for (size_t i = 0; i < old.bucket_count; i++) {
         for (struct caw__extras *extras = old.buckets[i], *next = NULL; extras; extras = next) {
             next = extras->next;
@@ -83,14 +83,14 @@ static bool grow(struct caw__extras_table *table) {
     return true;
 }
 
-static const struct caw__extras_calls extras_calls;
-
 static struct caw__extras *find_or_add(struct caw__loop *loop, caw_task *task) {
     struct caw__extras_table *table = &loop->extras;
     struct caw__extras *extras = find(loop, task);
     if (extras)
         return extras;
-    table->calls = &extras_calls;
+    NEED_PART(caw__pass_on_locals);
+    NEED_PART(caw__drop_extras);
+    NEED_PART(caw__free_extras);
     if (table->count == table->bucket_count && !grow(table))
         return NULL;
     extras = caw__block_alloc(sizeof *extras, ALIGN);
@@ -103,7 +103,7 @@ static struct caw__extras *find_or_add(struct caw__loop *loop, caw_task *task) {
     return extras;
 }
 
-static void drop_extras_of(struct caw__loop *loop, caw_task *task) {
+void caw__drop_extras(struct caw__loop *loop, caw_task *task) {
     struct caw__extras *extras = find(loop, task);
     if (!extras)
         return;
@@ -112,7 +112,7 @@ static void drop_extras_of(struct caw__loop *loop, caw_task *task) {
     drop(extras);
 }
 
-static void free_extras(struct caw__loop *loop) {
+void caw__free_extras(struct caw__loop *loop) {
     for (size_t i = 0; i < loop->extras.bucket_count; i++) {
         for (struct caw__extras *left = loop->extras.buckets[i], *next = NULL; left; left = next) {
             next = left->next;
@@ -131,7 +131,7 @@ static struct locals *current_locals(void) {
     return extras ? extras->locals : NULL;
 }
 
-static int pass_on_locals(struct caw__loop *loop, caw_task *task) {
+int caw__pass_on_locals(struct caw__loop *loop, caw_task *task) {
     struct locals *locals = current_locals();
     if (!locals)
         return 0;
@@ -142,8 +142,6 @@ static int pass_on_locals(struct caw__loop *loop, caw_task *task) {
     locals->users++;
     return 0;
 }
-
-static const struct caw__extras_calls extras_calls = {pass_on_locals, drop_extras_of, free_extras};
 
 static size_t index_of(const struct locals *locals, const caw_local *key) {
     size_t index = 0;

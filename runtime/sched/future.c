@@ -38,7 +38,7 @@ static void abort_future_wait(caw_wait *wait) {
 
 int caw_future_wait_co_wait_start(struct caw_future_wait_co_wait *self, caw_context *context,
                                   int *result, caw_future *future, intptr_t *value) {
-    static const caw_wait_type type = {"future", abort_future_wait,
+    static const caw_wait_type type = {NAMED("future"), abort_future_wait,
                                        DESCRIBED_BY(caw__describe_future)};
     self->future = future;
     self->value = value;

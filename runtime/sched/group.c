@@ -7,6 +7,9 @@ void caw__group_init(caw_group *group, struct caw__loop *loop) {
 }
 
 void caw_group_open(caw_group *group) {
+    NEED_PART(caw__region_unlink);
+    NEED_PART(caw__pass_groups_to_keeper);
+    NEED_PART(caw__group_refill);
     caw__group_init(group, this_loop());
     region_enter(&group->region, this_task(), REGION_GROUP);
     group->region.cancelled = group->region.outer_cancelled;
@@ -34,7 +37,7 @@ static void hold(caw_group *group, caw_coro *root) {
 static inline int add_child(struct caw__loop *loop, caw_group *group, caw_coro *coro) {
     task_attach(task_of(coro), group);
     loop->started++;
-    if (CAW__UNLIKELY(group->running >= group->limit)) {
+    if (CAW__UNLIKELY(HAS_GROUPS && group->running >= group->limit)) {
         hold(group, coro);
         return 0;
     }
@@ -43,7 +46,11 @@ static inline int add_child(struct caw__loop *loop, caw_group *group, caw_coro *
     return 0;
 }
 
-static __attribute__((noinline)) int spawn_with_care(caw_group *group, caw_coro *coro) {
+void caw__group_start(struct caw__loop *loop, caw_group *group, caw_coro *coro) {
+    add_child(loop, group, coro);
+}
+
+LONG_WAY int spawn_with_care(caw_group *group, caw_coro *coro) {
     check_open(group);
     struct caw__loop *loop = this_loop();
     if (!coro || inherit_locals(loop, task_of(coro)) < 0) {
@@ -55,8 +62,8 @@ static __attribute__((noinline)) int spawn_with_care(caw_group *group, caw_coro 
 
 int caw__group_spawn(caw_group *group, caw_coro *coro) {
     struct caw__loop *loop = loop_or_null();
-    if (CAW__UNLIKELY(group->region.kind != REGION_GROUP || group->loop != loop || !coro ||
-                      loop->extras.count))
+    if (CAW__UNLIKELY(!TAKES_SHORTCUTS || group->region.kind != REGION_GROUP ||
+                      group->loop != loop || !coro || has_extras(loop)))
         return spawn_with_care(group, coro);
     return add_child(loop, group, coro);
 }
@@ -70,6 +77,20 @@ void caw__group_refill(struct caw__loop *loop, caw_group *group) {
     }
     if (!group->running)
         caw_queue_complete(&group->waiters, group->failure);
+}
+
+/* Only a generator that has been passed on can keep a group open beyond the end of its task. */
+void caw__pass_groups_to_keeper(struct caw__loop *loop, caw_task *task) {
+    while (task->region->owner == task && task->region->kind == REGION_GROUP) {
+        struct caw__region *region = task->region;
+        task->region = region->outer;
+        region->outer = loop->keeper.region;
+        region->owner = &loop->keeper;
+        region->outer_cancelled = false;
+        loop->keeper.region = region;
+        if (loop->top.region.cancelled)
+            caw_group_cancel(group_of(region));
+    }
 }
 
 void caw_group_limit(caw_group *group, size_t limit) {
@@ -93,7 +114,7 @@ static caw_group *group_awaited(const caw_waiter *waiter) {
 
 int caw_group_wait_co_wait_start(struct caw_group_wait_co_wait *self, caw_context *context,
                                  int *result, caw_group *group) {
-    static const caw_wait_type type = {"the children of group", caw_queue_abort,
+    static const caw_wait_type type = {NAMED("the children of group"), caw_queue_abort,
                                        DESCRIBED_BY(caw__describe_group)};
     (void)context;
     check_open(group);
@@ -117,7 +138,8 @@ int caw_group_join_co_wait_start(struct caw_group_join_co_wait *self, caw_contex
  */
 int caw_group_join_co_wait_step(struct caw_group_join_co_wait *self, caw_context *context,
                                 int *result) {
-    static const caw_wait_type type = {"the end of group", NULL, DESCRIBED_BY(caw__describe_group)};
+    static const caw_wait_type type = {NAMED("the end of group"), NULL,
+                                       DESCRIBED_BY(caw__describe_group)};
     caw_group *group = group_awaited(&self->waiter);
     (void)context;
     if (group->running) {

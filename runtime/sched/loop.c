@@ -20,7 +20,8 @@ void caw__loop_begin(struct caw__loop *loop) {
     static const size_t none = 0;
     loop->host.calls = &calls;
     loop->host.ready.end = &loop->host.ready.first;
-    loop->pending_io = loop->pending_io ? loop->pending_io : &none;
+    if (CAW__HOSTED && !loop->pending_io)
+        loop->pending_io = &none;
     loop->thread = &caw__thread;
     caw__group_init(&loop->top, loop);
     loop->keeper.root.host_flags = CAW__GUEST;
@@ -33,8 +34,8 @@ void caw__loop_begin(struct caw__loop *loop) {
 void caw__loop_end(struct caw__loop *loop) {
     caw__wheel_clear(&loop->wheel);
     caw__free_unjoined(loop);
-    if (loop->extras.calls)
-        loop->extras.calls->free_all(loop);
+    if (HAS_PART(caw__free_extras))
+        PART(caw__free_extras)(loop);
     caw__here.host = NULL;
 }
 
@@ -44,7 +45,7 @@ static bool all_have_ended(const struct caw__loop *loop) {
 
 /* What the guests have under way outside the loop must end before the loop's memory goes. */
 static bool all_is_quiet(const struct caw__loop *loop) {
-    return all_have_ended(loop) && !loop->remote_waits && !*loop->pending_io;
+    return all_have_ended(loop) && !loop->remote_waits && !has_pending_io(loop);
 }
 
 void caw__end_tasks(struct caw__loop *loop) {
@@ -65,7 +66,7 @@ static int resume_main(caw_coro *root, caw_context *context) {
     struct main_task *self = caw_container_of(root, struct main_task, task.root);
     bool is_over = self->state++ || self->call->flags & CAW__FINISHED;
     int status = is_over ? CAW_DONE : caw__enter(context, self->call);
-    if (status == CAW_DONE)
+    if (TAKES_SHORTCUTS && status == CAW_DONE)
         want_attention(this_loop());
     return status;
 }
@@ -85,7 +86,7 @@ void caw__run_to_end(struct caw__loop *loop, caw_coro *coro) {
     struct main_task runner = {.call = coro};
     caw__begin(&runner.task.root, &type, 0);
     runner.task.root.host_flags = coro->host_flags & CAW__CANCELLED;
-    caw__group_spawn(&loop->top, &runner.task.root);
+    caw__group_start(loop, &loop->top, &runner.task.root);
     loop->main = &runner.task;
 
     /* The frame is kept to the end, since the tasks that are left may point into it. */

@@ -13,6 +13,7 @@
 
 #include "core/host.h"
 #include "outside.h"
+#include "size.h"
 #include "wheel.h"
 
 /* A task lies just below the root of its chain of frames, whose host fields it uses:
@@ -34,15 +35,9 @@ enum {
 };
 
 /* The host_count of a task that has been reported. */
-enum { TASK_REPORTED = UINT16_MAX };
+#define TASK_REPORTED UINT16_MAX
 
 struct caw__extras_table {
-    /* Set with the first entry, so that a program which makes none does not link their code. */
-    const struct caw__extras_calls {
-        int (*inherit_locals)(struct caw__loop *, caw_task *);
-        void (*drop)(struct caw__loop *, caw_task *);
-        void (*free_all)(struct caw__loop *);
-    } *calls;
     struct caw__extras **buckets;
     size_t bucket_count, count;
 };
@@ -92,6 +87,10 @@ void caw__call_attention(struct caw__loop *loop);
 /* turn.c */
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *));
 
+/* Moves a virtual clock on to the next timer once I/O has settled. False if it has to stay. */
+bool caw__jump_clock(struct caw__loop *loop, bool may_pause);
+extern PART_POINTER(caw__jump_clock);
+
 /* task.c */
 void caw__task_ended(struct caw__loop *loop, caw_task *task);
 void caw__free_unjoined(struct caw__loop *loop);
@@ -101,7 +100,14 @@ void caw__task_leave_tree(struct caw__loop *loop, caw_task *task);
 void caw__group_init(caw_group *group, struct caw__loop *loop);
 /* Panics if the group is open on another thread's loop. */
 void caw__group_check_loop(const caw_group *group);
+/* Makes `coro` a child of the group, and schedules it. */
+void caw__group_start(struct caw__loop *loop, caw_group *group, caw_coro *coro);
 void caw__group_refill(struct caw__loop *loop, caw_group *group);
+void caw__pass_groups_to_keeper(struct caw__loop *loop, caw_task *task);
+extern PART_POINTER(caw__group_refill);
+extern PART_POINTER(caw__pass_groups_to_keeper);
+/* Whether there may be any group but the loop's own. */
+#define HAS_GROUPS HAS_PART(caw__group_refill)
 /* Visits the tasks and groups below the loop's own group, each before what it holds. */
 struct caw__visitor {
     void (*task)(caw_task *, size_t depth, void *data);
@@ -120,6 +126,7 @@ void caw__note_interruption(caw_task *task);
 /* scope.c */
 struct caw__region *caw__innermost_region(void);
 void caw__region_unlink(struct caw__region *region);
+extern PART_POINTER(caw__region_unlink);
 void caw__task_shield_enter(struct caw__shield *shield);
 void caw__task_shield_leave(struct caw__shield *shield);
 
@@ -145,6 +152,12 @@ caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task);
 /* extras.c */
 /* NULL if it has none. */
 const char *caw__task_name(const caw_task *task);
+int caw__pass_on_locals(struct caw__loop *loop, caw_task *task);
+void caw__drop_extras(struct caw__loop *loop, caw_task *task);
+void caw__free_extras(struct caw__loop *loop);
+extern PART_POINTER(caw__pass_on_locals);
+extern PART_POINTER(caw__drop_extras);
+extern PART_POINTER(caw__free_extras);
 
 static inline struct caw__loop *loop_or_null(void) {
     return (struct caw__loop *)caw__here.host;
@@ -156,9 +169,13 @@ static inline struct caw__loop *this_loop(void) {
     return loop_or_null();
 }
 
+static inline bool has_extras(const struct caw__loop *loop) {
+    return HAS_PART(caw__drop_extras) && loop->extras.count;
+}
+
 /* Gives a new task the local values of the running one: 0 or -ENOMEM. */
 static inline int inherit_locals(struct caw__loop *loop, caw_task *task) {
-    return loop->extras.count ? loop->extras.calls->inherit_locals(loop, task) : 0;
+    return has_extras(loop) ? PART(caw__pass_on_locals)(loop, task) : 0;
 }
 
 static inline void want_attention(struct caw__loop *loop) {
@@ -188,7 +205,7 @@ static inline bool task_is_cancelled(const caw_task *task) {
 }
 
 static inline void forgive_cancelled_waits(caw_task *task) {
-    if (task->root.host_count != TASK_REPORTED)
+    if (CAW__HOSTED && task->root.host_count != TASK_REPORTED)
         task->root.host_count = 0;
 }
 
@@ -222,15 +239,23 @@ static inline void region_enter(struct caw__region *region, caw_task *task, uint
     task->region = region;
 }
 
+static inline bool has_virtual_clock(const struct caw__loop *loop) {
+    return HAS_PART(caw__jump_clock) && loop->is_virtual;
+}
+
+static inline bool has_pending_io(const struct caw__loop *loop) {
+    return CAW__HOSTED && *loop->pending_io;
+}
+
 static inline caw_ns loop_now(const struct caw__loop *loop) {
-    return loop->is_virtual ? loop->virtual_now : caw_port_now();
+    return has_virtual_clock(loop) ? loop->virtual_now : caw_port_now();
 }
 
 static inline void timer_start(struct caw__loop *loop, caw_timer *timer, caw_ns delay,
                                void (*fire)(caw_timer *)) {
-    if (__builtin_add_overflow(loop_now(loop), delay > 0 ? delay : 0, &timer->deadline))
-        timer->deadline = CAW_FOREVER;
     timer->fire = fire;
+    uint64_t deadline = (uint64_t)loop_now(loop) + (uint64_t)(delay < 0 ? 0 : delay);
+    timer->deadline = deadline > CAW_FOREVER ? CAW_FOREVER : (caw_ns)deadline;
     wheel_add(&loop->wheel, timer);
 }
 

@@ -38,7 +38,8 @@ int caw_mutex_try_lock(caw_mutex *mutex) {
 
 int caw_mutex_lock_co_wait_start(struct caw_mutex_lock_co_wait *self, caw_context *context,
                                  int *result, caw_mutex *mutex) {
-    static const caw_wait_type type = {"mutex", caw_queue_abort, DESCRIBED_BY(caw__describe_mutex)};
+    static const caw_wait_type type = {NAMED("mutex"), caw_queue_abort,
+                                       DESCRIBED_BY(caw__describe_mutex)};
     caw_wait *wait = &self->lock.waiter.wait;
     (void)context;
     if (caw_cancelled())
@@ -68,7 +69,7 @@ void caw_mutex_unlock(caw_mutex *mutex) {
 }
 
 static void relock(caw_waiter *waiter, int outcome) {
-    static const caw_wait_type type = {"mutex", NULL, DESCRIBED_BY(caw__describe_mutex)};
+    static const caw_wait_type type = {NAMED("mutex"), NULL, DESCRIBED_BY(caw__describe_mutex)};
     struct caw__lock_waiter *self = waiter_of(&waiter->wait);
     self->outcome = outcome;
     waiter->wait.type = &type;
@@ -87,7 +88,7 @@ static void abort_cond_wait(caw_wait *wait) {
 
 int caw_cond_wait_co_wait_start(struct caw_cond_wait_co_wait *self, caw_context *context,
                                 int *result, caw_cond *cond, caw_mutex *mutex) {
-    static const caw_wait_type type = {"condition", abort_cond_wait,
+    static const caw_wait_type type = {NAMED("condition"), abort_cond_wait,
                                        DESCRIBED_BY(caw_queue_describe)};
     (void)context;
     check_cond(cond);

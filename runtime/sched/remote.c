@@ -10,12 +10,14 @@ void caw_remote_wait_begin(caw_remote_wait *remote, bool holds_clock) {
     remote->wait.holds_clock = holds_clock;
     remote->loop = loop;
     loop->remote_waits++;
-    loop->clock_holds += holds_clock;
+    if (HAS_PART(caw__jump_clock))
+        loop->clock_holds += holds_clock;
 }
 
 void caw__deliver_remote(struct caw__loop *loop, caw_remote_wait *remote, int result) {
     loop->remote_waits--;
-    loop->clock_holds -= remote->wait.holds_clock;
+    if (HAS_PART(caw__jump_clock))
+        loop->clock_holds -= remote->wait.holds_clock;
     caw_wait_complete(&remote->wait, result);
 }
 
@@ -76,8 +78,8 @@ static caw_remote_wait *record_in(struct caw_suspend_co_wait *room) {
 }
 
 int caw__task_suspend(struct caw_suspend_co_wait *room, int *result) {
-    static const caw_wait_type type = {"its waker", abort_suspension, NULL};
-    static const caw_wait_type past_cancel = {"its waker", NULL, NULL};
+    static const caw_wait_type type = {NAMED("its waker"), abort_suspension, NULL};
+    static const caw_wait_type past_cancel = {NAMED("its waker"), NULL, NULL};
     caw_remote_wait *remote = record_in(room);
     caw_task *task = this_task();
     if (result && task_is_cancelled(task))

@@ -1,6 +1,8 @@
 /* Timeouts and shields. */
 #include "loop.h"
 
+#define OUT_OF_ORDER "a scope, shield or group is left twice or out of order"
+
 /* Regions end innermost first, except that a generator may hold a group across a yield. Such a
  * group then finds itself in the region further out. */
 void caw__region_unlink(struct caw__region *region) {
@@ -9,7 +11,7 @@ void caw__region_unlink(struct caw__region *region) {
         struct caw__region *inner = *link;
         if (inner->owner != region->owner ||
             (region->kind != REGION_GROUP && inner->kind != REGION_GROUP))
-            caw__fail("a scope, shield or group is left twice or out of order");
+            caw__fail(OUT_OF_ORDER);
         if (region->kind == REGION_GROUP)
             continue;
         inner->outer_cancelled = region->outer_cancelled;
@@ -24,8 +26,10 @@ static inline void leave(struct caw__region *region) {
     caw_task *task = region->owner;
     if (CAW__LIKELY(task->region == region))
         task->region = region->outer;
+    else if (HAS_GROUPS)
+        PART(caw__region_unlink)(region);
     else
-        caw__region_unlink(region);
+        caw__fail(OUT_OF_ORDER);
     if (CAW__LIKELY(task_is_cancelled(task) == region->outer_cancelled))
         return;
     task->root.host_flags ^= CAW__CANCELLED;
@@ -45,8 +49,7 @@ void caw__task_shield_leave(struct caw__shield *shield) {
 
 struct caw__region *caw__innermost_region(void) {
     caw_task *task = task_of(caw__here.root);
-    bool is_bare_guest =
-        task->root.host_flags & CAW__GUEST && task->region == &this_loop()->top.region;
+    bool is_bare_guest = is_guest(task) && task->region == &this_loop()->top.region;
     return is_bare_guest ? NULL : task->region;
 }
 

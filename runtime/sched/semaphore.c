@@ -20,7 +20,7 @@ int caw_semaphore_try_acquire(caw_semaphore *semaphore) {
 int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co_wait *self,
                                         caw_context *context, int *result,
                                         caw_semaphore *semaphore) {
-    static const caw_wait_type type = {"semaphore", caw_queue_abort,
+    static const caw_wait_type type = {NAMED("semaphore"), caw_queue_abort,
                                        DESCRIBED_BY(caw_queue_describe)};
     (void)context;
     int outcome = caw_cancelled() ? -ECANCELED : caw_semaphore_try_acquire(semaphore);

@@ -57,7 +57,7 @@ static void abort_delay(caw_wait *wait) {
 }
 
 caw_task *caw__spawn_after(caw_ns delay, caw_coro *coro) {
-    static const caw_wait_type type = {"its time to start", abort_delay, NULL};
+    static const caw_wait_type type = {NAMED("its time to start"), abort_delay, NULL};
     if (delay <= 0)
         return caw__spawn(coro);
     struct caw__loop *loop = this_loop();
@@ -72,28 +72,15 @@ caw_task *caw__spawn_after(caw_ns delay, caw_coro *coro) {
     return task;
 }
 
-/* Only a generator that has been passed on can keep a group open beyond the end of its task. */
-static void pass_groups_to_keeper(struct caw__loop *loop, caw_task *task) {
-    while (task->region->owner == task) {
-        struct caw__region *region = task->region;
-        if (region->kind != REGION_GROUP)
-            caw__fail("a task has ended without leaving a scope");
-        task->region = region->outer;
-        region->outer = loop->keeper.region;
-        region->owner = &loop->keeper;
-        region->outer_cancelled = false;
-        loop->keeper.region = region;
-        if (loop->top.region.cancelled)
-            caw_group_cancel(group_of(region));
-    }
-}
-
 void caw__task_leave_tree(struct caw__loop *loop, caw_task *task) {
-    pass_groups_to_keeper(loop, task);
+    if (HAS_GROUPS)
+        PART(caw__pass_groups_to_keeper)(loop, task);
+    if (task->region->owner == task)
+        caw__fail("a task has ended without leaving a scope");
     list_remove(&task->sibling);
-    if (task->root.host_flags & TASK_HAS_EXTRAS && loop->extras.count)
-        loop->extras.calls->drop(loop, task);
-    if (loop->suspect == task)
+    if (has_extras(loop) && task->root.host_flags & TASK_HAS_EXTRAS)
+        PART(caw__drop_extras)(loop, task);
+    if (CAW__HOSTED && loop->suspect == task)
         loop->suspect = NULL;
 }
 
@@ -109,18 +96,20 @@ static bool hand_to_joiner(struct caw__loop *loop, caw_task *task) {
     return false;
 }
 
-static __attribute__((noinline)) void end_with_care(struct caw__loop *loop, caw_task *task) {
+LONG_WAY void end_with_care(struct caw__loop *loop, caw_task *task) {
     caw__task_leave_tree(loop, task);
     caw_group *group = group_of(task->region);
-    if (!--group->running || group->first_held)
-        caw__group_refill(loop, group);
+    group->running--;
+    if (HAS_GROUPS && (!group->running || group->first_held))
+        PART(caw__group_refill)(loop, group);
     if (!(task->root.host_flags & TASK_JOINABLE) || !hand_to_joiner(loop, task))
         release_task(task);
 }
 
 void caw__task_ended(struct caw__loop *loop, caw_task *task) {
     loop->ended++;
-    if (task->region->owner == task || task->root.host_flags & (TASK_HAS_EXTRAS | TASK_JOINABLE) ||
+    if (!TAKES_SHORTCUTS || task->region->owner == task ||
+        task->root.host_flags & (TASK_HAS_EXTRAS | TASK_JOINABLE) ||
         group_of(task->region)->running == 1 || group_of(task->region)->first_held) {
         end_with_care(loop, task);
         return;
@@ -170,7 +159,8 @@ static void abort_join(caw_wait *wait) {
 
 int caw_join_co_wait_start(struct caw_join_co_wait *self, caw_context *context, int *result,
                            caw_task *task) {
-    static const caw_wait_type type = {"the end of", abort_join, DESCRIBED_BY(caw__describe_join)};
+    static const caw_wait_type type = {NAMED("the end of"), abort_join,
+                                       DESCRIBED_BY(caw__describe_join)};
     (void)context;
     if (!task)
         return caw_wait_ready(&self->wait, result, -ENOMEM);
@@ -190,5 +180,8 @@ int caw_join_co_wait_start(struct caw_join_co_wait *self, caw_context *context, 
 }
 
 caw_task *caw_current_task(void) {
-    return caw__here.root && caw__here.host ? this_task() : NULL;
+    caw_coro *root = caw__here.root;
+    /* With no guests, a polled coroutine is in no task. */
+    return root && caw__here.host && (CAW__HOSTED || root->host_flags & CAW__TASK) ? this_task()
+                                                                                   : NULL;
 }

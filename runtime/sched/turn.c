@@ -10,22 +10,17 @@ enum {
 };
 #define TIMER_BATCH (500 * CAW_US)
 
-/* Each pace has its own copy of the innermost loop, unless size counts for more. */
-#ifdef __OPTIMIZE_SIZE__
-#define COPIED static
-#else
-#define COPIED static inline __attribute__((always_inline))
-#endif
-
 static bool has_ready_tasks(const struct caw__loop *loop) {
     return loop->host.ready.end != &loop->host.ready.first;
 }
 
 static bool has_other_work(const struct caw__loop *loop) {
     return atomic_load_explicit(&loop->needs_attention, memory_order_relaxed) |
-           loop->wheel.occupied_words | *loop->pending_io;
+           (WHEEL_HAS_LEVELS ? loop->wheel.occupied_words : wheel_is_turning(&loop->wheel)) |
+           (CAW__HOSTED ? *loop->pending_io : 0);
 }
 
+/* Each has its own copy of the innermost loop. */
 enum pace { ONE_TURN, ONE_WATCHED_TURN, UNTIL_OTHER_WORK };
 
 /* Returns whether the task is to run again without being woken. */
@@ -45,7 +40,8 @@ COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
     struct caw__ready *ready = &loop->host.ready;
     if (!has_ready_tasks(loop))
         return;
-    loop->context = &context;
+    if (CAW__HOSTED)
+        loop->context = &context;
     do {
         caw_coro *next = ready->first, *root = NULL;
         const caw_coro *last = caw_container_of(ready->end, caw_coro, host);
@@ -72,12 +68,13 @@ COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
 static void run_tasks(struct caw__loop *loop, bool may_go_on) {
     if (CAW__HOSTED && loop->drive)
         run_turns(loop, ONE_WATCHED_TURN);
-    else if (may_go_on)
+    else if (TAKES_SHORTCUTS && may_go_on)
         run_turns(loop, UNTIL_OTHER_WORK);
     else
         run_turns(loop, ONE_TURN);
     caw__here.root = NULL;
-    loop->context = NULL;
+    if (CAW__HOSTED)
+        loop->context = NULL;
 }
 
 static void attend(struct caw__loop *loop) {
@@ -92,32 +89,35 @@ static void attend(struct caw__loop *loop) {
  * now. However long the turn was, a wait whose answer came in time then does not time out. Returns
  * whether it has looked at I/O. */
 static bool attend_and_fire_timers(struct caw__loop *loop) {
-    if (!loop->wheel.occupied_words) {
+    if (!wheel_is_turning(&loop->wheel)) {
         attend(loop);
         loop->last_fired = 0;
         return false;
     }
     caw_ns now = loop_now(loop);
-    bool looks = *loop->pending_io && caw__wheel_next(&loop->wheel) <= now;
+    bool looks = has_pending_io(loop) && caw__wheel_next(&loop->wheel) <= now;
     if (looks)
         caw_port_idle(loop->thread, 0);
     attend(loop); /* after the look, which may have taken the wake-up that came with the mail */
-    size_t most = has_ready_tasks(loop) || loop->is_virtual ? SIZE_MAX : TIMERS_AT_ONCE;
+    size_t most = has_ready_tasks(loop) || has_virtual_clock(loop) ? SIZE_MAX : TIMERS_AT_ONCE;
     loop->last_fired = caw__wheel_expire(&loop->wheel, now, most);
     return looks;
 }
 
-static bool clock_may_jump(const struct caw__loop *loop) {
-    return loop->is_virtual && loop->wheel.occupied_words && !loop->clock_holds &&
-           !has_ready_tasks(loop);
-}
-
-static void jump_to_next_timer(struct caw__loop *loop, bool may_pause) {
+bool caw__jump_clock(struct caw__loop *loop, bool may_pause) {
+    if (!wheel_is_turning(&loop->wheel) || loop->clock_holds || has_ready_tasks(loop) ||
+        (!WHEEL_HAS_LEVELS && caw__wheel_next(&loop->wheel) == CAW_FOREVER))
+        return false;
     if (!caw__settle(loop, may_pause))
-        return;
+        return true;
     do
         loop->virtual_now = caw__wheel_next(&loop->wheel);
     while (!caw__wheel_expire(&loop->wheel, loop->virtual_now, SIZE_MAX));
+    return true;
+}
+
+static bool clock_jumps(struct caw__loop *loop, bool may_pause) {
+    return has_virtual_clock(loop) && PART(caw__jump_clock)(loop, may_pause);
 }
 
 /* By the port's clock. */
@@ -125,8 +125,10 @@ static caw_ns time_of_next_timer(const struct caw__loop *loop) {
     caw_ns next = caw__wheel_next(&loop->wheel);
     if (next == CAW_FOREVER)
         return CAW_FOREVER;
-    if (loop->is_virtual)
+    if (has_virtual_clock(loop))
         return next > loop->virtual_now && loop->clock_holds ? CAW_FOREVER : 0;
+    if (!WHEEL_HAS_LEVELS)
+        return next;
     if (loop->last_fired == TIMERS_AT_ONCE)
         return 0;
     caw_ns earliest = loop->last_fired >= CROWD_OF_TIMERS ? caw_port_now() + TIMER_BATCH : 0;
@@ -134,7 +136,8 @@ static caw_ns time_of_next_timer(const struct caw__loop *loop) {
 }
 
 static void sleep_until_needed(struct caw__loop *loop) {
-    if (!has_other_work(loop) && list_is_empty(&loop->wheel.never) && !loop->remote_waits)
+    if (CAW__HOSTED && !has_other_work(loop) && list_is_empty(&loop->wheel.sorted) &&
+        !loop->remote_waits)
         caw__note_deadlock(loop);
     caw_port_idle(loop->thread, caw__prepare_to_sleep(loop, time_of_next_timer(loop)));
 }
@@ -160,11 +163,9 @@ void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__lo
     for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
         bool has_looked = attend_and_fire_timers(loop);
         if (has_ready_tasks(loop)) {
-            if (!has_looked && *loop->pending_io)
+            if (!has_looked && has_pending_io(loop))
                 caw__glance(loop);
-        } else if (clock_may_jump(loop)) {
-            jump_to_next_timer(loop, true);
-        } else if (!is_over(loop)) {
+        } else if (!clock_jumps(loop, true) && !is_over(loop)) {
             sleep_until_needed(loop);
         }
     }
@@ -176,8 +177,7 @@ bool caw_loop_step(void) {
     struct caw__running outer = begin_stepping(loop);
     caw_port_idle(loop->thread, 0);
     attend_and_fire_timers(loop);
-    if (clock_may_jump(loop))
-        jump_to_next_timer(loop, false);
+    clock_jumps(loop, false);
     run_tasks(loop, false);
     caw__flush(loop);
     end_stepping(loop, outer);

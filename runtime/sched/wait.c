@@ -1,7 +1,7 @@
 /* Parking a task, and ending its wait. */
 #include "loop.h"
 
-static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wait_type *type) {
+LONG_WAY int park_with_care(caw_wait *wait, const caw_wait_type *type) {
     caw_task *task = this_task();
     task_park(task, wait, type);
     caw__here.budget = CAW__PARKED;
@@ -11,12 +11,12 @@ static __attribute__((noinline)) int park_with_care(caw_wait *wait, const caw_wa
 }
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
-    if (CAW__LIKELY(caw__here.root && caw__in_plain_task()))
+    if (CAW__LIKELY(TAKES_SHORTCUTS && caw__here.root && caw__in_plain_task()))
         return caw__park_plain_task(wait, type);
     return park_with_care(wait, type);
 }
 
-static __attribute__((noinline)) void complete_with_care(caw_wait *wait, int result) {
+LONG_WAY void complete_with_care(caw_wait *wait, int result) {
     caw_task *task = wait->task;
     wait->result = result;
     if (result == -ECANCELED && task_is_cancelled(task))
@@ -31,7 +31,7 @@ void caw_wait_complete(caw_wait *wait, int result) {
     caw_task *task = wait->task;
     if (CAW__UNLIKELY(!caw__here.host || !task || task->root.host != (char *)wait + 1))
         caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
-    if (CAW__LIKELY(caw__is_plain_wait(wait)))
+    if (CAW__LIKELY(TAKES_SHORTCUTS && caw__is_plain_wait(wait)))
         caw__complete_plain_wait(wait, result);
     else
         complete_with_care(wait, result);

@@ -5,15 +5,11 @@
 enum { LONGEST_SEARCH = 8 };
 
 static unsigned first_slot(const struct caw__wheel *wheel) {
-    if (!WHEEL_HAS_LEVELS)
-        return 0;
     unsigned word = (unsigned)__builtin_ctzll(wheel->occupied_words);
     return word * 64 + (unsigned)__builtin_ctzll(wheel->occupied[word]);
 }
 
 static caw_ns start_of(const struct caw__wheel *wheel, unsigned slot) {
-    if (!WHEEL_HAS_LEVELS)
-        return timer_of(wheel->slots->next)->deadline;
     unsigned shift = wheel_shift(slot / 256);
     return (caw_ns)((((uint64_t)wheel->base >> shift & ~(uint64_t)255) | slot % 256) << shift);
 }
@@ -37,20 +33,36 @@ static void deal_out(struct caw__wheel *wheel, unsigned slot) {
 }
 
 void caw__wheel_init(struct caw__wheel *wheel, caw_ns now) {
+    list_init(&wheel->sorted);
+    if (!WHEEL_HAS_LEVELS)
+        return;
     wheel->occupied_words = 0;
     wheel->base = now;
     caw__memset(wheel->occupied, 0, sizeof wheel->occupied);
-    list_init(&wheel->never);
 }
 
 void caw__wheel_clear(struct caw__wheel *wheel) {
-    while (wheel->occupied_words)
+    while (WHEEL_HAS_LEVELS && wheel->occupied_words)
         wheel_remove(wheel, timer_of(wheel->slots[first_slot(wheel)].next));
-    while (!list_is_empty(&wheel->never))
-        wheel_remove(wheel, timer_of(wheel->never.next));
+    while (!list_is_empty(&wheel->sorted))
+        wheel_remove(wheel, timer_of(wheel->sorted.next));
+}
+
+static size_t expire_sorted(struct caw__wheel *wheel, caw_ns now) {
+    size_t fired = 0;
+    for (; !list_is_empty(&wheel->sorted); fired++) {
+        caw_timer *first = timer_of(wheel->sorted.next);
+        if (first->deadline > now)
+            break;
+        wheel_remove(wheel, first);
+        first->fire(first);
+    }
+    return fired;
 }
 
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
+    if (!WHEEL_HAS_LEVELS)
+        return expire_sorted(wheel, now);
     size_t fired = 0;
     while (wheel->occupied_words) {
         unsigned slot = first_slot(wheel);
@@ -74,13 +86,15 @@ size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
 }
 
 caw_ns caw__wheel_next(const struct caw__wheel *wheel) {
-    if (!wheel->occupied_words)
+    if (!wheel_is_turning(wheel))
         return CAW_FOREVER;
+    if (!WHEEL_HAS_LEVELS)
+        return timer_of(wheel->sorted.next)->deadline;
     unsigned slot = first_slot(wheel), seen = 0;
     const struct caw__link *head = &wheel->slots[slot];
     caw_ns earliest = CAW_FOREVER;
     for (const struct caw__link *link = head->next; link != head; link = link->next) {
-        if (!WHEEL_HAS_LEVELS || ++seen > LONGEST_SEARCH)
+        if (++seen > LONGEST_SEARCH)
             return start_of(wheel, slot);
         if (timer_of(link)->deadline < earliest)
             earliest = timer_of(link)->deadline;

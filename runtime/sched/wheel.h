@@ -5,8 +5,8 @@
  * slot holds the earliest timer. When time reaches a slot its timers are dealt out, in order, to
  * the lower levels. Equal deadlines always share a slot, and so fire in the order they were added.
  *
- * That takes 37 KB. A bare target has few timers and little memory, so it has one slot, in order.
- */
+ * That takes 37 KB. A bare target has few timers and little memory, so all of its timers lie in the
+ * sorted list that otherwise holds those which never fire. */
 #ifndef CAWAIT_SCHED_WHEEL_H
 #define CAWAIT_SCHED_WHEEL_H
 
@@ -15,10 +15,10 @@
 enum { WHEEL_HAS_LEVELS = CAW__HOSTED, WHEEL_SLOTS = WHEEL_HAS_LEVELS ? 9 * 256 : 1 };
 
 struct caw__wheel {
+    struct caw__link sorted; /* the timers that are in no slot */
     uint64_t occupied_words; /* bit i: occupied[i] is not 0 */
     caw_ns base;             /* no deadline is earlier */
     uint64_t occupied[(WHEEL_SLOTS + 63) / 64];
-    struct caw__link never;              /* timers whose deadline is CAW_FOREVER */
     struct caw__link slots[WHEEL_SLOTS]; /* each is valid only while it is occupied */
 };
 
@@ -27,7 +27,7 @@ void caw__wheel_init(struct caw__wheel *wheel, caw_ns now);
 /* Stops the timers that have a deadline, so that their owners may outlive the wheel. */
 void caw__wheel_clear(struct caw__wheel *wheel);
 
-/* Fires the timers that are due at `now`, but no more than `most`, and returns how many. */
+/* Fires the timers that are due at `now`, and returns how many. With levels it stops at `most`. */
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most);
 
 /* A time at or before the first deadline, or CAW_FOREVER. Expiring at that time makes progress. */
@@ -41,15 +41,23 @@ static inline unsigned wheel_shift(unsigned level) {
     return level ? 8 * level - 4 : 0;
 }
 
+/* Whether a timer may come due. */
+static inline bool wheel_is_turning(const struct caw__wheel *wheel) {
+    return WHEEL_HAS_LEVELS ? wheel->occupied_words != 0 : !list_is_empty(&wheel->sorted);
+}
+
 /* The deadline must not be before the base. */
 static inline void wheel_add(struct caw__wheel *wheel, caw_timer *timer) {
     uint64_t deadline = (uint64_t)timer->deadline;
-    struct caw__link *head = &wheel->never;
-    if (timer->deadline != CAW_FOREVER) {
+    struct caw__link *head = &wheel->sorted;
+    if (!WHEEL_HAS_LEVELS) {
+        while (head->previous != &wheel->sorted &&
+               timer_of(head->previous)->deadline > timer->deadline)
+            head = head->previous;
+    } else if (timer->deadline != CAW_FOREVER) {
         unsigned level =
             (67 - (unsigned)__builtin_clzll((deadline ^ (uint64_t)wheel->base) | 1)) / 8;
-        unsigned slot =
-            WHEEL_HAS_LEVELS ? level * 256 + (uint8_t)(deadline >> wheel_shift(level)) : 0;
+        unsigned slot = level * 256 + (uint8_t)(deadline >> wheel_shift(level));
         uint64_t bit = (uint64_t)1 << slot % 64;
         head = &wheel->slots[slot];
         if (!(wheel->occupied[slot / 64] & bit)) {
@@ -57,9 +65,6 @@ static inline void wheel_add(struct caw__wheel *wheel, caw_timer *timer) {
             wheel->occupied_words |= (uint64_t)1 << slot / 64;
             list_init(head);
         }
-        while (!WHEEL_HAS_LEVELS && head->previous != wheel->slots &&
-               timer_of(head->previous)->deadline > timer->deadline)
-            head = head->previous;
     }
     list_append(head, &timer->link);
 }
@@ -72,8 +77,8 @@ static inline void wheel_vacate(struct caw__wheel *wheel, size_t slot) {
 
 static inline void wheel_remove(struct caw__wheel *wheel, caw_timer *timer) {
     struct caw__link *next = timer->link.next;
-    if (next == timer->link.previous && next != &wheel->never)
-        wheel_vacate(wheel, WHEEL_HAS_LEVELS ? (size_t)(next - wheel->slots) : 0);
+    if (WHEEL_HAS_LEVELS && next == timer->link.previous && next != &wheel->sorted)
+        wheel_vacate(wheel, (size_t)(next - wheel->slots));
     list_remove(&timer->link);
     timer->link.next = NULL;
 }

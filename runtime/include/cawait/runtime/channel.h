@@ -39,7 +39,7 @@ struct caw__channel {
 #define caw_channel_init(buffer)                                                                   \
     ((caw_channel(*(buffer)->caw_ring.caw_item))(void *)caw__channel_init(                         \
         &(buffer)->caw_head, sizeof *(buffer)->caw_ring.caw_item,                                  \
-        sizeof(buffer)->caw_ring.caw_items - 1))
+        (sizeof(buffer)->caw_ring.caw_items - 1) / sizeof *(buffer)->caw_ring.caw_item))
 
 /* Each is awaited: 0, -ECANCELED, or -EPIPE once the channel is closed (for recv: and drained).
  * The second argument is the address of an item; a receive into NULL drops it. */
@@ -65,10 +65,10 @@ struct caw__channel {
 
 CAW__API struct caw__channel *caw__channel_new(size_t item_size, size_t capacity);
 CAW__INLINE struct caw__channel *caw__channel_init(struct caw__channel *channel, size_t item_size,
-                                                   size_t bytes) {
+                                                   size_t capacity) {
     caw__memset(channel, 0, sizeof *channel);
     channel->item_size = item_size;
-    channel->capacity = bytes / item_size;
+    channel->capacity = capacity;
     channel->is_borrowed = true;
     return channel;
 }
