@@ -4,6 +4,11 @@
 #include "hosted.h"
 
 #if CAW__HOSTED
+#if CAW__WASI /* which has one thread, and no locks on files */
+#define flockfile(file) ((void)0)
+#define funlockfile(file) ((void)0)
+#endif
+
 enum { MOST_FRAMES = 40, DEEPEST_INDENT = 40 };
 
 struct backtrace {
