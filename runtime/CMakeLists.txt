@@ -24,7 +24,8 @@ set(uses_hosted sched backend core)
 set(uses_posix hosted sched backend core)
 set(uses_offload posix sched core)
 set(uses_io backend posix core)
-set(uses_http posix)
+set(uses_http backend posix)
+set(uses_tls backend)
 
 # Which rooms make up each library, and what those need of the system. A file that is not for the
 # target compiles to nothing.
@@ -48,7 +49,7 @@ elseif(WIN32)
 else()
     set(has_shared_libraries ON)
     # Compiled once for both kinds of library; a static link relaxes what it does not need.
-    set(room_flags -fPIC -fno-semantic-interposition -ftls-model=initial-exec)
+    set(room_flags -fPIC -fno-semantic-interposition)
     list(APPEND room_flags -g) # the gdb script reads the runtime's types
     list(APPEND room_flags "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=") # for async backtraces
     find_package(Threads REQUIRED)

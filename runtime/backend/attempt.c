@@ -1,25 +1,19 @@
 /* Each operation as system calls that return at once, whatever the descriptor's flags. Those belong
  * to an open file that other processes may share, so they are never changed. */
-#define _GNU_SOURCE
+#include "system.h"
+
+#if CAW__POSIX
 #include "driver.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <cawait/runtime.h>
 
 /* What a terminal that polls as writable is sure to take. */
 enum { TERMINAL_ROOM = 256 };
+
+/* A result must fit an int. Linux stops here by itself. */
+enum { LARGEST_TRANSFER = 0x7ffff000 };
 
 struct transfer {
     int fd, direction;
@@ -27,77 +21,59 @@ struct transfer {
     int count;
 };
 
-static ssize_t or_errno(ssize_t result) {
-    return result < 0 ? -errno : result;
-}
-
 static int check_ready(int fd, int direction) {
     struct pollfd entry = {fd, direction == CAW__INPUT ? POLLIN : POLLOUT, 0};
-    if (poll(&entry, 1, 0) < 0)
-        return -errno;
+    int count = caw__poll(&entry, 1, 0);
+    if (count < 0)
+        return count;
     if (entry.revents & POLLNVAL)
         return -EBADF;
     return entry.revents ? 0 : -EAGAIN;
 }
 
-static ssize_t move(struct transfer transfer, int flags) {
+static ssize_t move(struct transfer transfer) {
     if (transfer.direction == CAW__INPUT)
-        return or_errno(preadv2(transfer.fd, transfer.parts, transfer.count, -1, flags));
-    return or_errno(pwritev2(transfer.fd, transfer.parts, transfer.count, -1, flags));
+        return caw__or_errno(readv(transfer.fd, transfer.parts, transfer.count));
+    return caw__or_errno(writev(transfer.fd, transfer.parts, transfer.count));
 }
 
 /* For a blocking file that has polled as ready, and so has input, or `room` bytes of room. */
 static ssize_t move_within(struct transfer transfer, size_t room) {
     if (transfer.direction == CAW__INPUT)
-        return move(transfer, 0);
+        return move(transfer);
     int fitting = 0;
     size_t total = 0;
     while (fitting < transfer.count && transfer.parts[fitting].iov_len <= room - total)
         total += transfer.parts[fitting++].iov_len;
     if (total == 0 && fitting < transfer.count)
-        return or_errno(write(transfer.fd, transfer.parts[fitting].iov_base, room));
+        return caw__or_errno(write(transfer.fd, transfer.parts[fitting].iov_base, room));
     transfer.count = fitting;
-    return move(transfer, 0);
+    return move(transfer);
 }
 
-/* Named pipes, and all pipes before Linux 6.4, refuse RWF_NOWAIT. */
+/* Only an unnamed pipe, from Linux 6.4 on, can be told not to wait. */
 static ssize_t move_in_pipe(struct transfer transfer, int flags) {
     if (flags & O_NONBLOCK)
-        return move(transfer, 0);
-    ssize_t result = move(transfer, RWF_NOWAIT);
+        return move(transfer);
+    ssize_t result = caw__transfer_now(transfer.fd, transfer.direction == CAW__ROOM, transfer.parts,
+                                       transfer.count, -1);
     return result == -EOPNOTSUPP ? move_within(transfer, PIPE_BUF) : result;
 }
 
-/* Pipes have no MSG_NOSIGNAL: hold the signal back, and take it if this write raised it. */
 static ssize_t write_to_pipe(struct transfer transfer, int flags) {
-    sigset_t sigpipe, before, pending;
-    sigemptyset(&sigpipe);
-    sigaddset(&sigpipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &sigpipe, &before);
-    bool was_pending =
-        sigismember(&before, SIGPIPE) && !sigpending(&pending) && sigismember(&pending, SIGPIPE);
-    ssize_t result = move_in_pipe(transfer, flags);
-    if (result == -EPIPE && !was_pending)
-        sigtimedwait(&sigpipe, NULL, &(struct timespec){0, 0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result;
+    struct caw__hush hush;
+    caw__hush_begin(&hush, transfer.fd);
+    return caw__hush_end(&hush, move_in_pipe(transfer, flags));
 }
 
-/* Goes through a non-blocking open file of our own for the same terminal. There is none for the
- * master of a pseudo-terminal, where opening makes a new one, or for another user's terminal. */
 static ssize_t move_in_terminal(struct transfer transfer, int flags) {
-    unsigned number;
-    if (ioctl(transfer.fd, TIOCGPTN, &number) == 0)
-        return move_within(transfer, TERMINAL_ROOM);
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", transfer.fd);
     caw__reserve_stdio();
-    int own = open(path, (flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int own = caw__reopen_terminal(transfer.fd, flags & O_ACCMODE);
     caw__release_stdio();
     if (own < 0)
         return move_within(transfer, TERMINAL_ROOM);
     transfer.fd = own;
-    ssize_t result = move(transfer, 0);
+    ssize_t result = move(transfer);
     close(own);
     return result;
 }
@@ -118,7 +94,7 @@ static ssize_t move_in_other(struct transfer transfer, mode_t mode) {
                                                 : write_to_pipe(transfer, flags);
     if (!(flags & O_NONBLOCK) && isatty(transfer.fd))
         return move_in_terminal(transfer, flags);
-    return move(transfer, 0);
+    return move(transfer);
 }
 
 static bool is_vectored(const struct caw__op *op) {
@@ -126,9 +102,23 @@ static bool is_vectored(const struct caw__op *op) {
 }
 
 const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count) {
+    const struct iovec *parts = op->data;
     *whole = (struct iovec){op->data, op->size};
-    *count = !is_vectored(op) ? 1 : op->size < IOV_MAX ? (int)op->size : IOV_MAX;
-    return is_vectored(op) ? op->data : whole;
+    if (is_vectored(op)) {
+        size_t room = LARGEST_TRANSFER;
+        for (*count = 0; (size_t)*count < op->size && *count < IOV_MAX; ++*count) {
+            if (parts[*count].iov_len > room)
+                break;
+            room -= parts[*count].iov_len;
+        }
+        if (room < LARGEST_TRANSFER || (size_t)*count == op->size || *count == IOV_MAX)
+            return parts;
+        *whole = parts[*count]; /* the first that is not empty, and too large by itself */
+    }
+    if (whole->iov_len > LARGEST_TRANSFER)
+        whole->iov_len = LARGEST_TRANSFER;
+    *count = 1;
+    return whole;
 }
 
 void caw__op_consume_parts(struct caw__op *op, size_t size) {
@@ -142,14 +132,18 @@ void caw__op_consume_parts(struct caw__op *op, size_t size) {
     op->data = part;
 }
 
-static ssize_t move_in_socket(const struct caw__op *op) {
+static ssize_t send_parts(const struct caw__op *op) {
+    struct iovec whole;
+    int count;
+    struct msghdr message = {.msg_iov = (struct iovec *)caw__op_parts(op, &whole, &count)};
+    message.msg_iovlen = count;
+    return caw__send_message(op->fd, &message, 0);
+}
+
+static inline ssize_t move_in_socket(const struct caw__op *op) {
     if (op->kind == CAW__OP_READ)
-        return or_errno(recv(op->fd, op->data, op->size, MSG_DONTWAIT));
-    if (!is_vectored(op))
-        return or_errno(send(op->fd, op->data, op->size, MSG_DONTWAIT | MSG_NOSIGNAL));
-    struct msghdr message = {.msg_iov = op->data,
-                             .msg_iovlen = op->size < IOV_MAX ? op->size : IOV_MAX};
-    return or_errno(sendmsg(op->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
+        return caw__receive(op->fd, op->data, op->size);
+    return is_vectored(op) ? send_parts(op) : caw__send(op->fd, op->data, op->size);
 }
 
 __attribute__((noinline)) static ssize_t move_by_kind(struct caw__descriptor *descriptor,
@@ -179,8 +173,12 @@ static inline ssize_t move_bytes(struct caw__descriptor *descriptor, const struc
 
 /* accept(2) passes on errors of the one connection, which are no reason to stop accepting. */
 static bool is_connection_error(int error) {
+#ifdef ENONET
+    if (error == ENONET)
+        return true;
+#endif
     return error == ECONNABORTED || error == EPROTO || error == ENETDOWN || error == ENETUNREACH ||
-           error == EHOSTDOWN || error == EHOSTUNREACH || error == ENONET || error == ENOPROTOOPT ||
+           error == EHOSTDOWN || error == EHOSTUNREACH || error == ENOPROTOOPT ||
            error == EOPNOTSUPP;
 }
 
@@ -188,7 +186,7 @@ static int check_listening(int listener) {
     int listening;
     socklen_t size = sizeof listening;
     if (getsockopt(listener, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) < 0)
-        return -errno;
+        return errno == ENOPROTOOPT ? 0 : -errno; /* macOS does not tell */
     return listening ? 0 : -EINVAL;
 }
 
@@ -204,12 +202,12 @@ static int accept_one(int listener) {
     int error = flags & O_NONBLOCK ? 0 : check_blocking_listener(listener);
     if (error)
         return error;
-    int fd = (int)or_errno(accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
+    int fd = caw__accept_socket(listener);
     /* The kernel runs out of descriptors before it looks for a connection. */
     if ((fd == -EMFILE || fd == -ENFILE) && check_ready(listener, CAW__INPUT) == -EAGAIN)
         return -EAGAIN;
     /* That is also the answer, for ever, of a socket whose type has no connections. */
-    if (fd == -EOPNOTSUPP && check_listening(listener))
+    if (fd == -EOPNOTSUPP && (!CAW__LINUX || check_listening(listener)))
         return fd;
     return is_connection_error(-fd) ? -EINTR : fd;
 }
@@ -224,9 +222,9 @@ static ssize_t call_once(struct caw__descriptor *descriptor, const struct caw__o
     case CAW__OP_WRITEV:
         return op->size > INT_MAX ? -EINVAL : move_bytes(descriptor, op); /* a negative count */
     case CAW__OP_RECVMSG:
-        return or_errno(recvmsg(op->fd, op->data, (int)op->size | MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
+        return caw__receive_message(op->fd, op->data, (int)op->size);
     case CAW__OP_SENDMSG:
-        return or_errno(sendmsg(op->fd, op->data, (int)op->size | MSG_DONTWAIT | MSG_NOSIGNAL));
+        return caw__send_message(op->fd, op->data, (int)op->size);
     default:
         return move_bytes(descriptor, op);
     }
@@ -234,8 +232,9 @@ static ssize_t call_once(struct caw__descriptor *descriptor, const struct caw__o
 
 static bool names_unix_receiver(const struct msghdr *message) {
     sa_family_t family = AF_UNSPEC;
-    if (message->msg_name && message->msg_namelen >= sizeof family)
-        memcpy(&family, message->msg_name, sizeof family);
+    size_t offset = offsetof(struct sockaddr, sa_family);
+    if (message->msg_name && message->msg_namelen >= offset + sizeof family)
+        memcpy(&family, (const char *)message->msg_name + offset, sizeof family);
     return family == AF_UNIX;
 }
 
@@ -255,3 +254,4 @@ bool caw__op_attempt(struct caw__backend *backend, struct caw__op *op) {
             return true;
     }
 }
+#endif

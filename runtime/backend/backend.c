@@ -1,5 +1,7 @@
 /* Choosing a driver, and the queues of operations that stand in front of it. */
-#define _GNU_SOURCE
+#include "system.h"
+
+#if CAW__HAS_IO
 #include "driver.h"
 
 #include <errno.h>
@@ -7,7 +9,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <cawait/runtime.h>
@@ -16,9 +17,11 @@ static const struct {
     const struct caw__driver *driver;
     bool is_default; /* the first of these that starts is taken if none is named */
 } drivers[] = {
+#if CAW__LINUX
     {&caw__epoll_driver, true},
+#endif
     {&caw__poll_driver, true},
-#ifdef CAW_HAVE_LIBURING
+#if CAW__LINUX && defined(CAW_HAVE_LIBURING)
     {&caw__uring_driver, false}, /* a ring has effects on the whole process: see docs/io.md */
 #endif
 };
@@ -40,17 +43,25 @@ static void refuse_if_forked(const struct caw__backend *backend) {
         caw__fail("a loop was used after fork: the child may only exec or _exit");
 }
 
+static struct caw__bell bell_of(const struct caw__backend *backend) {
+    return (struct caw__bell){backend->wake_fd, backend->ringing_fd};
+}
+
 static int open_driver(const struct caw__driver *driver, struct caw__backend **opened) {
     struct caw__backend *backend = calloc(1, driver->size);
     if (!backend)
         return -ENOMEM;
     backend->driver = driver;
     backend->forks = forks;
-    backend->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    int error = backend->wake_fd < 0 ? -errno : driver->open(backend);
+    struct caw__bell bell;
+    int error = caw__bell_open(&bell);
+    if (!error) {
+        backend->wake_fd = bell.fd;
+        backend->ringing_fd = bell.ringing_fd;
+        if ((error = driver->open(backend)))
+            caw__bell_close(bell);
+    }
     if (error) {
-        if (backend->wake_fd >= 0)
-            close(backend->wake_fd);
         free(backend);
         return error;
     }
@@ -63,7 +74,8 @@ int caw__backend_create(const char *name, struct caw__backend **backend) {
     pthread_once(&once, count_forks);
     caw__reserve_stdio();
     bool any = !name || !*name;
-    int error = !any && strcmp(name, "io_uring") == 0 ? -ENOSYS : -EINVAL;
+    bool is_known = !any && (strcmp(name, "io_uring") == 0 || strcmp(name, "epoll") == 0);
+    int error = is_known ? -ENOSYS : -EINVAL;
     for (size_t i = 0; error && error != -ENOMEM && i < sizeof drivers / sizeof drivers[0]; i++)
         if (any ? drivers[i].is_default : strcmp(name, drivers[i].driver->name) == 0)
             error = open_driver(drivers[i].driver, backend);
@@ -73,7 +85,7 @@ int caw__backend_create(const char *name, struct caw__backend **backend) {
 
 void caw__backend_destroy(struct caw__backend *backend) {
     backend->driver->close(backend);
-    close(backend->wake_fd);
+    caw__bell_close(bell_of(backend));
     free(backend->descriptors);
     free(backend);
 }
@@ -92,13 +104,12 @@ unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout) {
 
 void caw__backend_wake(struct caw__backend *backend) {
     int saved = errno;
-    eventfd_write(backend->wake_fd, 1);
+    caw__bell_ring(bell_of(backend));
     errno = saved;
 }
 
 void caw__backend_clear_wake(struct caw__backend *backend) {
-    eventfd_t wakes;
-    eventfd_read(backend->wake_fd, &wakes);
+    caw__bell_clear(bell_of(backend));
 }
 
 int caw__backend_descriptor(struct caw__backend *backend) {
@@ -120,7 +131,7 @@ static int grow_table(struct caw__backend *backend, int fd) {
     size_t old = backend->descriptor_count, count = old ? old : 64;
     while (count <= (size_t)fd)
         count *= 2;
-    struct caw__descriptor *table = reallocarray(backend->descriptors, count, sizeof *table);
+    struct caw__descriptor *table = caw__resize_array(backend->descriptors, count, sizeof *table);
     if (!table)
         return -ENOMEM;
     memset(table + old, 0, (count - old) * sizeof *table);
@@ -222,3 +233,4 @@ void caw__backend_forget(struct caw__backend *backend, int fd) {
 uint16_t caw__backend_generation(const struct caw__backend *backend, int fd) {
     return (size_t)fd < backend->descriptor_count ? backend->descriptors[fd].generation : 0;
 }
+#endif

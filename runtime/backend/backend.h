@@ -42,9 +42,9 @@ struct caw__backend {
     struct caw__descriptor *descriptors;
     size_t descriptor_count;
     size_t pending;
-    unsigned finished; /* during this wait */
-    unsigned forks;    /* how many lay behind this process at creation */
-    int wake_fd;
+    unsigned finished;       /* during this wait */
+    unsigned forks;          /* how many lay behind this process at creation */
+    int wake_fd, ringing_fd; /* a bell: see system.h */
     bool settles; /* to be set, before any operation, by one who will call caw__backend_settle */
     uint32_t lists[CAW__LISTS];
     int64_t pause, retry_at; /* of stalled sends */

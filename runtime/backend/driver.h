@@ -4,6 +4,7 @@
 #define CAWAIT_BACKEND_DRIVER_H
 
 #include <cawait/core.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "backend.h"
@@ -37,8 +38,8 @@ static inline int caw__op_direction(const struct caw__op *op) {
     return op->kind & 1;
 }
 
-static inline struct timespec caw__timespec(int64_t nanoseconds) {
-    return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+static inline void *caw__resize_array(void *array, size_t count, size_t size) {
+    return count > SIZE_MAX / size ? NULL : realloc(array, count * size);
 }
 
 static inline int64_t caw__backend_now(void) {

@@ -3,15 +3,12 @@
  * A descriptor is registered once, for both directions, and a read that follows a short read of a
  * TCP socket is not even tried. After a plain close() both shortcuts would be about a file that has
  * gone, so a wait that took one is a suspect: if it lasts, its registration is renewed. */
-#define _GNU_SOURCE
+#include "system.h"
+
+#if CAW__LINUX
 #include "driver.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <netinet/in.h>
 #include <sys/epoll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     BATCH = 256,
@@ -166,15 +163,14 @@ static void dispatch(struct caw__backend *backend, int fd, uint32_t events) {
 
 static int collect(struct epoll *epoll, int64_t timeout) {
     if (timeout > 0 && !epoll->whole_milliseconds) {
-        struct timespec limit = caw__timespec(timeout);
-        int count = epoll_pwait2(epoll->fd, epoll->events, BATCH, &limit, NULL);
+        const int64_t limit[] = {timeout / 1000000000, timeout % 1000000000}; /* on 32 bits too */
+        int count = (int)syscall(CAW__EPOLL_PWAIT2, (long)epoll->fd, epoll->events, (long)BATCH,
+                                 limit, NULL, 0L);
         if (count >= 0 || errno == EINTR)
             return count;
         epoll->whole_milliseconds = true;
     }
-    int64_t milliseconds = timeout < 0 ? -1 : timeout / MILLISECOND + (timeout % MILLISECOND > 0);
-    return epoll_wait(epoll->fd, epoll->events, BATCH,
-                      milliseconds < INT_MAX ? (int)milliseconds : INT_MAX);
+    return epoll_wait(epoll->fd, epoll->events, BATCH, caw__milliseconds(timeout));
 }
 
 /* Returns how many events there were. They come oldest first, so when there have been as many as
@@ -243,3 +239,4 @@ const struct caw__driver caw__epoll_driver = {
     .descriptor = epoll_descriptor,
     .flush = epoll_flush,
 };
+#endif

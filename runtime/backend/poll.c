@@ -1,11 +1,9 @@
 /* POSIX poll. Entry 0 is the wake-up. A descriptor's `place` is its entry, or 0; the entries are
  * brought up to date with the queues just before each wait. */
-#define _GNU_SOURCE
-#include "driver.h"
+#include "system.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <stdlib.h>
+#if CAW__POSIX
+#include "driver.h"
 
 /* poll has no descriptor that stands for the others, so a host loop must come back this often. */
 enum { HOST_INTERVAL = 2000000 };
@@ -23,7 +21,7 @@ static struct poller *poller_of(struct caw__backend *backend) {
 static int add_entry(struct poller *poller, int fd) {
     if (poller->count == poller->capacity) {
         uint32_t capacity = poller->capacity ? 2 * poller->capacity : 64;
-        struct pollfd *entries = reallocarray(poller->entries, capacity, sizeof *entries);
+        struct pollfd *entries = caw__resize_array(poller->entries, capacity, sizeof *entries);
         if (!entries)
             return -ENOMEM;
         poller->entries = entries;
@@ -69,10 +67,9 @@ static void update_entries(struct poller *poller) {
 
 static void poll_wait(struct caw__backend *backend, int64_t timeout) {
     struct poller *poller = poller_of(backend);
-    struct timespec limit = caw__timespec(timeout);
     update_entries(poller);
-    int ready = ppoll(poller->entries, poller->count, timeout < 0 ? NULL : &limit, NULL);
-    if (ready < 0 && errno != EINTR && errno != ENOMEM)
+    int ready = caw__poll(poller->entries, poller->count, timeout);
+    if (ready < 0 && ready != -EINTR && ready != -ENOMEM && ready != -EAGAIN)
         caw__fail("poll failed: are more descriptors awaited than RLIMIT_NOFILE allows?");
     if (ready <= 0)
         return;
@@ -96,7 +93,7 @@ static int64_t poll_flush(struct caw__backend *backend) {
     if (!backend->pending)
         return -1;
     update_entries(poller);
-    return poll(poller->entries, poller->count, 0) != 0 ? 0 : HOST_INTERVAL;
+    return caw__poll(poller->entries, poller->count, 0) != 0 ? 0 : HOST_INTERVAL;
 }
 
 static int poll_open(struct caw__backend *backend) {
@@ -118,3 +115,4 @@ const struct caw__driver caw__poll_driver = {
     .descriptor = poll_descriptor,
     .flush = poll_flush,
 };
+#endif

@@ -4,12 +4,10 @@
  * timer of its own, which runs on the real clock. Mostly the sender waits for an acknowledgement
  * that the receiver delays, so the receiver is told to send it now. Whatever is still on its way
  * after that is waited for. Only descriptors that were used since the last jump are looked at. */
-#define _GNU_SOURCE
-#include "driver.h"
+#include "system.h"
 
-#include <linux/tcp.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
+#if CAW__POSIX
+#include "driver.h"
 
 enum {
     /* A segment that has been sent may yet be with a kernel thread. */
@@ -18,27 +16,16 @@ enum {
     LONGEST_HOLD = 300000000
 };
 
-/* False unless it is a TCP socket. */
-static bool acknowledge_now(int fd) {
-    return setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int)) == 0;
-}
-
 /* How long the socket's output may take to arrive; 0 if there is none, or it waits for a reader. */
 static int64_t time_in_transit(int fd) {
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size) < 0)
-        return 0;
-    if (info.tcpi_notsent_bytes && (info.tcpi_unacked || info.tcpi_snd_wnd))
-        return LONGEST_HOLD;
-    /* A listener has the length of its backlog in tcpi_unacked, and has sent nothing. */
-    return info.tcpi_unacked && info.tcpi_segs_out ? DELIVERY : 0;
+    enum caw__transit transit = caw__tcp_transit(fd);
+    return transit == CAW__HELD_BACK ? LONGEST_HOLD : transit == CAW__ON_ITS_WAY ? DELIVERY : 0;
 }
 
 static void hurry_tcp(struct caw__backend *backend) {
     for (uint32_t rest = caw__list_take(backend, CAW__USED); rest;) {
         int fd = caw__list_pop(backend, CAW__USED, &rest);
-        if (acknowledge_now(fd))
+        if (caw__tcp_hurry(fd))
             caw__list_add(backend, CAW__USED, fd);
     }
 }
@@ -71,3 +58,4 @@ bool caw__backend_settle(struct caw__backend *backend) {
     backend->settling_since = backend->lists[CAW__USED] ? since : 0;
     return !backend->settling_since;
 }
+#endif

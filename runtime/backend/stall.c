@@ -3,7 +3,9 @@
  * A Unix datagram that is sent to an address needs room in the receiver's queue, but its socket
  * polls as writable all the same. Such a send is stalled: it keeps its place in its queue, no
  * driver watches it, and it is tried again after pauses that grow for as long as none succeeds. */
-#define _GNU_SOURCE
+#include "system.h"
+
+#if CAW__HAS_IO
 #include "driver.h"
 
 enum { SHORTEST_PAUSE = 50000, LONGEST_PAUSE = 10000000 };
@@ -39,3 +41,4 @@ int64_t caw__backend_until_retry(const struct caw__backend *backend, int64_t lim
     int64_t left = backend->retry_at - caw__backend_now();
     return limit >= 0 && limit < left ? limit : left > 0 ? left : 0;
 }
+#endif

@@ -3,10 +3,10 @@
  * If one took such a number, a read of stdin would wait for ever, and a line for stderr would wake
  * a loop or go to a peer. So stand-ins, which can be neither read nor written, fill those numbers
  * for as long as any thread is making descriptors. */
-#define _GNU_SOURCE
-#include <fcntl.h>
+#include "system.h"
+
+#if CAW__POSIX
 #include <pthread.h>
-#include <unistd.h>
 
 #include <cawait/runtime.h>
 
@@ -16,7 +16,7 @@ static bool is_filled[STDERR_FILENO + 1];
 
 static void fill(void) {
     for (int number = 0; number <= STDERR_FILENO; number++) {
-        int fd = fcntl(number, F_GETFD) < 0 ? open("/", O_PATH | O_CLOEXEC) : -1;
+        int fd = fcntl(number, F_GETFD) < 0 ? caw__open_stand_in() : -1;
         if (fd > STDERR_FILENO)
             close(fd);
         else if (fd >= 0)
@@ -27,7 +27,7 @@ static void fill(void) {
 /* Another thread may have put a real stream in a stand-in's place, with dup2. */
 static void vacate(void) {
     for (int fd = 0; fd <= STDERR_FILENO; fd++) {
-        if (is_filled[fd] && fcntl(fd, F_GETFL) & O_PATH)
+        if (is_filled[fd] && caw__is_stand_in(fd))
             close(fd);
         is_filled[fd] = false;
     }
@@ -58,3 +58,4 @@ static void release_in_child(void) {
 static __attribute__((constructor)) void watch_forks(void) {
     pthread_atfork(NULL, NULL, release_in_child);
 }
+#endif

@@ -5,10 +5,10 @@
  * so pipes raise no SIGPIPE, no kernel worker is left blocked on a terminal, and a cancelled accept
  * has nothing to leak. An operation has one request in flight, and ends on that request's
  * completion only; the completions of cancels are ignored. */
-#define _GNU_SOURCE
-#include "driver.h"
+#include "system.h"
 
-#ifdef CAW_HAVE_LIBURING
+#if CAW__LINUX && defined(CAW_HAVE_LIBURING)
+#include "driver.h"
 
 #include <errno.h>
 #include <liburing.h>

@@ -33,9 +33,25 @@ void caw__chunks_init(struct caw__chunks *chunks) {
     ring_init(&chunks->clean);
 }
 
+#ifdef __linux__
 static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
     madvise(chunk->start, CHUNK_BYTES, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
+
+static void discard(char *start, size_t size) {
+    madvise(start, size, MADV_DONTNEED);
+}
+#else
+static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
+    (void)chunk;
+    (void)wanted;
+}
+
+/* Elsewhere advice is only a hint, but mapping afresh always lets the memory go. */
+static void discard(char *start, size_t size) {
+    (void)mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+#endif
 
 static char *map_aligned(void) {
     char *mapped = mmap(NULL, 2 * (size_t)CHUNK_BYTES, PROT_READ | PROT_WRITE,
@@ -103,7 +119,7 @@ static void discard_pages(const struct chunk *chunk, size_t first_page, size_t e
     size_t begin = (first_page * CAW__POOL_PAGE + unit - 1) / unit * unit;
     size_t end = end_page * CAW__POOL_PAGE / unit * unit;
     if (begin < end)
-        madvise(chunk->start + begin, end - begin, MADV_DONTNEED);
+        discard(chunk->start + begin, end - begin);
 }
 
 static void discard_dirty_pages(struct chunk *chunk) {

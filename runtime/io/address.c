@@ -1,5 +1,7 @@
 /* Socket addresses as values and as text. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
@@ -38,6 +40,8 @@ int caw__address_of_path(const char *path, caw_address *address) {
     if (length >= sizeof local.sun_path)
         return -ENAMETOOLONG;
     memcpy(local.sun_path, path, length + 1);
+    if (*path == '@' && !CAW__LINUX)
+        return -EAFNOSUPPORT;
     if (*path == '@')
         local.sun_path[0] = '\0';
     memcpy(&address->storage, &local, sizeof local);
@@ -94,3 +98,4 @@ int caw_local_port(int fd) {
     int error = caw_local_address(fd, &address);
     return error ? error : caw_address_port(&address);
 }
+#endif

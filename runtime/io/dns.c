@@ -4,7 +4,9 @@
  * go to detached threads of their own, and live on the heap, where whichever of the task and the
  * thread leaves last frees them. A thread ends as soon as the queue is empty. One whose task has
  * left is stranded until getaddrinfo returns, and another takes its place. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <errno.h>
 #include <netdb.h>
 #include <pthread.h>
@@ -49,8 +51,12 @@ static int ask(const char *host, int port, const struct addrinfo *hints, struct 
         return -errno;
     switch (status) {
     case EAI_NONAME:
+#if defined(EAI_NODATA) && EAI_NODATA != EAI_NONAME
     case EAI_NODATA:
+#endif
+#ifdef EAI_ADDRFAMILY
     case EAI_ADDRFAMILY:
+#endif
         return -ENXIO;
     case EAI_FAMILY:
         return -EAFNOSUPPORT;
@@ -206,3 +212,4 @@ async int caw__lookup(const char *host, int port, int family, bool passive, caw_
 async int caw_resolve(const char *host, int port, caw_address *addresses, size_t capacity) {
     return await caw__lookup(host, port, AF_UNSPEC, false, addresses, capacity);
 }
+#endif

@@ -1,5 +1,7 @@
 /* The primitive waits on descriptors: a back end's operation joined to a task's wait. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <fcntl.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -102,8 +104,9 @@ int caw_close(int fd) {
 }
 
 int caw_pipe(int ends[2]) {
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return -errno;
+    int error = caw__open_pipe(ends);
+    if (error)
+        return error;
     caw__fd_forget(ends[0]);
     caw__fd_forget(ends[1]);
     return 0;
@@ -150,3 +153,4 @@ async ssize_t caw_recvmsg(int fd, struct msghdr *message, int flags) {
 async ssize_t caw_sendmsg(int fd, const struct msghdr *message, int flags) {
     return await caw_sendmsg(fd, message, flags);
 }
+#endif

@@ -1,7 +1,8 @@
 /* Regular files, which no back end can wait for: reads of cached data are done in place, and the
  * rest on the default thread pool. */
-#define _GNU_SOURCE
-#define _FILE_OFFSET_BITS 64
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
@@ -78,26 +79,31 @@ int caw__file_close_later(int fd) {
     return 1;
 }
 
-/* One system call. A NULL `op` is an fsync. */
-static int call_blocking(int fd, const struct caw__op *op, int64_t offset, int flags) {
+static ssize_t transfer(int fd, const struct caw__op *op, int64_t offset) {
     struct iovec whole;
-    int count = 0;
-    const struct iovec *parts = op ? caw__op_parts(op, &whole, &count) : NULL;
-    ssize_t result;
-    do
-        result = !op                        ? fsync(fd)
-                 : op->kind == CAW__OP_READ ? preadv2(fd, parts, count, offset, flags)
-                                            : pwritev2(fd, parts, count, offset, flags);
-    while (result < 0 && errno == EINTR);
-    return result < 0 ? -errno : (int)result;
+    int count;
+    const struct iovec *parts = caw__op_parts(op, &whole, &count);
+    if (offset == AT_FILE_POSITION)
+        return op->kind == CAW__OP_READ ? readv(fd, parts, count) : writev(fd, parts, count);
+    /* No call with an offset is vectored. */
+    return op->kind == CAW__OP_READ ? pread(fd, parts->iov_base, parts->iov_len, offset)
+                                    : pwrite(fd, parts->iov_base, parts->iov_len, offset);
 }
 
-/* Only a count above 0 is believed, as some kernels give 0 for data that is merely not cached. With
- * O_DIRECT, RWF_NOWAIT still waits for the device. */
+/* One system call. A NULL `op` is an fsync. */
+static int call_blocking(int fd, const struct caw__op *op, int64_t offset) {
+    ssize_t result;
+    do
+        result = caw__or_errno(op ? transfer(fd, op, offset) : fsync(fd));
+    while (result == -EINTR);
+    return (int)result;
+}
+
+/* Only a count above 0 is believed, as some kernels give 0 for data that is merely not cached. */
 static int read_cached(const struct caw__op *op, int64_t offset) {
-    if (op->size > LARGEST_READ_IN_PLACE || fcntl(op->fd, F_GETFL) & O_DIRECT)
+    if (op->size > LARGEST_READ_IN_PLACE || !caw__has_page_cache(op->fd))
         return 0;
-    return call_blocking(op->fd, op, offset, RWF_NOWAIT);
+    return (int)caw__transfer_now(op->fd, false, &(struct iovec){op->data, op->size}, 1, offset);
 }
 
 static async int call(const struct busy_file *file, const struct caw__op *op, int64_t offset) {
@@ -106,7 +112,7 @@ static async int call(const struct busy_file *file, const struct caw__op *op, in
     int result = op && op->kind == CAW__OP_READ ? read_cached(op, offset) : 0;
     if (result > 0)
         return result;
-    int error = await caw_offload(NULL, result = call_blocking(file->fd, op, offset, 0));
+    int error = await caw_offload(NULL, result = call_blocking(file->fd, op, offset));
     return error == -EAGAIN ? -ENOMEM : error ? error : result;
 }
 
@@ -177,3 +183,4 @@ async int caw_open(const char *path, int flags, unsigned mode) {
             return error == -EAGAIN ? -ENOMEM : error;
     }
 }
+#endif

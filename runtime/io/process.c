@@ -1,18 +1,13 @@
-/* Subprocesses: posix_spawn to start one, and a pidfd to learn that it can be reaped. */
-#define _GNU_SOURCE
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/syscall.h>
+/* Subprocesses: their pipes, and waiting until they can be reaped. */
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "fd.h"
+#include "launch.h"
 
 #include <cawait/keywords.h>
-
-enum { STANDARD_FDS = 3 };
 
 struct plumbing {
     int ours[STANDARD_FDS], theirs[STANDARD_FDS]; /* or -1 */
@@ -44,61 +39,32 @@ static int plumb_pipe(int target, struct plumbing *plumbing) {
     return error;
 }
 
-static int plumb(int target, int how, struct plumbing *plumbing,
-                 posix_spawn_file_actions_t *actions) {
-    if (how == CAW_INHERIT)
+static int plumb(int target, int how, struct plumbing *plumbing, int *source) {
+    if (how == CAW_INHERIT || how == CAW_DEV_NULL) {
+        *source = how == CAW_INHERIT ? SOURCE_INHERITED : SOURCE_DEV_NULL;
         return 0;
-    if (how == CAW_DEV_NULL)
-        return -posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
-    if (how == CAW_TO_STDOUT)
-        return target == STDERR_FILENO
-                   ? -posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, target)
-                   : -EINVAL;
+    }
+    if (how == CAW_TO_STDOUT) {
+        *source = STDOUT_FILENO;
+        return target == STDERR_FILENO ? 0 : -EINVAL;
+    }
     int error = how == CAW_PIPE ? plumb_pipe(target, plumbing)
                 : how > 0       ? copy_for_child(how - 1, &plumbing->theirs[target])
                                 : -EBADF;
-    return error ? error
-                 : -posix_spawn_file_actions_adddup2(actions, plumbing->theirs[target], target);
+    *source = plumbing->theirs[target];
+    return error;
 }
 
-/* Ignored signals and the mask would survive exec. */
-static int launch(pid_t *pid, const char *const *argv, const caw_process_options *options,
-                  const posix_spawn_file_actions_t *actions) {
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    int error = posix_spawnattr_init(&attributes);
-    if (error)
-        return -error;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                     (options->own_group ? POSIX_SPAWN_SETPGROUP : 0)));
-    error = posix_spawnp(pid, argv[0], actions, &attributes, (char *const *)argv,
-                         options->environment ? (char *const *)options->environment : environ);
-    posix_spawnattr_destroy(&attributes);
-    return -error;
-}
-
-static int plumb_and_launch(pid_t *pid, const char *const *argv, const caw_process_options *options,
-                            struct plumbing *plumbing) {
-    posix_spawn_file_actions_t actions;
-    int error = -posix_spawn_file_actions_init(&actions);
-    if (error)
-        return error;
+static pid_t plumb_and_launch(const char *const *argv, const caw_process_options *options,
+                              struct plumbing *plumbing) {
     const int how[STANDARD_FDS] = {options->in, options->out, options->err};
+    int sources[STANDARD_FDS], error = 0;
     for (int target = 0; !error && target < STANDARD_FDS; target++)
-        error = plumb(target, how[target], plumbing, &actions);
-    if (!error && options->directory)
-        error = -posix_spawn_file_actions_addchdir_np(&actions, options->directory);
-    if (!error)
-        error = launch(pid, argv, options, &actions);
-    posix_spawn_file_actions_destroy(&actions);
+        error = plumb(target, how[target], plumbing, &sources[target]);
+    pid_t pid = error ? error : caw__launch(argv, options, sources);
     for (int target = 0; target < STANDARD_FDS; target++)
         close_once(&plumbing->theirs[target]);
-    return error;
+    return pid;
 }
 
 /* True once the status is known. */
@@ -126,12 +92,11 @@ int caw_process_start(caw_process *process, const char *const *argv,
     if (!argv || !argv[0])
         return -EINVAL;
     struct plumbing plumbing = {{-1, -1, -1}, {-1, -1, -1}};
-    pid_t pid;
-    int error = plumb_and_launch(&pid, argv, options, &plumbing);
-    if (error) {
+    pid_t pid = plumb_and_launch(argv, options, &plumbing);
+    if (pid < 0) {
         for (int target = 0; target < STANDARD_FDS; target++)
             close_once(&plumbing.ours[target]);
-        return error;
+        return pid;
     }
     process->pid = pid;
     process->in = plumbing.ours[STDIN_FILENO];
@@ -139,7 +104,7 @@ int caw_process_start(caw_process *process, const char *const *argv,
     process->err = plumbing.ours[STDERR_FILENO];
     process->caw__status = -EINPROGRESS;
     caw__reserve_stdio();
-    process->caw__pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    process->caw__pidfd = caw__open_child(pid);
     caw__release_stdio();
     caw__fd_forget(process->caw__pidfd);
     return 0;
@@ -148,7 +113,6 @@ int caw_process_start(caw_process *process, const char *const *argv,
 async int caw_process_wait(caw_process *process) {
     int error = await caw_pace();
     while (!error && !reap(process, WNOHANG)) {
-        /* The child is running by the time we may find that there is no pidfd to be had. */
         if (process->caw__pidfd < 0)
             error = await caw_sleep(10 * CAW_MS);
         else
@@ -176,3 +140,4 @@ async int caw_process_close(caw_process *process) {
     close_once(&process->caw__pidfd);
     return process->caw__status;
 }
+#endif

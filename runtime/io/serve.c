@@ -3,6 +3,9 @@
  * The caller's cancellation must stop the accepting at once, but reach the handlers only after the
  * grace. So two calls run side by side: one accepts, and one holds the handlers' group under a
  * shield. */
+#include <cawait/core.h>
+
+#if CAW__HAS_IO
 #include <errno.h>
 
 #include <cawait.h>
@@ -88,3 +91,4 @@ async int caw_serve(int listener, caw_handler handler, void *context,
     caw_event_set(server.options.stop);
     return error;
 }
+#endif

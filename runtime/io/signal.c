@@ -1,14 +1,15 @@
 /* Signals.
  *
- * The handler writes to the signal's eventfd, which every waiter reads. The one that gets the count
+ * The handler rings the signal's bell, which every waiter reads. The one whose read succeeds
  * tells the others, which may be on other threads, through their futures. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "core/resident.h"
@@ -24,7 +25,7 @@ struct waiter {
 static struct watch {
     atomic_bool active;
     atomic_int handlers; /* running now, so that a release closes no descriptor under one */
-    int fd;
+    struct caw__bell bell;
     struct sigaction before;
     struct waiter *waiters;
 } watches[NSIG];
@@ -37,7 +38,7 @@ static void note_signal(int signo) {
     int saved = errno;
     atomic_fetch_add(&watch->handlers, 1);
     if (atomic_load(&watch->active))
-        eventfd_write(watch->fd, 1);
+        caw__bell_ring(watch->bell);
     atomic_fetch_sub(&watch->handlers, 1);
     errno = saved;
 }
@@ -50,10 +51,10 @@ static void end_watch(int signo) {
     atomic_store(&watch->active, false);
     while (atomic_load(&watch->handlers) > 0)
         sched_yield();
-    close(watch->fd);
+    caw__bell_close(watch->bell);
 }
 
-/* A child shares the eventfds, so its signals would arrive in the parent. They are held back until
+/* A child shares the bells, so its signals would arrive in the parent. They are held back until
  * its watches have ended, since the parent may send one before the child has run at all. */
 static void begin_fork(void) {
     sigset_t watched;
@@ -89,17 +90,17 @@ static int begin_watch(int signo) {
     if (atomic_load(&watch->active))
         return 0;
     caw__reserve_stdio();
-    watch->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int error = caw__bell_open(&watch->bell);
     caw__release_stdio();
-    if (watch->fd < 0)
-        return -errno;
-    caw__fd_forget(watch->fd);
+    if (error)
+        return error;
+    caw__fd_forget(watch->bell.fd);
     atomic_store(&watch->active, true);
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     if (sigaction(signo, &action, &watch->before) == 0)
         return 0;
     atomic_store(&watch->active, false);
-    close(watch->fd);
+    caw__bell_close(watch->bell);
     return -EINVAL;
 }
 
@@ -109,7 +110,7 @@ static bool can_watch(int signo) {
            signo != SIGILL;
 }
 
-/* Returns the eventfd, or a negative errno. `waiter` may be NULL. */
+/* Returns the bell's descriptor, or a negative errno. `waiter` may be NULL. */
 static int join_watch(int signo, struct waiter *waiter) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!can_watch(signo))
@@ -117,7 +118,7 @@ static int join_watch(int signo, struct waiter *waiter) {
     pthread_once(&once, prepare_for_forks);
     struct watch *watch = &watches[signo];
     pthread_mutex_lock(&lock);
-    int error = begin_watch(signo), fd = watch->fd;
+    int error = begin_watch(signo), fd = watch->bell.fd;
     if (!error && waiter) {
         waiter->next = watch->waiters;
         waiter->link = &watch->waiters;
@@ -160,11 +161,14 @@ async int caw_signal_wait(int signo) {
     int fd = join_watch(signo, &waiter);
     if (fd < 0)
         return fd;
-    eventfd_t count;
+    char rings[CAW__BELL_READ];
     ssize_t taken = -ENOMEM;
     int told = -ENOMEM;
-    await caw_race(taken = caw_read(fd, &count, sizeof count),
+    await caw_race(taken = caw_read(fd, rings, sizeof rings),
                    told = caw_future_wait(&waiter.arrived, NULL));
+    if (taken == CAW__BELL_READ)
+        caw__bell_clear(watches[signo].bell);
     leave_watch(signo, &waiter, taken > 0);
     return taken > 0 || told == 0 ? 0 : (int)taken;
 }
+#endif

@@ -1,5 +1,7 @@
 /* Making sockets: listening, connecting, and datagrams. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <errno.h>
 #include <limits.h>
 #include <netinet/in.h>
@@ -30,9 +32,9 @@ static int close_with_errno(int fd) {
 }
 
 static int open_socket(int family, int type, const caw_socket_options *options) {
-    int fd = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = caw__open_socket(family, type, 0);
     if (fd < 0)
-        return -errno;
+        return fd;
     caw__fd_forget(fd);
     bool tcp = type == SOCK_STREAM && (family == AF_INET || family == AF_INET6);
     int receive = options->receive_buffer, send = options->send_buffer;
@@ -230,3 +232,4 @@ async ssize_t caw_send_to(int fd, const void *buf, size_t n, const caw_address *
 int caw_shutdown(int fd) {
     return shutdown(fd, SHUT_WR) < 0 ? -errno : 0;
 }
+#endif

@@ -4,7 +4,9 @@
  * Most streams are idle most of the time, so a buffer is only about as large as what it holds, and
  * an empty one is freed. A read waits for a socket with no buffer, and for a transport, which
  * cannot say when it is ready, with a small one. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__HAS_IO
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -136,10 +138,8 @@ void *caw_stream_state(const caw_stream *stream, const caw_transport *transport)
 static ssize_t receive_at_once(caw_stream *stream, char *room, size_t size) {
     if (stream->is_not_socket)
         return -EAGAIN;
-    ssize_t count = recv(stream->fd, room, size, MSG_DONTWAIT);
-    if (count >= 0)
-        return count;
-    return errno == ENOTSOCK || errno == EINTR ? -EAGAIN : -errno;
+    ssize_t count = caw__receive(stream->fd, room, size);
+    return count == -ENOTSOCK || count == -EINTR ? -EAGAIN : count;
 }
 
 /* A transport that has not shown that it has more may keep us waiting. */
@@ -372,3 +372,4 @@ async int caw_stream_flush(caw_stream *stream) {
 async int caw_stream_shutdown(caw_stream *stream) {
     return await flush(stream, true);
 }
+#endif

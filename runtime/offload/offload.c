@@ -3,7 +3,9 @@
  * A thread starts when a job finds none idle. Idle threads retire once the pool has gone a while
  * without needing them all, so a trickle of jobs does not keep the threads of a burst alive. */
 #define _DEFAULT_SOURCE
+#include <cawait/core.h>
 
+#if CAW__HAS_IO
 #include <pthread.h>
 #include <time.h>
 
@@ -36,13 +38,9 @@ static unsigned forks;
 
 /* Leaves the pool with no thread and no job. */
 static void reset(caw_pool *pool) {
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     *pool = (caw_pool){.link = pool->link, .limit = pool->limit, .threads = pool->threads};
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->has_work, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&pool->has_work, NULL);
 }
 
 static void lock_pools(void) {
@@ -120,10 +118,16 @@ static bool wait_for_work(caw_pool *pool) {
             pthread_cond_wait(&pool->has_work, &pool->lock);
             continue;
         }
-        if (caw_port_now() >= pool->retirement)
+        caw_ns left = pool->retirement - caw_port_now();
+        if (left <= 0)
             return false;
-        struct timespec limit = {(time_t)(pool->retirement / CAW_SEC),
-                                 (long)(pool->retirement % CAW_SEC)};
+        /* Not every system can wait by the monotonic clock. If the time of day is set back, an idle
+         * thread only retires late. */
+        struct timespec limit;
+        clock_gettime(CLOCK_REALTIME, &limit);
+        left += limit.tv_nsec;
+        limit.tv_sec += (time_t)(left / CAW_SEC);
+        limit.tv_nsec = (long)(left % CAW_SEC);
         pthread_cond_timedwait(&pool->has_work, &pool->lock, &limit);
     }
     return true;
@@ -242,3 +246,4 @@ int caw__offload_co_wait_step(struct caw__offload_co_wait *self, caw_context *co
 async int caw__offload(caw_pool *pool, caw_coro *call) {
     return await caw__offload(pool, call);
 }
+#endif

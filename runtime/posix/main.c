@@ -4,6 +4,8 @@
 #include "hosted/hosted.h"
 
 #if CAW__POSIX
+#include "reminder.h"
+
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,12 +13,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The time limit is a timer of the kernel's that sends the signal again, so that it holds even when
- * a task never returns to the loop. */
+/* The time limit sends the signal again, so that it holds even when a task never returns to the
+ * loop. */
 static struct stop_signal {
     int number;
-    bool has_timer;
-    timer_t timer;
+    struct reminder reminder;
 } stop_signals[] = {{.number = SIGINT}, {.number = SIGTERM}};
 
 /* timeout(1) signals its child and then the child's whole group, so one request can arrive twice.
@@ -45,14 +46,13 @@ static void end_by(int number) {
     _exit(128 + number); /* the first process of a container is immune to default actions */
 }
 
-static void begin_shutdown(int number, struct itimerspec limit) {
+static void begin_shutdown(int number, caw_ns limit) {
     running_handlers++;
     struct caw__loop *loop = main_loop;
     if (!loop)
         end_by(number);
-    const struct stop_signal *stop = &stop_signals[number == SIGTERM];
-    if (stop->has_timer)
-        timer_settime(stop->timer, 0, &limit, NULL);
+    if (limit)
+        start_reminder(&stop_signals[number == SIGTERM].reminder, limit);
     hosted_of(loop)->is_told_to_stop = true;
     caw__call_attention(loop);
     running_handlers--;
@@ -62,14 +62,13 @@ static void on_stop_signal(int number) {
     int saved = errno, first = 0;
     if (getpid() != main_process)
         end_by(number);
-    struct itimerspec limit = {.it_value = {limit_seconds, limit_nanoseconds}};
-    caw_ns span = limit.it_value.tv_sec * CAW_SEC + limit.it_value.tv_nsec;
+    caw_ns span = limit_seconds * CAW_SEC + limit_nanoseconds;
     caw_ns now = caw_port_now(), unset = 0;
     /* The signal that the time limit sends must never pass for an echo. */
     atomic_compare_exchange_strong(&echoes_end, &unset,
                                    now + (span && span < ECHO_TIME ? span : ECHO_TIME));
     if (atomic_compare_exchange_strong(&received, &first, number))
-        begin_shutdown(number, limit);
+        begin_shutdown(number, span);
     else if (number != first || now >= echoes_end)
         end_by(number);
     errno = saved;
@@ -83,8 +82,7 @@ static bool is_handled_by(int number, void (*handler)(int)) {
 static void take_if_unclaimed(struct stop_signal *stop) {
     if (!is_handled_by(stop->number, SIG_DFL))
         return;
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = stop->number};
-    stop->has_timer = timer_create(CLOCK_MONOTONIC, &event, &stop->timer) == 0;
+    prepare_reminder(&stop->reminder, stop->number);
     struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
     sigaction(stop->number, &action, NULL);
 }

@@ -54,9 +54,9 @@ void *memset(void *, int, size_t);
 #endif
 
 /* State that each thread has to itself. Inline code reads it only where CAW__INLINE_STATE is 1. */
-#if CAW__POSIX
+#if CAW__POSIX && defined(__GLIBC__) /* only it keeps room for this model in a plug-in */
 #define CAW__PER_THREAD __thread __attribute__((tls_model("initial-exec")))
-#elif CAW__WINDOWS
+#elif CAW__POSIX || CAW__WINDOWS
 #define CAW__PER_THREAD __thread
 #else
 #define CAW__PER_THREAD

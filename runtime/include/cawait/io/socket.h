@@ -5,6 +5,10 @@
 #ifndef CAWAIT_IO_SOCKET_H
 #define CAWAIT_IO_SOCKET_H
 
+#ifndef EREMOTEIO /* only Linux has it */
+#define EREMOTEIO EIO
+#endif
+
 /* `storage` holds `length` bytes of a struct sockaddr. */
 typedef struct caw_address {
     union {

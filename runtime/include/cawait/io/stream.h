@@ -6,6 +6,10 @@
 #ifndef CAWAIT_IO_STREAM_H
 #define CAWAIT_IO_STREAM_H
 
+#ifndef ENODATA /* FreeBSD and OpenBSD lack it */
+#define ENODATA ENOMSG
+#endif
+
 typedef struct caw_stream caw_stream;
 
 /* `read` and `write` behave as caw_read and caw_write: an error means that no byte moved. The rest
