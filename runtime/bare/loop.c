@@ -79,6 +79,12 @@ void caw_loop_close(void) {
         caw__block_free(loop, sizeof *loop, _Alignof(struct caw__loop));
 }
 
+/* A wait's type may name it on every target. */
+void caw_queue_describe(const caw_wait *wait, void *out) {
+    (void)wait;
+    (void)out;
+}
+
 void caw__lend_loop(void) {
     caw__fail("this thread has no loop");
 }
