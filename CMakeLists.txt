@@ -40,8 +40,10 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${parent}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include"
     "${PROJECT_BINARY_DIR}/${cawait_includedir}" SYMBOLIC)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${cawait_datadir}/cawait")
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/core"
-    "${PROJECT_BINARY_DIR}/${cawait_datadir}/cawait/core" SYMBOLIC)
+foreach(room core js)
+    file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/${room}"
+        "${PROJECT_BINARY_DIR}/${cawait_datadir}/cawait/${room}" SYMBOLIC)
+endforeach()
 
 # A room's headers are on the include path only of the targets that link to it, so an #include
 # against the order of the rooms does not compile.

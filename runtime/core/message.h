@@ -7,6 +7,9 @@
 /* A part may be NULL. */
 CAW__NORETURN void caw__fail_with(const char *const *parts, size_t count);
 
+/* Throws the message in JavaScript. It is NULL in a program that does not use that port. */
+__attribute__((weak)) void caw__tell_host(const char *message);
+
 #define FAIL_WITH(...)                                                                             \
     do {                                                                                           \
         const char *parts[] = {__VA_ARGS__};                                                       \

@@ -12,6 +12,9 @@
 __attribute__((weak)) void caw_panic(const char *message) {
 #if __STDC_HOSTED__
     (void)fprintf(stderr, "cawait: panic: %s\n", message);
+#elif CAW__JS
+    if (caw__tell_host)
+        caw__tell_host(message);
 #else
     (void)message;
 #endif

@@ -14,7 +14,8 @@ from typing import Iterator, Optional
 from markdown import read_blocks
 
 ROOT = Path(__file__).resolve().parents[2]
-RECIPES = ["adopting.md", "building.md", "bare-metal.md"]  # run_recipes.py runs these
+# run_recipes.py runs these.
+RECIPES = ["adopting.md", "building.md", "bare-metal.md", "webassembly.md"]
 
 Program = tuple[Path, Optional[str]]
 

@@ -167,4 +167,5 @@ def main() -> None:
         browser.driver.quit()
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -6,6 +6,8 @@
 // RUN: %gcc %{flags} -Wall -Wextra -Werror %s
 // RUN: not %gcc %{flags} -include cawait/tls.h %s 2>&1 | FileCheck %s --check-prefix=TLS
 // RUN: not %gcc %{flags} -include cawait/http.h %s 2>&1 | FileCheck %s --check-prefix=HTTP
+// RUN: not %gcc %{flags} -include cawait/js.h %s 2>&1 | FileCheck %s --check-prefix=JS
+// JS: error: {{.*}}<cawait/js.h> is not available: it needs --target=wasm32
 // TLS: error: {{.*}}<cawait/tls.h> is not available: TLS needs a POSIX system
 // HTTP: error: {{.*}}<cawait/http.h> is not available: HTTP needs a POSIX system
 

@@ -24,6 +24,13 @@
 #define CAW__WASI 0
 #endif
 
+/* A bare target for which the runtime has a port, in case the program has none. */
+#if !__STDC_HOSTED__ && defined(__wasm32__)
+#define CAW__JS 1
+#else
+#define CAW__JS 0
+#endif
+
 #define CAW__HOSTED (CAW__POSIX || CAW__WINDOWS || CAW__WASI)
 /* Threads, sockets and files. */
 #define CAW__HAS_IO (CAW__POSIX || CAW__WINDOWS)
