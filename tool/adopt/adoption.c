@@ -44,6 +44,18 @@ static void add_await(struct arena *arena, struct node *node) {
     list_add(arena, node->kids, call);
 }
 
+/* An entry point needs a prototype. C has the arguments, as promoted, match the definition. */
+static void add_prototype(struct arena *arena, const struct node *call) {
+    if (call_signature(call)->has_prototype)
+        return;
+    struct type *signature = arena_alloc(arena, sizeof *signature);
+    *signature = call_actual_signature(arena, call);
+    if (call_function(call))
+        call_function(call)->type = signature;
+    else
+        call_callee(call)->type = type_pointer(arena, signature);
+}
+
 static void apply_to_call(struct unit *unit, const struct use *use) {
     struct node *call = use->node;
     if (!slot_has(use->slot, MARK_ASYNC) || !use->is_evaluated) {
@@ -53,6 +65,7 @@ static void apply_to_call(struct unit *unit, const struct use *use) {
     }
     use->function->has_words = true;
     call->flavor = &FLAVOR_ASYNC;
+    add_prototype(unit->arena, call);
     if (call->kind == N_LATER || use_is_users_await(use))
         return;
     if (use->barrier || !slot_has(use->slot, MARK_WAITS)) {

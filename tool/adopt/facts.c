@@ -63,6 +63,8 @@ static struct slot *read_name(struct walk *walk, struct node *node) {
     struct place function = {flows_function(&walk->flows, node->function), node->function->type};
     struct place name = {flows_temporary(&walk->flows, SLOT_NAME, function.type), function.type};
     flows_copy(&walk->flows, function, name);
+    if (function.type->is_variadic || !function.type->has_prototype)
+        graph_connect(walk->flows.graph, EDGE_DEMAND, name.slot, function.slot, walk->flows.site);
     if (name.slot)
         add_use(walk, node, name.slot);
     return name.slot;
@@ -124,6 +126,29 @@ static void pass_arguments(struct walk *walk, const struct node *call, struct sl
     }
 }
 
+static const struct node *uncast(const struct node *node) {
+    node = node_bare(node);
+    return node->kind == N_CAST ? uncast(LAST_KID(node)) : node;
+}
+
+/* The pointer that it was before it became a void *. */
+static struct place with_type(const struct walk *walk, const struct node *value) {
+    struct place place = place_of(walk, uncast(value));
+    place.type = type_decayed(walk->unit->arena, place.type);
+    return place;
+}
+
+/* To copy an object's bytes into another is as good as a cast of its address. */
+static void read_memcpy(struct walk *walk, const struct node *call) {
+    const char *name = call_name(call);
+    if (call->kind != N_CALL || call->kids.count < 3 ||
+        !(strstr(name, "memcpy") || strstr(name, "memmove")))
+        return;
+    struct place to = with_type(walk, KID(call, 1)), from = with_type(walk, KID(call, 2));
+    if (to.type->kind == TYPE_POINTER && from.type->kind == TYPE_POINTER)
+        flows_copy(&walk->flows, from, to);
+}
+
 static void add_call(struct walk *walk, struct node *call, struct slot *callee,
                      struct node *written_await) {
     struct use *use = add_use(walk, call, callee);
@@ -152,6 +177,7 @@ static struct slot *read_call(struct walk *walk, struct node *call, struct node 
         if (!function || kid != call_callee(call))
             visit(walk, kid, NULL);
     stand_at(walk, call);
+    read_memcpy(walk, call);
     if (function && is_builtin(function))
         return read_builtin(walk, call, 1);
     struct slot *callee =
@@ -168,6 +194,37 @@ static struct slot *read_call(struct walk *walk, struct node *call, struct node 
     return result.slot;
 }
 
+/* As in `(destructor)fclose`. An async pointer gets a stand-in that has the type of the cast. */
+static struct node *name_without_result(const struct node *cast) {
+    struct node *name = node_bare(LAST_KID(cast));
+    name = name->kind == N_ADDRESS ? node_bare(KID(name, 0)) : name;
+    const struct type *wanted = type_callee(cast->type);
+    if (name->kind != N_FUNCTION || !wanted || wanted->target->kind != TYPE_VOID ||
+        !wanted->parameters.count)
+        return NULL;
+    const struct type *given = name->function->type;
+    return given->target->kind != TYPE_VOID && given->has_prototype && !given->is_variadic &&
+                   given->parameters.count == wanted->parameters.count &&
+                   !function_is_generator(name->function)
+               ? name
+               : NULL;
+}
+
+/* `(void **)((char *)object + offset)` may lead to any member, and so may a sum with a void *. */
+static void read_offset(struct walk *walk, const struct node *operand, struct place result) {
+    struct place base = with_type(walk, operand);
+    bool is_sum = false;
+    for (; uncast(operand)->kind == N_OPERATOR; is_sum = true)
+        base = with_type(walk, operand = KID(uncast(operand), 0));
+    const struct type *element = result.type->target;
+    if (!result.slot || element->kind != TYPE_POINTER || !base.type->target)
+        return;
+    if (element->target->kind == TYPE_VOID)
+        flows_open(&walk->flows, base.type->target);
+    else if (is_sum && base.type->target->kind == TYPE_VOID)
+        flows_copy(&walk->flows, (struct place){NULL, walk->unit->int_type}, result);
+}
+
 static struct slot *read_conversion(struct walk *walk, const struct node *node) {
     const struct node *operand = LAST_KID(node);
     bool keeps_type =
@@ -177,7 +234,17 @@ static struct slot *read_conversion(struct walk *walk, const struct node *node) 
     if (keeps_type)
         return place_of(walk, operand).slot;
     struct place result = temporary(walk, node);
-    copy(walk, operand, result);
+    struct node *name = name_without_result(node);
+    read_offset(walk, operand, result);
+    if (!name || !result.slot) {
+        copy(walk, operand, result);
+        return result.slot;
+    }
+    struct type *stand_in = arena_alloc(walk->unit->arena, sizeof *stand_in);
+    *stand_in = *name->function->type;
+    stand_in->target = walk->unit->void_type;
+    name->drops_result = result.slot->marks[MARK_SILENT].is_set = true;
+    flows_copy(&walk->flows, (struct place){place_of(walk, name).slot, stand_in}, result);
     return result.slot;
 }
 
@@ -213,11 +280,13 @@ static struct slot *read_object(struct walk *walk, const struct node *node, stru
 
 static void read_declarator(struct walk *walk, const struct node *node) {
     const struct symbol *symbol = node->symbol;
-    if (symbol_is_type(symbol) || symbol->type->kind == TYPE_FUNCTION)
+    if (symbol_is_type(symbol) || symbol->type->kind == TYPE_FUNCTION ||
+        (symbol->linkage == LINKAGE_EXTERNAL && !symbol->is_defined))
         return;
     struct slot *slot = flows_variable(&walk->flows, walk->function, symbol);
-    /* front/flatten.c will have it pass through a void *. */
-    if (symbol->type->is_variably_modified)
+    /* front/flatten.c has an array of variable length pass through a void *, and a section is read
+     * by another name. */
+    if (symbol->type->is_variably_modified || symbol->has_section)
         flows_lose(&walk->flows, (struct place){slot, symbol->type});
     read_object(walk, node, slot);
 }
@@ -317,6 +386,28 @@ static void find_cleanups(const struct unit *unit) {
         }
 }
 
+static void add_used(GHashTable *used, GPtrArray *trees, const struct node *node) {
+    if (node->kind == N_FUNCTION && g_hash_table_add(used, node->function) && node->function->body)
+        g_ptr_array_add(trees, node->function->body);
+    each_kid (kid, node)
+        add_used(used, trees, kid);
+}
+
+/* A header's inline function that nobody calls may name a part of a library that is not built. */
+static GHashTable *find_used(const struct unit *unit) {
+    GHashTable *used = arena_addresses(unit->arena);
+    g_autoptr(GPtrArray) trees = g_ptr_array_new();
+    each (item, unit->items) {
+        const struct function *function = item->function;
+        if (item->node &&
+            !(function && function->is_static && function->is_inline && !function->is_cleanup))
+            g_ptr_array_add(trees, item->node);
+    }
+    for (unsigned i = 0; i < trees->len; i++)
+        add_used(used, trees, trees->pdata[i]);
+    return used;
+}
+
 static void read_function(struct walk *walk, struct function *function,
                           const struct adoption_list *list) {
     const struct slot *slot = flows_function(&walk->flows, function);
@@ -333,6 +424,23 @@ static void read_function(struct walk *walk, struct function *function,
     walk->function = NULL;
 }
 
+/* The two are one function, so each is async if the other is. */
+static void read_alias(struct walk *walk, struct function *alias) {
+    struct function *target = g_hash_table_lookup(walk->unit->functions_by_name, alias->alias_of);
+    if (!target || !target->body)
+        return;
+    each (known, target->aliases)
+        if (known == alias)
+            return;
+    list_add(walk->unit->arena, target->aliases, alias);
+    struct place both[] = {{flows_function(&walk->flows, alias), alias->type},
+                           {flows_function(&walk->flows, target), target->type}};
+    both[0].slot->is_defined = true;
+    stand_at(walk, target->body);
+    flows_copy(&walk->flows, both[0], both[1]);
+    flows_copy(&walk->flows, both[1], both[0]);
+}
+
 struct facts facts_read(struct graph *graph, struct unit *unit, const struct adoption_list *list,
                         const char *file) {
     struct arena *arena = unit->arena;
@@ -341,11 +449,14 @@ struct facts facts_read(struct graph *graph, struct unit *unit, const struct ado
         .flows = {graph, arena, file, arena_addresses(arena), .overlays = arena_names(arena)},
         .values = arena_addresses(arena)};
     find_cleanups(unit);
+    walk.flows.used = find_used(unit);
     each (item, unit->items) {
         if (item->node && item->function)
             read_function(&walk, item->function, list);
         else if (item->node)
             visit(&walk, item->node, NULL);
+        else if (item->function && item->function->alias_of)
+            read_alias(&walk, item->function);
     }
     return (struct facts){walk.uses, walk.flows.slots, walk.values};
 }

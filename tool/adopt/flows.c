@@ -162,12 +162,19 @@ struct slot *flows_function(struct flows *flows, const struct function *function
     slot->is_declared |= says_async(function->flavor) && !function->is_adopted;
     slot->is_defined |= function->body != NULL;
     /* A header's static function is read if it could matter, unless the header is ours. */
-    slot->is_external |= !function->is_static || g_str_has_prefix(function->name, "caw_");
+    slot->is_external |= (!function->is_static || g_str_has_prefix(function->name, "caw_")) &&
+                         g_hash_table_contains(flows->used, function);
     if (!function->body)
         expose(flows, slot, function->type);
     if (finds_symbols(function->name) && !function->body)
         graph_part(flows->graph, slot, 0, SLOT_OTHER)->marks[MARK_FOREIGN].is_set = true;
     return slot;
+}
+
+/* The linker defines these, around a table that the program's own variables make up. */
+static bool bounds_section(const struct symbol *variable) {
+    return g_str_has_prefix(variable->name, "__start_") ||
+           g_str_has_prefix(variable->name, "__stop_");
 }
 
 static struct slot *new_variable(struct flows *flows, const struct function *owner,
@@ -182,8 +189,10 @@ static struct slot *new_variable(struct flows *flows, const struct function *own
                                   flows_name(flows->arena, flows->file, variable->name,
                                              variable->linkage == LINKAGE_INTERNAL));
     slot->is_external = variable->linkage == LINKAGE_EXTERNAL;
-    slot->is_defined |= variable->is_defined;
-    if (!variable->is_defined)
+    slot->is_defined |= variable->is_defined || bounds_section(variable);
+    if (bounds_section(variable))
+        flows_find(flows, (struct place){slot, variable->type});
+    else if (!variable->is_defined)
         expose(flows, slot, variable->type);
     return slot;
 }
@@ -231,17 +240,31 @@ static void overlay(struct flows *flows, const struct type *a, const struct type
     }
 }
 
-/* What is stored in one member of a union can be read through another. */
+/* Whether a call through the one type works for a function of the other, in either form. */
+static bool is_called_alike(struct arena *arena, const struct type *a, const struct type *b) {
+    return g_str_equal(shape_of(arena, a->target), shape_of(arena, b->target)) &&
+           a->is_variadic == b->is_variadic &&
+           (is_untyped(a) == is_untyped(b) || !a->has_prototype || !b->has_prototype);
+}
+
+/* What is stored in one member of a union can be read through another, though not called as that.
+ */
 static void share_union(struct flows *flows, const struct member *member) {
+    const struct type *mine = signature_of(member->type);
     each (other, member->owner->members) {
+        const struct type *theirs = signature_of(other->type);
         if (other == member)
             continue;
-        if (signature_of(member->type) && !signature_of(other->type))
+        if (mine && !theirs) {
             copy_both_ways(flows, member_place(flows, member), member_place(flows, other));
-        else if (signature_of(other->type))
+        } else if (mine && !is_called_alike(flows->arena, mine, theirs)) {
+            flows_lose(flows, member_place(flows, other));
+            flows_find(flows, member_place(flows, member));
+        } else if (theirs) {
             flows_copy(flows, member_place(flows, other), member_place(flows, member));
-        else if (member->type->kind == TYPE_RECORD && other->type->kind == TYPE_RECORD)
+        } else if (member->type->kind == TYPE_RECORD && other->type->kind == TYPE_RECORD) {
             overlay(flows, member->type, other->type);
+        }
     }
 }
 
@@ -318,13 +341,6 @@ void flows_find(struct flows *flows, struct place to) {
         join(flows, by_type(flows, to.type), to);
 }
 
-/* Whether a call through the one type works for a function of the other, in either form. */
-static bool is_called_alike(struct arena *arena, const struct type *a, const struct type *b) {
-    return g_str_equal(shape_of(arena, a->target), shape_of(arena, b->target)) &&
-           a->is_variadic == b->is_variadic &&
-           (is_untyped(a) == is_untyped(b) || !a->has_prototype || !b->has_prototype);
-}
-
 /* `(handler *)object` and `(handler *)((char *)object + offset)` may lead to any member. */
 static void reach_into_objects(struct flows *flows, const struct type *from, struct place to) {
     if (!to.slot || !signature_of(to.type) || !is_indirect(to.type) || flows_follow(from))
@@ -334,14 +350,83 @@ static void reach_into_objects(struct flows *flows, const struct type *from, str
     join(flows, (struct place){members, to.type}, to);
 }
 
+/* A member is known by its shape and by the sizes of those before it, which `place` gathers. A
+ * pointer at the start is followed too, since it may lead to a table of methods. */
+static void add_views(struct flows *flows, struct slot *bytes, struct place part, GString *place) {
+    const struct type *signature = signature_of(part.type);
+    if (signature && part.slot) {
+        const char *key =
+            arena_format(flows->arena, "%s%s", place->str, slot_of_type(flows, signature)->name);
+        graph_connect(flows->graph, EDGE_VIEW, bytes, part.slot, flows->site)->reason =
+            g_intern_string(key);
+    }
+    if (!place->len && part.type->kind == TYPE_POINTER && part.type->target->kind == TYPE_RECORD) {
+        add_views(flows, bytes, (struct place){NULL, part.type->target},
+                  g_string_append(place, "* "));
+        g_string_truncate(place, 0);
+    }
+    if (part.type->kind != TYPE_RECORD) {
+        g_string_append_printf(place, "%s%lld ", signature ? "f" : "", part.type->size);
+        return;
+    }
+    bool is_union = g_str_equal(part.type->tag->keyword, "union");
+    size_t start = place->len;
+    each (member, part.type->tag->members)
+        add_views(flows, bytes, member_place(flows, member),
+                  is_union ? g_string_truncate(place, start) : place);
+}
+
+/* The object that a pointer leads to, as it goes to a void * or comes from one. */
+static struct slot *slot_of_bytes(struct flows *flows, const struct type *pointer, bool is_erased) {
+    const struct type *object = pointer->target;
+    if (!object || object->kind == TYPE_FUNCTION ||
+        (object->kind != TYPE_RECORD && !signature_of(object)))
+        return NULL;
+    struct slot *by_type = signature_of(object) ? slot_of_type(flows, signature_of(object)) : NULL;
+    struct slot *bytes =
+        graph_get(flows->graph, SLOT_OTHER,
+                  arena_format(flows->arena, "%s %s a void *",
+                               by_type ? by_type->name : name_of_tag(flows->arena, object->tag),
+                               is_erased ? "as" : "from"));
+    g_autoptr(GString) place = g_string_new(NULL);
+    bytes->is_erased = is_erased;
+    if (!bytes->edges.count)
+        add_views(flows, bytes, (struct place){by_type, object}, place);
+    return bytes->edges.count ? bytes : NULL;
+}
+
+/* A void *, a char * or an integer. */
+static bool is_raw(const struct type *type) {
+    return pointee(type)->kind == TYPE_VOID || pointee(type)->kind == TYPE_INTEGER;
+}
+
+void flows_open(struct flows *flows, const struct type *type) {
+    if (type->kind == TYPE_RECORD)
+        each (member, type->tag->members) {
+            flows_lose(flows, member_place(flows, member));
+            flows_find(flows, member_place(flows, member));
+            flows_open(flows, member->type);
+        }
+}
+
 void flows_copy(struct flows *flows, struct place from, struct place to) {
     const struct type *given = signature_of(from.type), *wanted = signature_of(to.type);
     if (to.type->is_bool || to.type->kind == TYPE_VOID)
         return;
     if (!given && !wanted && from.type->kind == TYPE_POINTER && to.type->kind == TYPE_POINTER)
         overlay(flows, from.type, to.type);
-    bool is_alike =
-        given && wanted && from.slot && to.slot && is_called_alike(flows->arena, given, wanted);
+    if (!wanted && is_raw(to.type))
+        graph_connect(flows->graph, EDGE_BYTES, slot_of_bytes(flows, from.type, true), to.slot,
+                      flows->site);
+    if (!given && is_raw(from.type))
+        graph_connect(flows->graph, EDGE_BYTES, from.slot, slot_of_bytes(flows, to.type, false),
+                      flows->site);
+    /* By its name, a function that takes nothing is not just any function, and ignores arguments.
+     */
+    bool is_alike = given && wanted && from.slot && to.slot &&
+                    (is_called_alike(flows->arena, given, wanted) ||
+                     (from.slot->kind == SLOT_NAME && is_untyped(given) &&
+                      wanted->target->kind == TYPE_VOID && !wanted->is_variadic));
     if (is_alike)
         join(flows, from, to);
     if (is_alike && slot_of_type(flows, given) == slot_of_type(flows, wanted))
@@ -350,8 +435,10 @@ void flows_copy(struct flows *flows, struct place from, struct place to) {
     if (!from.slot || from.slot->kind != SLOT_NAME)
         flows_find(flows, to);
     reach_into_objects(flows, from.type, to);
-    if (is_alike)
+    if (is_alike) {
+        to.slot->is_recast |= !to.slot->name;
         return;
+    }
     bool is_cast = wanted && !is_indirect(to.type);
     struct edge *edge = graph_connect(flows->graph, is_cast ? EDGE_CAST : EDGE_BYTES, from.slot,
                                       to.slot, flows->site);

@@ -11,6 +11,7 @@ struct flows {
     const char *file;    /* as the list names it */
     GHashTable *slots;   /* by function, symbol, member or tag */
     GHashTable *overlays;
+    GHashTable *used;     /* the functions that the object file may refer to */
     struct position site; /* of the edges that are made now */
 };
 
@@ -36,6 +37,8 @@ void flows_copy(struct flows *flows, struct place from, struct place to);
 /* For a value that goes to where it cannot be followed, and for one that comes from there. */
 void flows_lose(struct flows *flows, struct place from);
 void flows_find(struct flows *flows, struct place to);
+/* Both, for each member of a struct. */
+void flows_open(struct flows *flows, const struct type *type);
 
 /* What the list calls a function or a variable. */
 const char *flows_name(struct arena *arena, const char *file, const char *name, bool is_static);

@@ -16,6 +16,7 @@ enum mark {
     MARK_FOREIGN, /* it can hold a function from outside */
     MARK_UNKNOWN, /* it can hold a void * from outside, which may be a function */
     MARK_DISGUISED, /* it can hold a function that its type would call in the wrong form */
+    MARK_SILENT,    /* it can hold a stand-in that drops a result, which no cast brings back */
     MARK_COUNT
 };
 
@@ -28,6 +29,8 @@ enum edge_kind {
     EDGE_ONE_WAY, /* a flow whose source need not have the form of its target */
     EDGE_BYTES,   /* a flow from or to a void * */
     EDGE_CAST,    /* to a pointer to a function, from a type that is called in another way */
+    EDGE_DEMAND, /* from a mention to a function that no stand-in can call, so that it is adopted */
+    EDGE_VIEW,   /* from a struct as bytes to a member, whose place in it is the `reason` */
     EDGE_EXPOSURE /* whoever sees the one sees the other */
 };
 
@@ -35,7 +38,7 @@ struct edge {
     enum edge_kind kind;
     struct slot *from, *to;
     struct position site;
-    const char *reason;         /* of a barrier */
+    const char *reason;         /* of a barrier or a view; interned */
     const struct slot *by_type; /* of a cast: what else has lost the type that it casts to */
 };
 
@@ -56,7 +59,9 @@ struct slot {
     bool is_defined;
     bool is_result;
     bool is_untyped;      /* void (*)(void), which is C's pointer to any function */
-    bool has_input;       /* of a type: some pointer has lost it */
+    bool has_input;       /* a value flows to it; of a type: some pointer has lost it */
+    bool is_recast;       /* the value of a cast to another type that is called alike */
+    bool is_erased;       /* of a struct as bytes: on the way to a void *, and not back */
     bool is_in_objects;   /* of a type: a pointer to it is computed from the address of an object */
     struct slot *by_type; /* of a member: the slot of its type */
     GPtrArray *parts;     /* the slots of its result and its parameters, or NULL */

@@ -26,7 +26,9 @@ static char *reason_for(const struct slot *slot, enum mark mark) {
                                                : "is in the list");
     g_autofree char *other = describe(origin);
     const char *verb = "receives";
-    if (slot->kind == SLOT_FUNCTION)
+    if (slot_cause(slot, mark)->kind == EDGE_DEMAND)
+        verb = "has no fixed list of parameters, and is stored with";
+    else if (slot->kind == SLOT_FUNCTION)
         verb = origin->kind == SLOT_FUNCTION ? "calls" : "calls through";
     else if (mark == MARK_ASYNC && !slot_has(slot, MARK_WAITS))
         verb = "shares values with";

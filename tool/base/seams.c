@@ -1,6 +1,8 @@
 #include "base/seams.h"
 
-#define TAG " //cawait"
+/* C89 has no other kind of comment. */
+#define TAG " /*cawait"
+#define CLOSING "*/"
 
 static const struct seam START = {.kind = SEAM_STAY, .line = 1};
 
@@ -8,7 +10,7 @@ void seams_append(GString *text, enum seam_kind kind, struct position position, 
                   const char *operand) {
     g_string_append_printf(text, "# %u ", position.line);
     source_quote(text, position.file);
-    g_string_append_printf(text, "%s" TAG "%c%s\n", is_system ? " 3" : "", kind,
+    g_string_append_printf(text, "%s" TAG "%c%s" CLOSING "\n", is_system ? " 3" : "", kind,
                            operand ? operand : "");
 }
 
@@ -16,6 +18,7 @@ void seams_append(GString *text, enum seam_kind kind, struct position position, 
 static struct seam *read_seam(struct arena *arena, const struct source *source,
                               const struct directive *directive) {
     const char *text = source->text + directive->begin, *end = source->text + directive->end - 1;
+    end -= directive->kind == DIRECTIVE_LINE ? strlen(CLOSING) : 0;
     const char *tag = directive->kind == DIRECTIVE_LINE ? g_strrstr_len(text, end - text, TAG) : 0;
     const char *kind = tag ? tag + strlen(TAG) : end;
     if (kind >= end || (*kind != SEAM_ENTER && *kind != SEAM_LEAVE && *kind != SEAM_STAY))

@@ -249,11 +249,22 @@ static void check_arms(struct unit *unit, const struct node *node, unsigned firs
             refuse_mix(unit, KID(node, i), node_flavor(KID(node, i)), flavor);
 }
 
+/* Whether the C library has the same function for a va_list, with a `v` in front of its name. */
+static bool has_twin(const struct unit *unit, const struct function *function) {
+    static const char *const names[] = {"printf",   "fprintf", "dprintf", "sprintf", "snprintf",
+                                        "asprintf", "scanf",   "fscanf",  "sscanf",  "syslog",
+                                        "warn",     "warnx",   "err",     "errx",    NULL};
+    return unit_is_adopted(unit) && !function->item && g_strv_contains(names, function->name) &&
+           g_hash_table_contains(unit->global_names,
+                                 arena_format(unit->arena, "v%s", function->name));
+}
+
 /* Its pointer leads to a function of ours that calls it. */
 static void check_converted(struct unit *unit, const struct node *name) {
     const struct function *function = name->function;
     const char *obstacle = NULL;
-    if (function->type->is_variadic || !function->type->has_prototype)
+    if ((function->type->is_variadic && !has_twin(unit, function)) ||
+        !function->type->has_prototype)
         obstacle = "has no fixed list of parameters";
     else if (!function->item && attributes_find(&function->attributes, ROLE_REPLACEABLE))
         obstacle = "is weak, and may be absent";

@@ -139,8 +139,9 @@ void check_hazards(struct unit *unit, const struct function *function) {
     check_longjmps(unit, function);
     if (function->flavor && function->flavor->is_async)
         visit(unit, function->body, false);
-    /* The final compiler cannot say these, since the body that it sees always returns a status. */
-    if (!function->flavor || function->type->target->kind == TYPE_VOID)
+    /* The final compiler cannot say these, since the body that it sees always returns a status.
+     * Nobody would mend them in a library. */
+    if (!function->flavor || function->is_adopted || function->type->target->kind == TYPE_VOID)
         return;
     if (lacks_return_type(unit, function)) {
         diag_fix(unit_warning(unit, WARNING_IMPLICIT_INT, function->at, "'%s' has no return type",

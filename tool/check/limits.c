@@ -103,9 +103,10 @@ static void check_initializers(struct unit *unit, const struct node *node) {
 }
 
 void check_signature(struct unit *unit, const struct function *function) {
-    if (!function->flavor)
+    if (!function->flavor || function_is_adopted_alias(function))
         return;
-    if (function_is_main(function) &&
+    bool is_old_main = function->is_adopted && function->type->target->kind == TYPE_VOID;
+    if (function_is_main(function) && !is_old_main &&
         (function->flavor->is_generator || !type_same(function->type->target, unit->int_type)))
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),

@@ -21,22 +21,9 @@ static void write_conversion(struct emitter *emitter, GString *text, const char 
                              const struct node *call) {
     g_string_append_printf(text,
                            "CAW__INLINE void %s(void *caw_to, const void *caw_from) {\n"
-                           "    %s = *(%s)(uintptr_t)caw_from;\n}\n",
+                           "    %s = *(%s)(caw__uintptr)caw_from;\n}\n",
                            name, dest_at(emitter, call, "caw_to"),
                            SPELL(result_type(emitter->arena, call_signature(call)), "*"));
-}
-
-struct type adapter_signature(struct emitter *emitter, const struct node *call) {
-    const struct type *declared = call_signature(call);
-    struct type actual = {.kind = TYPE_FUNCTION, .target = declared->target};
-    unsigned first = call_callee_index(call) + 1;
-    for (unsigned i = 0; first + i < call->kids.count; i++)
-        list_add(emitter->arena, actual.parameters,
-                 i < declared->parameters.count
-                     ? declared->parameters.at[i]
-                     : type_unqualified(emitter->arena,
-                                        type_decayed(emitter->arena, KID(call, first + i)->type)));
-    return actual;
 }
 
 /* A builtin has no address, so it is called by its name. Fortified libc macros lead to them. */
@@ -77,7 +64,7 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
     g_string_append(text, ") {\n");
     descriptor_write_start(emitter, text, kind);
     if (has_dest)
-        g_string_append(text, "    caw_self->dest.to = (void *)(uintptr_t)caw_dest;\n");
+        g_string_append(text, "    caw_self->dest.to = (void *)(caw__uintptr)caw_dest;\n");
     g_string_append(text,
                     "    caw_self->function = caw_function;\n    return &caw_self->head;\n}\n");
 }
@@ -86,7 +73,7 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
                              const struct node *call) {
     if (call_function(call))
         checks_write_prototype(emitter, text, call_function(call));
-    const struct type signature = adapter_signature(emitter, call);
+    const struct type signature = call_actual_signature(emitter->arena, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
     const struct kind kind = descriptor_of_call(emitter, name, &signature, dest != NULL);
     descriptor_write_call(emitter, text, &kind,

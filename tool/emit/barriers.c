@@ -71,7 +71,7 @@ void barrier_write(struct emitter *emitter, GString *text, const char *name,
                    const struct node *call) {
     const struct type *declared = call_signature(call);
     const struct barrier barrier = {
-        name, declared, adapter_signature(emitter, call),
+        name, declared, call_actual_signature(emitter->arena, call),
         returns_value(declared) ? result_type(emitter->arena, declared) : NULL,
         FORMAT("\"%s -> %s\"", emitter->function->name, call_name(call))};
     if (declared->is_variadic)

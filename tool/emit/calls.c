@@ -55,9 +55,7 @@ void calls_print_maker(struct emitter *emitter, const struct node *callee,
 void calls_print_pointer(struct emitter *emitter, const struct node *name) {
     const struct function *function = name->function;
     PUTF("(*(%s)(void (*)(void))%s)", SPELL(function->type, "*"),
-         node_is_converted(name)
-             ? FORMAT("%s_co_pointer", function->name)
-             : entry_name(emitter->arena, function, entry_of_pointer(function->type)));
+         conversions_name(emitter, function, name->drops_result));
 }
 
 void calls_print_barrier(struct emitter *emitter, const struct node *call) {

@@ -8,7 +8,7 @@ static bool write_discards(GString *text, const struct type *signature, const ch
     for (unsigned i = 0; i < signature->parameters.count && handles < MOST_OWNED; i++)
         if (type_is_coroutine(signature->parameters.at[i]))
             g_string_append_printf(
-                text, "%sif (%s & %uu)\n%s    caw_coro_free((caw_coro *)(uintptr_t)%s%s);\n",
+                text, "%sif (%s & %uu)\n%s    caw_coro_free((caw_coro *)(caw__uintptr)%s%s);\n",
                 indent, mask, 1u << handles++, indent, below, arguments[i]);
     return handles > 0;
 }

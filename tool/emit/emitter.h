@@ -93,9 +93,6 @@ void checks_write_macros(struct writer *out, unsigned item);
 /* adapters.c */
 void adapters_write(struct emitter *emitter, GString *text);
 bool adapter_takes_pointer(const struct node *call);
-/* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
-struct type adapter_signature(struct emitter *emitter, const struct node *call);
-
 /* barriers.c */
 void barrier_write(struct emitter *emitter, GString *text, const char *name,
                    const struct node *call);
@@ -135,6 +132,9 @@ void primitives_write_structs(struct emitter *emitter);
 void primitives_write(struct emitter *emitter, GString *text);
 
 /* conversions.c */
+/* What an async pointer to the function holds. */
+const char *conversions_name(struct emitter *emitter, const struct function *function,
+                             bool drops_result);
 void conversions_write(struct emitter *emitter, GString *text);
 
 /* states.c */

@@ -320,10 +320,20 @@ static void write_main(const struct entries *entries) {
     each (parameter, entries->function->parameters)
         WRITE("%s%s", parameter == entries->function->parameters.at[0] ? "" : ", ",
               SPELL(parameter->type, parameter->name));
-    WRITE(
-        "%s) {\n    static struct main_co caw_self;\n"
-        "    caw__run_main(main_co_place(&caw_self, 0, NULL%s));\n    return caw_self.result;\n}\n",
-        *entries->arguments ? "" : "void", entries->arguments);
+    WRITE("%s) {\n    static struct main_co caw_self;\n"
+          "    caw__run_main(main_co_place(&caw_self, 0%s%s));\n    return %s;\n}\n",
+          *entries->arguments ? "" : "void", if_result(entries, ", NULL"), entries->arguments,
+          entries->result ? "caw_self.result" : "0");
+}
+
+static void write_alias(const struct entries *entries, const struct function *alias) {
+    struct emitter *emitter = entries->emitter;
+    enum entry entry = entry_of_pointer(entries->function->type);
+    const char *own = entry_name(emitter->arena, entries->function, entry);
+    WRITE("%s%s __typeof__(%s) %s __attribute__((alias(\"%s\")));\n",
+          attributes_text(emitter->arena, &alias->attributes, ROLE_SYMBOL),
+          alias->is_static ? "static" : "extern", own, entry_name(emitter->arena, alias, entry),
+          own);
 }
 
 static void write_all(const struct entries *entries) {
@@ -362,6 +372,8 @@ static void write_all(const struct entries *entries) {
         write_public(entries, ENTRY_INIT, plan->fingerprint);
         write_public(entries, ENTRY_PLACE, plan->fingerprint);
     }
+    each (alias, function->aliases)
+        write_alias(entries, alias);
     if (function_is_main(function))
         write_main(entries);
 }

@@ -288,7 +288,14 @@ void attributes_of_function(struct reader *reader, struct function *function,
     if (function->flavor)
         add_dropped(reader, &scan, declaration, function->name);
     merge(arena, &function->attributes, &scan.found);
+    const struct attribute *alias = named(&scan.found, "alias");
+    if (alias && alias->arguments && strlen(alias->arguments) > 2)
+        function->alias_of = arena_copy(arena, alias->arguments + 1, strlen(alias->arguments) - 2);
     scan = scan_declaration(arena, arena_format(arena, "__attribute__((%s))", visit.implied), "");
+    /* Each file with an inline definition writes the entry points. */
+    static const struct attribute merged = {"inline", NULL, "CAW__MERGED", ROLE_SYMBOL};
+    if (function->is_adopted && function->is_inline)
+        list_add(arena, scan.found, &merged);
     merge(arena, &function->attributes, &scan.found);
 }
 
@@ -317,6 +324,7 @@ void attributes_of_variable(struct reader *reader, struct symbol *symbol, CXCurs
         read_alignments(reader, symbol, declaration);
         scan = scan_printed(reader, declaration, symbol->name);
     }
+    symbol->has_section = named(&scan.found, "section");
     if (symbol->kind != SYMBOL_VARIABLE)
         return;
     /* What gcc alone can say of an automatic variable, it says of arrays. */

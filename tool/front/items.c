@@ -131,7 +131,8 @@ void items_read_signatures(struct reader *reader) {
         if (!item)
             continue;
         item->function = function;
-        if (clang_isCursorDefinition(cursor) && !function->item)
+        if (clang_isCursorDefinition(cursor) && !function->item &&
+            !function_is_adopted_alias(function))
             define(reader, item, cursor);
     }
 }

@@ -134,7 +134,8 @@ static const char *mention_text(struct arena *arena, const struct symbol *symbol
     bool is_qualified = symbol->flavor;
     for (const struct type *type = symbol->type->target; type; type = type->target)
         is_qualified |= type->qualifiers || symbol->type->qualifiers;
-    const char *flat = arena_format(arena, "%s%s", is_qualified ? "(uintptr_t)" : "", shape->name);
+    const char *flat =
+        arena_format(arena, "%s%s", is_qualified ? "(caw__uintptr)" : "", shape->name);
     if (shape->levels.at[0]->length)
         return is_value && shape->levels.count == 1
                    ? NULL

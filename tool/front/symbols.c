@@ -300,6 +300,7 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (flavor)
         function->flavor = flavor;
     lend_name_to_result(reader, function);
+    function->is_inline |= clang_Cursor_isFunctionInlined(declaration) != 0;
     attributes_of_function(reader, function, declaration);
     function->is_static = is_static;
     function->is_blocking |= symbols_has_mark(declaration, "caw_blocking");

@@ -170,7 +170,10 @@ void rewrites_mark(struct arena *arena, struct item *item) {
             mark_labels(function);
         mark(arena, function, item->node, false);
     }
-    /* The prototype of a static coroutine is dropped. */
+    /* The prototype of a static or inline coroutine, or of an alias, is dropped. */
     item->is_rewritten =
-        item->node ? item->node->is_rewritten : is_coroutine && function->is_static;
+        item->node ? item->node->is_rewritten
+                   : is_coroutine &&
+                         (function->is_static ||
+                          (function->is_adopted && (function->is_inline || function->alias_of)));
 }

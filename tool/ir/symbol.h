@@ -73,7 +73,7 @@ struct symbol {
 
     /* Variables. */
     bool is_parameter, is_temporary, is_literal, is_constexpr;
-    bool has_attributes, forbids_yield;
+    bool has_attributes, forbids_yield, has_section;
     enum name_linkage linkage;
     bool is_defined;       /* by this declaration, if only tentatively */
     bool is_initialized;   /* of a static one: the file or a header shows its value */

@@ -186,6 +186,18 @@ const struct type *call_signature(const struct node *call) {
     return function && (!seen || seen->has_prototype) ? function->type : seen;
 }
 
+struct type call_actual_signature(struct arena *arena, const struct node *call) {
+    const struct type *declared = call_signature(call);
+    struct type actual = {.kind = TYPE_FUNCTION, .target = declared->target, .has_prototype = true};
+    unsigned first = call_callee_index(call) + 1;
+    for (unsigned i = 0; first + i < call->kids.count; i++)
+        list_add(arena, actual.parameters,
+                 i < declared->parameters.count
+                     ? declared->parameters.at[i]
+                     : type_unqualified(arena, type_decayed(arena, KID(call, first + i)->type)));
+    return actual;
+}
+
 struct function *call_function(const struct node *call) {
     const struct node *callee = node_bare(call_callee(call));
     return callee->kind == N_FUNCTION ? callee->function : NULL;

@@ -170,6 +170,7 @@ struct node {
     bool is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1, is_barrier : 1;
     bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
     bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
+    bool drops_result : 1;   /* a function's name, cast to a type that returns nothing */
     bool is_from_macro : 1;  /* all of its text is a macro that we may not expand */
     bool is_extended : 1;    /* a temporary that lasts for a whole `foreach` */
     bool loses_scope : 1;    /* a tag's declarator in an expression that is rearranged */
@@ -233,6 +234,8 @@ const struct flavor *node_flavor(const struct node *node);
 unsigned call_callee_index(const struct node *call);
 struct node *call_callee(const struct node *call);
 const struct type *call_signature(const struct node *call);
+/* A variadic function, or one with no prototype, takes its arguments as they were promoted. */
+struct type call_actual_signature(struct arena *arena, const struct node *call);
 /* NULL if the call is through a pointer. */
 struct function *call_function(const struct node *call);
 const char *call_name(const struct node *call);

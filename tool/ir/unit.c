@@ -28,6 +28,10 @@ bool function_is_main(const struct function *function) {
     return g_str_equal(function->name, "main");
 }
 
+bool function_is_adopted_alias(const struct function *function) {
+    return function->is_adopted && function->alias_of;
+}
+
 bool function_is_generator(const struct function *function) {
     return function->flavor && function->flavor->is_generator;
 }

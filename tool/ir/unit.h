@@ -53,7 +53,7 @@ struct function {
     const char *name;
     const struct type *type;
     const struct flavor *flavor;
-    bool is_static, is_named, holds_call, detaches_call, is_blocking;
+    bool is_static, is_inline, is_named, holds_call, detaches_call, is_blocking;
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
     unsigned wait_order, header_order;
@@ -63,6 +63,7 @@ struct function {
     bool returns_twice;
     bool is_weak_elsewhere; /* as its generated header says */
     bool is_adopted;        /* a list makes it async, and the source does not */
+    const char *alias_of;   /* the name in its `alias` attribute */
     bool is_cleanup;        /* of a variable; known only in an adoption */
     bool has_named_entries; /* the source itself names one of its entry points */
 
@@ -71,6 +72,7 @@ struct function {
     struct node *body;
     unsigned at;
     LIST(struct symbol) parameters, symbols;
+    LIST(struct function) aliases; /* known only in an adoption */
     /* Of a variadic coroutine: a last parameter of ours, which points at a list for va_start. */
     struct symbol *variable_arguments;
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
@@ -146,6 +148,8 @@ bool unit_is_skipped(const struct unit *unit, unsigned offset);
 struct scope *scope_new(struct arena *arena, struct scope *parent, bool is_block);
 
 bool function_is_main(const struct function *function);
+/* Its entry point is another name for that of the function which it stands for. */
+bool function_is_adopted_alias(const struct function *function);
 bool function_is_generator(const struct function *function);
 /* Whether its jumps and cleanup attributes are ours to carry out. */
 bool function_owns_exits(const struct function *function);

@@ -102,6 +102,8 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
 }
 
 void calls_plan(struct planner *planner, const struct node *node) {
+    if (node->kind == N_FUNCTION && node->drops_result)
+        list_add(planner->arena, planner->plan->silenced, node->function);
     if (node_is_converted(node)) {
         list_add(planner->arena, planner->plan->converted, node->function);
         names_need_signature(planner, node->function->type, NULL);
@@ -145,17 +147,22 @@ static void give(const struct function *function, enum entry entry) {
             give(function, uses[i].used);
 }
 
+static void keep_new(function_list *functions, GHashTable *seen) {
+    unsigned kept = 0;
+    each (function, *functions)
+        if (g_hash_table_add(seen, (void *)function))
+            functions->at[kept++] = function;
+    functions->count = kept;
+}
+
 static void keep_first_conversions(const struct unit *unit) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    each (item, unit->items) {
-        struct plan *plan = (struct plan *)item->plan;
-        unsigned kept = 0;
-        for (unsigned i = 0; plan && i < plan->converted.count; i++)
-            if (g_hash_table_add(seen, (void *)plan->converted.at[i]))
-                plan->converted.at[kept++] = plan->converted.at[i];
-        if (plan)
-            plan->converted.count = kept;
-    }
+    g_autoptr(GHashTable) converted = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) silenced = g_hash_table_new(NULL, NULL);
+    each (item, unit->items)
+        if (item->plan) {
+            keep_new(&((struct plan *)item->plan)->converted, converted);
+            keep_new(&((struct plan *)item->plan)->silenced, silenced);
+        }
 }
 
 void calls_give_entries(struct unit *unit) {
@@ -169,7 +176,7 @@ void calls_give_entries(struct unit *unit) {
             continue;
         if (function_is_main(function))
             give(function, ENTRY_PLACE);
-        if (entries_are_exported(function) && !unit->no_heap)
+        if ((entries_are_exported(function) || function->aliases.count) && !unit->no_heap)
             give(function, entry_of_pointer(function->type));
         each_entry (entry)
             if ((entries_are_published(function) || function->has_named_entries) &&

@@ -30,6 +30,8 @@ struct directive_step {
     bool adds_else;     /* an #else with an #error precedes it */
 };
 
+typedef LIST(const struct function) function_list;
+
 struct plan {
     const struct source *source;
     const struct function *function; /* NULL for a variable */
@@ -44,10 +46,11 @@ struct plan {
     unsigned frame_at;                /* the offset at which a coroutine's own are printed */
 
     LIST(struct entry_use) entry_uses;
-    LIST(const struct function) converted; /* to async pointers, for the first time in the file */
-    LIST(const struct node) adapted;       /* the N_LATERs that need a helper, and the barriers */
-    GHashTable *adapter_names;             /* by node */
-    unsigned entries;                      /* of a coroutine: a bit for each that it gets */
+    function_list converted;         /* to async pointers, for the first time in the file */
+    function_list silenced;          /* likewise, to ones that return nothing */
+    LIST(const struct node) adapted; /* the N_LATERs that need a helper, and the barriers */
+    GHashTable *adapter_names;       /* by node */
+    unsigned entries;                /* of a coroutine: a bit for each that it gets */
     const char *fingerprint; /* changes with the frame, so that a stale header fails to link */
 
     LIST(struct directive_step) directives;

@@ -139,17 +139,20 @@ void *memset(void *, int, size_t);
 #define CAW__END_MACHINE
 #endif
 
+/* For macros and generated code, since an adopted file may have a uintptr_t of its own, or none. */
+typedef uintptr_t caw__uintptr;
+
 /* Initialises objects that assignment cannot: arrays, and whatever is or holds a const. */
-#define CAW__ADDRESS(...) ((void *)(uintptr_t)&(__VA_ARGS__))
+#define CAW__ADDRESS(...) ((void *)(caw__uintptr) & (__VA_ARGS__))
 #define CAW__ZERO(object) caw__memset(CAW__ADDRESS(object), 0, sizeof(object))
 
 CAW__INLINE void *caw__copy(void *to, size_t size, const volatile void *from) {
-    return caw__memcpy(to, (const void *)(uintptr_t)from, size);
+    return caw__memcpy(to, (const void *)(caw__uintptr)from, size);
 }
 
 /* gcc sees through a cast, and would warn that a packed member is not aligned. */
 CAW__INLINE void *caw__untyped(const volatile void *pointer) {
-    return (void *)(uintptr_t)pointer;
+    return (void *)(caw__uintptr)pointer;
 }
 
 /* For the parts of a large object, which has been zeroed. */

@@ -70,7 +70,7 @@ struct caw__trace {
 
 enum { CAW__HAS_DEST = 1, CAW__IS_ASYNC = 2, CAW__IS_GENERATOR = 4, CAW__IS_SINK = 8 };
 /* The bits above those hold a digest of the type that a generator is sent, or 0 for none. */
-#define CAW__IS_SENT(digest) ((uint32_t)(digest) << 8)
+#define CAW__IS_SENT(digest) ((0UL + (digest)) << 8)
 
 /* One for each coroutine function. */
 struct caw__type {
@@ -144,7 +144,7 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, caw__h
 /* A pointer is being awaited. If it leads to a plain function, that runs and CAW__RAN comes back.
  */
 #define CAW__AT_ONCE 1u
-#define CAW__RAN ((caw_coro *)(uintptr_t)1)
+#define CAW__RAN ((caw_coro *)(caw__uintptr)1)
 
 CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {
     return (struct caw__dest *)(void *)(coro + 1);

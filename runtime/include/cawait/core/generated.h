@@ -21,7 +21,7 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
     }
 #define CAW__GUARD(guard) struct caw__guard guard __attribute__((cleanup(caw__guard_end))) = {0, 0}
 #define CAW__ARM(guard, with, pointer)                                                             \
-    ((guard).function = (with), (guard).argument = (void *)(uintptr_t)(pointer))
+    ((guard).function = (with), (guard).argument = (void *)(caw__uintptr)(pointer))
 #define CAW__DISARM(guard) ((guard).function = 0)
 #else
 #define CAW__UNWINDER(name, function)

@@ -41,7 +41,7 @@ struct caw__page {
 CAW__API void caw__page_changed(struct caw__page *page);
 
 CAW__INLINE struct caw__page *caw__page_of(void *block) {
-    return (struct caw__page *)((uintptr_t)block & ~(uintptr_t)(CAW__POOL_PAGE - 1));
+    return (struct caw__page *)((caw__uintptr)block & ~(caw__uintptr)(CAW__POOL_PAGE - 1));
 }
 
 /* For the page's owner. */
