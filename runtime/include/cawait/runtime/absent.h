@@ -6,9 +6,9 @@
 /* The pragma takes one string, so the message is made of words. Any compiler that lacks the pragma
  * still meets a name that nothing defines. */
 #ifdef __GNUC__
-// clang-format off
+/* clang-format off */
 #define CAW__ABSENT(name, what) CAW__REFUSE(name is not available: this target has no what) name
-// clang-format on
+/* clang-format on */
 #else
 #define CAW__ABSENT(name, what) name##_is_not_available_on_this_target
 #endif
