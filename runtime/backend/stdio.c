@@ -10,7 +10,7 @@
 
 #include <cawait/runtime.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t stdio_lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned reservations;
 static bool is_filled[STDERR_FILENO + 1];
 
@@ -34,23 +34,23 @@ static void vacate(void) {
 }
 
 void caw__reserve_stdio(void) {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&stdio_lock);
     reservations++;
     fill();
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&stdio_lock);
 }
 
 void caw__release_stdio(void) {
     int saved = errno;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&stdio_lock);
     if (!--reservations)
         vacate();
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&stdio_lock);
     errno = saved;
 }
 
 static void release_in_child(void) {
-    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_init(&stdio_lock, NULL);
     reservations = 0;
     vacate();
 }

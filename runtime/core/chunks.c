@@ -38,7 +38,7 @@ static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
     madvise(chunk->start, CHUNK_BYTES, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-static void discard(char *start, size_t size) {
+static void discard_range(char *start, size_t size) {
     madvise(start, size, MADV_DONTNEED);
 }
 #else
@@ -48,7 +48,7 @@ static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
 }
 
 /* Elsewhere advice is only a hint, but mapping afresh always lets the memory go. */
-static void discard(char *start, size_t size) {
+static void discard_range(char *start, size_t size) {
     (void)mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 #endif
@@ -119,7 +119,7 @@ static void discard_pages(const struct chunk *chunk, size_t first_page, size_t e
     size_t begin = (first_page * CAW__POOL_PAGE + unit - 1) / unit * unit;
     size_t end = end_page * CAW__POOL_PAGE / unit * unit;
     if (begin < end)
-        discard(chunk->start + begin, end - begin);
+        discard_range(chunk->start + begin, end - begin);
 }
 
 static void discard_dirty_pages(struct chunk *chunk) {

@@ -45,7 +45,6 @@ void caw__fail_with(const char *const *parts, size_t count) {
             "of cawait: translate and compile its sources again\"\n.popsection")
 ADVISE(caw__enter);
 ADVISE(caw__gen_close);
-#undef caw__here
 ADVISE(caw__here);
 ADVISE(caw__pool_alloc);
 ADVISE(caw__run_main);

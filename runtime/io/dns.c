@@ -67,7 +67,7 @@ static int ask(const char *host, int port, const struct addrinfo *hints, struct 
     }
 }
 
-static void let_go(struct query *query) {
+static void let_query_go(struct query *query) {
     if (atomic_fetch_sub(&query->holders, 1) > 1)
         return;
     if (query->answer)
@@ -82,7 +82,7 @@ static struct query *take_or_retire(void) {
         query = queue.first;
         queue.first = query->next;
         if (query->state == ABANDONED) {
-            let_go(query);
+            let_query_go(query);
             query = NULL;
         }
     }
@@ -102,7 +102,7 @@ static void *answer_queries(void *unused) {
         query->state = ANSWERED;
         pthread_mutex_unlock(&queue.lock);
         caw_future_resolve(&query->answered, status);
-        let_go(query);
+        let_query_go(query);
     }
     return unused;
 }
@@ -124,14 +124,14 @@ static void forget_threads(void) {
     queue.threads = queue.stranded = 0;
 }
 
-static void prepare_for_forks(void) {
+static void renew_after_forks(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
 /* NULL if there is no memory or no thread. */
 static struct query *post(const char *host, int port, const struct addrinfo *hints) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_for_forks);
+    pthread_once(&once, renew_after_forks);
     size_t size = strlen(host) + 1;
     struct query *query = calloc(1, sizeof *query + size);
     if (!query)
@@ -161,7 +161,7 @@ static void leave(struct query *query) {
     if (strands && queue.first)
         add_thread_if_short();
     pthread_mutex_unlock(&queue.lock);
-    let_go(query);
+    let_query_go(query);
 }
 
 static int copy_out(const struct addrinfo *answer, caw_address *addresses, size_t capacity) {

@@ -196,8 +196,8 @@ static int take_record(struct buffer *in, size_t size, size_t consumed, caw_byte
 }
 
 /* Moves `*offset` to the delimiter and gives 1, or past the bytes where none begins and gives 0. */
-static int find(const struct buffer *in, const void *delimiter, size_t length, size_t limit,
-                size_t *offset) {
+static int find_delimiter(const struct buffer *in, const void *delimiter, size_t length,
+                          size_t limit, size_t *offset) {
     if (held(in) < length)
         return 0;
     const char *data = in->data + in->start;
@@ -258,7 +258,7 @@ async int caw_stream_read_until(caw_stream *stream, const void *delimiter, size_
         return status;
     defer caw_mutex_unlock(&stream->reading);
     size_t size = 0;
-    while ((status = find(&stream->in, delimiter, length, limit, &size)) == 0) {
+    while ((status = find_delimiter(&stream->in, delimiter, length, limit, &size)) == 0) {
         ssize_t count = await fill(stream);
         if (count <= 0)
             return cut_short(&stream->in, count);
@@ -272,7 +272,8 @@ async int caw_stream_read_line(caw_stream *stream, size_t limit, caw_bytes *line
         return status;
     defer caw_mutex_unlock(&stream->reading);
     size_t size = 0; /* and it may include a "\r" beyond the limit */
-    while ((status = find(&stream->in, "\n", 1, limit + (limit < SIZE_MAX), &size)) == 0) {
+    while ((status = find_delimiter(&stream->in, "\n", 1, limit + (limit < SIZE_MAX), &size)) ==
+           0) {
         ssize_t count = await fill(stream);
         if (count < 0 || (count == 0 && size == 0))
             return (int)count;
