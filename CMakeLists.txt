@@ -63,6 +63,7 @@ else()
     add_subdirectory(tool)
 endif()
 set_property(GLOBAL PROPERTY CAWAIT_CORE_DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/core")
+set_property(GLOBAL PROPERTY CAWAIT_PLAIN_DIRECTORY "${PROJECT_BINARY_DIR}/${cawait_datadir}/cawait/plain")
 include(runtime/package/cawait-sources.cmake)
 
 add_subdirectory(runtime)

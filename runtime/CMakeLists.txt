@@ -143,14 +143,7 @@ function(add_runtime_library target kind library public_name)
     set(exported ${exported} ${target} PARENT_SCOPE)
 endfunction()
 
-set(export_map "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/*.h)
-add_custom_command(OUTPUT "${export_map}"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${export_map}" -DSOVERSION=${cawait_soversion}
-        -P "${CMAKE_CURRENT_SOURCE_DIR}/package/exports.cmake"
-    DEPENDS package/exports.cmake ${public_headers} VERBATIM)
-add_custom_target(cawait-exports DEPENDS "${export_map}")
-
+include(package/exports.cmake)
 foreach(library IN LISTS libraries)
     compile_rooms(${library} cawait-runtime "")
     string(REPLACE "cawait-" "" short_name ${library})
@@ -160,10 +153,11 @@ foreach(library IN LISTS libraries)
     endif()
     string(REPLACE "cawait-" "" shared_name ${library}-shared)
     add_runtime_library(${library}-shared SHARED ${library} ${shared_name})
+    set(export_map "${CMAKE_CURRENT_BINARY_DIR}/${library}.map")
+    write_version_script(${library} "${export_map}")
     target_link_options(${library}-shared PRIVATE "LINKER:--version-script=${export_map}")
     # Threads and hooks, ours and those of OpenSSL and libcurl, outlive a dlclose.
     target_link_options(${library}-shared PRIVATE "LINKER:-z,nodelete")
-    add_dependencies(${library}-shared cawait-exports)
     # A program holds one runtime: a shared library's need of it overrides the program's own choice.
     set_target_properties(${library}-shared PROPERTIES
         VERSION ${cawait_soversion}.${PROJECT_VERSION} SOVERSION ${cawait_soversion}
@@ -176,6 +170,24 @@ foreach(library IN LISTS libraries)
         set_target_properties(${library}-shared PROPERTIES INSTALL_RPATH "$ORIGIN")
     endif()
 endforeach()
+
+# The runtime as plain C, for those who have no cawait and for cawait_sources(FREESTANDING).
+get_property(plain_directory GLOBAL PROPERTY CAWAIT_PLAIN_DIRECTORY)
+set(units core scheduler system io)
+list(TRANSFORM units REPLACE ".+" "${plain_directory}/cawait-\\0.c")
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h *.mjs)
+find_async_files(${sources})
+_cawait_find_tool()
+add_custom_command(OUTPUT ${units}
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${plain_directory}" "-DTOOL=${tool}" -DABI=${cawait_abi}
+        "-DROOMS=${rooms}" "-DASYNC=${async}" -P "${CMAKE_CURRENT_SOURCE_DIR}/package/plain.cmake"
+    DEPENDS package/plain.cmake ${sources} ${headers} "${tool}" ${parts}
+    COMMENT "Writing the runtime as plain C" VERBATIM)
+add_custom_target(cawait-plain ALL DEPENDS ${units})
+if(TARGET cawait-driver)
+    add_dependencies(cawait-plain cawait-driver)
+endif()
 
 # `cawait cc -L DIRECTORY` links these in place of the plain ones.
 if(CAWAIT_TESTS AND NOT CMAKE_CROSSCOMPILING)

@@ -2,7 +2,7 @@
 #
 # Adds the files to the target, has them transformed, and links the runtime.
 #   NO_HEAP       refuses any call that would allocate a frame
-#   FREESTANDING  compiles the core into the target, and links no runtime
+#   FREESTANDING  compiles the core and the scheduler with the target's flags, and links no runtime
 #   HEADERS       writes <stem>_co.h for each file, for callers in plain C and C++
 #   ADOPT         builds all the target's C files by a list from `cawait adopt`, kept current
 #
@@ -161,6 +161,58 @@ function(_cawait_headers target tool_options)
     add_dependencies(${target} ${target}-headers-${unique})
 endfunction()
 
+# Runs at the end of the directory, when the target has these properties.
+function(_cawait_copy_settings from to)
+    set(properties COMPILE_FLAGS POSITION_INDEPENDENT_CODE C_VISIBILITY_PRESET
+        INTERPROCEDURAL_OPTIMIZATION)
+    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+        string(TOUPPER ${config} upper)
+        list(APPEND properties INTERPROCEDURAL_OPTIMIZATION_${upper})
+    endforeach()
+    foreach(property IN LISTS properties)
+        get_property(value TARGET ${from} PROPERTY ${property})
+        set_property(TARGET ${to} PROPERTY ${property} ${value})
+    endforeach()
+endfunction()
+
+# The scheduler goes into an archive, so that a program which does not use it needs no port.
+function(_cawait_add_scheduler target)
+    set(library ${target}-scheduler)
+    if(TARGET ${library})
+        return()
+    endif()
+    get_property(directory GLOBAL PROPERTY CAWAIT_PLAIN_DIRECTORY)
+    set(units "${directory}/cawait-scheduler.c" "${directory}/cawait-system.c")
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(type STREQUAL "STATIC_LIBRARY")
+        add_library(${library} OBJECT EXCLUDE_FROM_ALL ${units})
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${library}>)
+    else()
+        add_library(${library} STATIC EXCLUDE_FROM_ALL ${units})
+        # It comes first, since the other libraries may hold the port or the C library.
+        get_property(others TARGET ${target} PROPERTY LINK_LIBRARIES)
+        set_property(TARGET ${target} PROPERTY LINK_LIBRARIES ${library} ${others})
+    endif()
+    if(type STREQUAL "OBJECT_LIBRARY")
+        set_property(TARGET ${target} APPEND PROPERTY
+            INTERFACE_LINK_LIBRARIES $<BUILD_INTERFACE:${library}>)
+    endif()
+    if(TARGET cawait-plain)
+        set_source_files_properties(${units} PROPERTIES GENERATED ON)
+        add_dependencies(${library} cawait-plain)
+    endif()
+
+    foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
+        set_property(TARGET ${library} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
+    endforeach()
+    set_target_properties(${library} PROPERTIES UNITY_BUILD OFF C_STANDARD 11 C_EXTENSIONS ON)
+    # After a plain -flto, CMake runs an `ar` that may index only machine code.
+    set_source_files_properties(${units} PROPERTIES COMPILE_OPTIONS
+        "-std=gnu11;-w;-ffunction-sections;-fdata-sections;$<$<C_COMPILER_ID:GNU>:-ffat-lto-objects>")
+    cmake_language(EVAL CODE
+        "cmake_language(DEFER CALL _cawait_copy_settings [[${target}]] [[${library}]])")
+endfunction()
+
 function(cawait_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "NO_HEAP;FREESTANDING;HEADERS;ADOPT" "" "")
     set(plain ${arg_UNPARSED_ARGUMENTS})
@@ -184,6 +236,7 @@ function(cawait_sources target)
         get_property(core_directory GLOBAL PROPERTY CAWAIT_CORE_DIRECTORY)
         file(GLOB core "${core_directory}/*.c")
         target_compile_options(${target} PRIVATE -ffreestanding)
+        _cawait_add_scheduler(${target})
         set(runtime cawait::headers)
     elseif(BUILD_SHARED_LIBS OR type MATCHES "SHARED|MODULE")
         set(runtime cawait::shared)

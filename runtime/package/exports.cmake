@@ -1,16 +1,23 @@
-# Writes the version script OUTPUT: a symbol is exported if a public header names it, or if it is
-# an entry point of a coroutine that one names. Generated code and inline functions call some caw__
-# names, so those belong to the ABI as well, with the suffix that core/abi.h gives them.
-file(GLOB_RECURSE headers "${CMAKE_CURRENT_LIST_DIR}/../include/*.h")
-set(names)
-foreach(header IN LISTS headers)
-    file(READ "${header}" text)
-    string(REGEX MATCHALL "caw_[a-z0-9_]+" found "${text}")
-    list(APPEND names ${found})
-endforeach()
-list(REMOVE_DUPLICATES names)
+# write_version_script(LIBRARY OUTPUT): turns that library's part of exports.txt into a linker's
+# version script.
+set(export_list "${CMAKE_CURRENT_LIST_DIR}/exports.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${export_list}")
 
-# As patterns, since some linkers refuse a plain name that the library does not define.
-list(TRANSFORM names REPLACE "^c(.*)$" "    [c]\\1\\\\; c\\1_co_*\\\\; c\\1_abi*\\\\;\n")
-string(CONCAT patterns ${names})
-file(WRITE "${OUTPUT}" "CAWAIT_${SOVERSION} {\n  global:\n${patterns}  local: *;\n};\n")
+function(write_version_script library output)
+    file(STRINGS "${export_list}" lines REGEX "^[a-z]")
+    set(symbols "")
+    foreach(line IN LISTS lines)
+        if(line MATCHES "^(.*):$")
+            set(section ${CMAKE_MATCH_1})
+        elseif(section STREQUAL library AND line MATCHES "^(async )?c(.*)$")
+            set(rest ${CMAKE_MATCH_2})
+            if(CMAKE_MATCH_1)
+                string(APPEND rest _co_make)
+            endif()
+            # As patterns, since some linkers refuse a plain name that the library does not define.
+            string(APPEND symbols "    [c]${rest}; [c]${rest}_abi${cawait_abi};\n")
+        endif()
+    endforeach()
+    file(CONFIGURE OUTPUT "${output}"
+        CONTENT "CAWAIT_${cawait_soversion} {\n  global:\n${symbols}  local: *;\n};\n")
+endfunction()

@@ -86,7 +86,7 @@ static GPtrArray *command_for(const struct platform *platform, const struct opti
     if (platform_is_posix(platform))
         words_add_all(command, (const char *[]){"-fPIC", "-fvisibility=hidden", NULL});
     if (options_named(options, "-shared"))
-        words_add(command, "-DCAW_HIDDEN");
+        words_add(command, "-DCAW__OWN_COPY");
     const struct argument *debugging = options_named(options, "-g");
     if (debugging && !g_str_equal(debugging->value, "0"))
         words_add(command, "-g");

@@ -2,8 +2,14 @@
 #ifndef CAWAIT_CORE_COMPILER_H
 #define CAWAIT_CORE_COMPILER_H
 
-#if defined(__GNUC__)
+/* A copy of the runtime inside someone's library leaves its visibility to their flags. */
+#if defined(__GNUC__) && !defined(CAW__OWN_COPY)
 #define CAW__API __attribute__((visibility("default")))
+#else
+#define CAW__API
+#endif
+
+#if defined(__GNUC__)
 #define CAW__INLINE static __inline__ __attribute__((unused))
 #define CAW__UNUSED __attribute__((unused))
 #define CAW__CONST __attribute__((const))
@@ -17,7 +23,6 @@
 #define caw__memcpy __builtin_memcpy
 #define caw__memset __builtin_memset
 #else
-#define CAW__API
 #define CAW__INLINE static inline
 #define CAW__UNUSED
 #define CAW__CONST

@@ -42,7 +42,7 @@ CAW__API void caw_loop_close(void);
 CAW__API void caw_dump_tasks(CAW__FILE *out);
 
 /* For the I/O calls: this thread's back end, or NULL. */
-CAW__API struct caw__backend *caw__loop_backend(void);
+struct caw__backend *caw__loop_backend(void);
 
 /* A descriptor that is made between these two is above 2, even if standard streams are closed. They
  * work on any thread and nest, and the second keeps errno. */
