@@ -18,7 +18,7 @@ void caw__pop(caw_context *context) {
     finish(callee);
 }
 
-int caw__drive_on(caw_coro *root, caw_context *context, int status) {
+int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
     do {
         caw_coro *leaf = context->leaf;
         if (status == CAW_DONE) {

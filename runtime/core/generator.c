@@ -19,7 +19,7 @@ int caw__chain_next(caw_coro *gen, void *out) {
         status = context.leaf->type->resume(context.leaf, &context);
     while (status == CAW__CALLED);
     if (CAW__UNLIKELY(status == CAW_DONE))
-        return caw__drive_on(gen, &context, status) != CAW_DONE;
+        return caw__keep_driving(gen, &context, status) != CAW_DONE;
     gen->link = context.leaf;
     return 1;
 }

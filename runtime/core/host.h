@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include <cawait/core.h>
+#include "chain.h"
 
 enum { CAW__BUDGET = 128 };
 

@@ -44,7 +44,7 @@ int caw__note_cancelled(void) {
     return -ECANCELED;
 }
 
-int caw__wait_ready(caw_wait *wait, int *result, int value) {
+int caw_wait_ready(caw_wait *wait, int *result, int value) {
     if (value == -ECANCELED)
         caw__note_cancelled();
     if (caw__here.budget <= 0) {

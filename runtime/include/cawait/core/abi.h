@@ -46,7 +46,6 @@
 #define caw__channel_start_send CAW__VERSIONED(caw__channel_start_send)
 #define caw__channel_try_recv CAW__VERSIONED(caw__channel_try_recv)
 #define caw__channel_try_send CAW__VERSIONED(caw__channel_try_send)
-#define caw__drive_on CAW__VERSIONED(caw__drive_on)
 #define caw__enter CAW__VERSIONED(caw__enter)
 #define caw__expect_sent CAW__VERSIONED(caw__expect_sent)
 #define caw__fail CAW__VERSIONED(caw__fail)
@@ -94,7 +93,6 @@
 #define caw__thread CAW__VERSIONED(caw__thread)
 #endif
 #define caw__wait_for_co_wait_start CAW__VERSIONED(caw__wait_for_co_wait_start)
-#define caw__wait_ready CAW__VERSIONED(caw__wait_ready)
 #define caw_cond_wait_co_wait_start CAW__VERSIONED(caw_cond_wait_co_wait_start)
 #define caw_event_wait_co_wait_start CAW__VERSIONED(caw_event_wait_co_wait_start)
 #define caw_future_wait_co_wait_start CAW__VERSIONED(caw_future_wait_co_wait_start)

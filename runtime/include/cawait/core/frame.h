@@ -150,28 +150,4 @@ CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {
     return (struct caw__dest *)(void *)(coro + 1);
 }
 
-CAW__INLINE int caw__unstarted(const caw_coro *coro) {
-    const void *state = (const char *)coro + coro->type->frame_offset;
-    return coro->link == coro && *(const unsigned *)state == 0;
-}
-
-CAW__API int caw__drive_on(caw_coro *root, caw_context *context, int status);
-
-/* Runs the chain of `root`, whose link must be set, until it suspends or finishes. The caller fills
- * in `context` but for its leaf. Never returns CAW__CALLED. */
-CAW__INLINE int caw__drive(caw_coro *root, caw_context *context) {
-    caw_coro *leaf = root->link;
-    int status;
-    root->link = NULL;
-    context->leaf = leaf;
-    status = leaf->type->resume(leaf, context);
-    if (CAW__LIKELY(status >= CAW_WAITING))
-        root->link = context->leaf;
-    else if (status == CAW_DONE && context->leaf == root)
-        root->flags |= CAW__FINISHED;
-    else
-        return caw__drive_on(root, context, status);
-    return status;
-}
-
 #endif

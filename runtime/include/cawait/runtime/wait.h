@@ -54,21 +54,11 @@ caw_async int caw_pace(void);
 /* Lets the other ready tasks run. Then gives 0, or -ECANCELED if cancelled. */
 caw_async int caw_checkpoint(void);
 
-CAW__API int caw__wait_ready(caw_wait *wait, int *result, int value);
 CAW__API int caw__note_cancelled(void);
 
 /* Ends a wait that need not park, and returns what the caller must return: CAW_DONE with `value` in
  * *result, or, when the task's budget is spent, CAW_WAITING with `value` in wait->result. */
-CAW__INLINE int caw_wait_ready(caw_wait *wait, int *result, int value) {
-#if CAW__INLINE_STATE
-    if (CAW__LIKELY(value != -ECANCELED && caw__here.budget > 0)) {
-        caw__here.budget--;
-        *result = value;
-        return CAW_DONE;
-    }
-#endif
-    return caw__wait_ready(wait, result, value);
-}
+CAW__API int caw_wait_ready(caw_wait *wait, int *result, int value);
 
 CAW__INLINE int caw__wait_result(const caw_wait *wait) {
     return wait->result;
