@@ -14,11 +14,24 @@ static caw_allocator replacement;
 enum source { UNCHOSEN, POOL, MALLOC };
 static _Atomic enum source chosen;
 
-/* These exist only when the program is linked with a sanitizer. */
+/* These symbols exist only when the program is linked with a sanitizer. */
+#ifdef __APPLE__ /* whose linker wants even a weak one defined */
+#include <dlfcn.h>
+
+static bool has_sanitizer(void) {
+    return dlsym(RTLD_DEFAULT, "__asan_init") || dlsym(RTLD_DEFAULT, "__tsan_init") ||
+           dlsym(RTLD_DEFAULT, "__lsan_disable");
+}
+#else
 extern void __asan_init(void) __attribute__((weak, visibility("default")));
 extern void __tsan_init(void) __attribute__((weak, visibility("default")));
 extern void __msan_init(void) __attribute__((weak, visibility("default")));
 extern void __lsan_disable(void) __attribute__((weak, visibility("default")));
+
+static bool has_sanitizer(void) {
+    return __asan_init || __tsan_init || __msan_init || __lsan_disable;
+}
+#endif
 
 /* valgrind preloads one library of its own, and a second for a tool that replaces malloc. */
 static bool valgrind_watches_malloc(void) {
@@ -29,8 +42,7 @@ static bool valgrind_watches_malloc(void) {
 
 /* A checker must see each block's life, so under one every block comes from malloc. */
 static enum source choose_source(void) {
-    bool is_watched =
-        __asan_init || __tsan_init || __msan_init || __lsan_disable || valgrind_watches_malloc();
+    bool is_watched = has_sanitizer() || valgrind_watches_malloc();
     enum source unchosen = UNCHOSEN;
     atomic_compare_exchange_strong(&chosen, &unchosen, is_watched ? MALLOC : POOL);
     return chosen;
