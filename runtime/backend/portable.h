@@ -5,6 +5,10 @@
 #include <string.h>
 #include <sys/select.h>
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
 /* Takes what a call that opens a descriptor gave. */
 static inline int caw__set_up_descriptor(int fd, bool non_blocking) {
     if (fd < 0)
@@ -142,6 +146,7 @@ static inline int caw__poll(struct pollfd *entries, nfds_t count, int64_t timeou
 
 static inline int caw__bell_open(struct caw__bell *bell) {
     int ends[2];
+    bell->fd = bell->ringing_fd = -1;
     if (pipe(ends) < 0)
         return -errno;
     bell->fd = caw__set_up_descriptor(ends[0], true);

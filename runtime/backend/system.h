@@ -9,9 +9,8 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#ifndef _FILE_OFFSET_BITS
+#undef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
-#endif
 #if !defined(_TIME_BITS) && defined(__linux__)
 #define _TIME_BITS 64 /* or fstat fails on a file that is dated after 2038 */
 #endif

@@ -3,6 +3,9 @@
  * libcurl searches a whole cache whenever a transfer starts or ends, and closes an idle connection
  * only when a transfer starts. So a cache has a fixed number of seats for transfers, which bounds
  * the searches, and a timer, which closes what has been idle for too long. */
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <stdlib.h>
 
@@ -16,7 +19,7 @@ enum {
 };
 
 struct cache {
-    LIST_ENTRY(cache) link;
+    LIST_LINKS(struct cache);
     struct engine *engine;
     CURLSH *share;
     int taken; /* seats */
@@ -26,7 +29,7 @@ struct cache {
 
 static void close_cache(struct cache *cache) {
     caw_timer_stop(&cache->idle);
-    LIST_REMOVE(cache, link);
+    list_drop(cache);
     curl_share_cleanup(cache->share);
     free(cache);
 }
@@ -89,15 +92,15 @@ void caw__http_cache_attend(struct cache *cache) {
 static void seat(struct cache *cache, int change) {
     struct engine *engine = cache->engine;
     cache->taken += change;
-    struct cache_list *list = &engine->roomy;
+    struct cache **list = &engine->roomy;
     if (cache->taken == 0) {
         cache->is_private = cache->has_orphan = false;
         list = &engine->vacant;
     } else if (cache->taken == SEATS || cache->is_private) {
         list = &engine->full;
     }
-    LIST_REMOVE(cache, link);
-    LIST_INSERT_HEAD(list, cache, link);
+    list_drop(cache);
+    list_push(list, cache);
     note_use(cache);
 }
 
@@ -106,7 +109,7 @@ static struct cache *new_cache(struct engine *engine) {
     if (!cache)
         return NULL;
     cache->engine = engine;
-    LIST_INSERT_HEAD(&engine->vacant, cache, link);
+    list_push(&engine->vacant, cache);
     cache->share = curl_share_init();
     if (!cache->share || curl_share_setopt(cache->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) ||
         curl_share_setopt(cache->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS)) {
@@ -118,9 +121,9 @@ static struct cache *new_cache(struct engine *engine) {
 }
 
 int caw__http_cache_join(struct engine *engine, struct transfer *transfer, bool alone) {
-    struct cache *cache = alone ? NULL : LIST_FIRST(&engine->roomy);
+    struct cache *cache = alone ? NULL : engine->roomy;
     if (!cache)
-        cache = LIST_EMPTY(&engine->vacant) ? new_cache(engine) : LIST_FIRST(&engine->vacant);
+        cache = engine->vacant ? engine->vacant : new_cache(engine);
     if (!cache)
         return -ENOMEM;
     curl_easy_setopt(transfer->easy, CURLOPT_SHARE, cache->share);
@@ -138,9 +141,9 @@ void caw__http_cache_leave(struct transfer *transfer) {
     transfer->cache = NULL;
 }
 
-static void close_or_stop(const struct cache_list *list) {
-    for (struct cache *cache = LIST_FIRST(list), *next; cache; cache = next) {
-        next = LIST_NEXT(cache, link);
+static void close_or_stop(struct cache *first) {
+    for (struct cache *cache = first, *next; cache; cache = next) {
+        next = cache->next;
         if (cache->taken == 0)
             close_cache(cache);
         else
@@ -149,7 +152,8 @@ static void close_or_stop(const struct cache_list *list) {
 }
 
 void caw__http_caches_close(struct engine *engine) {
-    close_or_stop(&engine->vacant);
-    close_or_stop(&engine->roomy);
-    close_or_stop(&engine->full);
+    close_or_stop(engine->vacant);
+    close_or_stop(engine->roomy);
+    close_or_stop(engine->full);
 }
+#endif

@@ -1,5 +1,8 @@
 /* A client, and its choice of an engine for each request. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -123,3 +126,4 @@ void caw_http_free(caw_http *http) {
     }
     free(http);
 }
+#endif

@@ -7,21 +7,20 @@
 #define CAWAIT_HTTP_HTTP_H
 
 #include <curl/curl.h>
-#include <sys/queue.h>
 
 #include <cawait/http.h>
 
-LIST_HEAD(cache_list, cache);
+#include "list.h"
+#include "watch.h"
 
 struct engine {
     struct engine *next;
     CURLM *multi;
-    int epoll_fd, timer_fd; /* the first watches libcurl's sockets and the second */
-    int hangup_fd;          /* an epoll instance that watches idle connections too, for their end */
-    caw_mutex driving;      /* held by the one task that waits on behalf of all */
-    size_t users;           /* open responses that refer to it */
-    LIST_HEAD(, caw_http_response) running;
-    struct cache_list vacant, roomy, full;
+    struct watch watch;
+    caw_mutex driving; /* held by the one task that waits on behalf of all */
+    size_t users;      /* open responses that refer to it */
+    caw_http_response *running;
+    struct cache *vacant, *roomy, *full;
 
     /* For HTTPS. */
     char *ca_file; /* NULL for the system's store */
@@ -60,7 +59,7 @@ struct transfer {
 struct caw_http_response {
     caw_http *http; /* NULL once it is closed, while it waits for a name look-up to end */
     struct engine *engine;
-    LIST_ENTRY(caw_http_response) link;
+    LIST_LINKS(caw_http_response);
     struct request request;
     struct transfer transfer;
     caw_scope *waiter; /* cancelled when there is news */
@@ -88,10 +87,6 @@ void caw__http_engine_run(struct engine *engine);
 /* Runs the engine's transfers until there may be news for this one. */
 caw_async int caw__http_await_news(caw_http_response *response);
 void caw__http_announce(caw_http_response *response);
-/* A socket for one of the engine's connections, or a negative errno. */
-int caw__http_engine_socket(const struct engine *engine, const struct curl_sockaddr *to);
-/* Whether a server has closed a connection that libcurl still holds. */
-bool caw__http_engine_has_hangup(const struct engine *engine);
 int caw__http_start(caw_http_response *response);
 /* Stops the response's transfer and frees it, at once or when its name look-up has ended. */
 void caw__http_discard(caw_http_response *response);

@@ -1,5 +1,8 @@
 /* Following redirects, by RFC 9110, 15.4. libcurl would repeat any method but POST after a 303. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,3 +133,4 @@ int caw__http_follow(caw_http_response *response) {
         return caw__http_fail(response->http, -ENOMEM, NULL);
     return code ? caw__http_fail(response->http, -EPROTO, "a redirect has a bad Location") : 0;
 }
+#endif

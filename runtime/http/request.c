@@ -1,5 +1,8 @@
 /* Checking a request and handing it to libcurl, which would send any text as it is. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,3 +132,4 @@ CURLcode caw__http_request_apply(const struct request *request, CURL *easy) {
         code = caw__http_set_trust(easy, request->ca_file);
     return code ? code : set_method(request, easy);
 }
+#endif

@@ -1,4 +1,7 @@
 /* The calls that make a request and read its response. */
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,3 +148,4 @@ void caw_http_close(caw_http_response *response) {
         response->engine->users--;
     caw__http_discard(response);
 }
+#endif

@@ -1,10 +1,11 @@
 /* One exchange with a server: what libcurl calls back for, and what its outcome means. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "http.h"
@@ -78,9 +79,9 @@ static size_t take_body(char *data, size_t one, size_t size, void *owner) {
 /* libcurl takes a pair for each look-up, and the resolver takes one more. */
 int caw__http_descriptor_shortage(void) {
     int fds[3], count = 0;
-    while (count < 3 && (fds[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+    while (count < 3 && (fds[count] = caw__open_stand_in()) >= 0)
         count++;
-    int error = count < 3 && (errno == EMFILE || errno == ENFILE) ? -errno : 0;
+    int error = count < 3 && (fds[count] == -EMFILE || fds[count] == -ENFILE) ? fds[count] : 0;
     while (count > 0)
         close(fds[--count]);
     return error;
@@ -112,9 +113,18 @@ static curl_socket_t open_socket(void *owner, curlsocktype purpose, struct curl_
     caw_http_response *response = owner;
     if (!may_proceed(response))
         return CURL_SOCKET_BAD;
-    int fd = caw__http_engine_socket(response->engine, to);
+    int fd = caw__open_socket(to->family, to->socktype, to->protocol);
+    if (fd >= 0 && caw__watch_connection(&response->engine->watch, fd)) {
+        close(fd);
+        fd = -ENOMEM;
+    }
     response->transfer.shortage = fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM ? fd : 0;
     return fd < 0 ? CURL_SOCKET_BAD : fd;
+}
+
+static int close_socket(void *watch, curl_socket_t fd) {
+    caw__watch_forget(watch, fd);
+    return close(fd);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
@@ -140,6 +150,8 @@ static void set_callbacks(CURL *easy, caw_http_response *response) {
     curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, response);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, response);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, &response->engine->watch);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, response);
 }
@@ -169,7 +181,7 @@ int caw__http_transfer_begin(caw_http_response *response) {
         return error;
     /* libcurl takes a TLS connection for alive while the server's farewell lies unread in it. */
     if (!caw__http_request_is_idempotent(&response->request) &&
-        caw__http_engine_has_hangup(response->engine))
+        caw__watch_has_hangup(&response->engine->watch))
         curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
     return caw__http_start(response);
 }
@@ -223,3 +235,4 @@ int caw__http_verdict(const caw_http_response *response) {
                           transfer->error[0] ? transfer->error
                                              : curl_easy_strerror(transfer->outcome));
 }
+#endif

@@ -2,13 +2,11 @@
  *
  * libcurl parses the store in the middle of a handshake, and keeps it in the multi handle. It has
  * no call that only loads one. So before an engine's first transfer, a thread of the default pool
- * begins a handshake on it with a Unix socket of our own, which never answers. */
-#define _GNU_SOURCE
-#include <errno.h>
-#include <poll.h>
-#include <sys/socket.h>
+ * begins a handshake on it with a socket of our own, which never answers. */
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "http.h"
 
@@ -24,50 +22,69 @@ CURLcode caw__http_set_trust(CURL *easy, const char *ca_file) {
     return ca_file ? curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) : CURLE_OK;
 }
 
-/* Listens under an abstract name that the kernel picks. */
-static int listen_anywhere(struct sockaddr_un *address) {
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    socklen_t size = sizeof *address;
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+union address {
+    struct sockaddr any;
+    struct sockaddr_un local;
+    struct sockaddr_in v4;
+};
+
+/* Listens where the kernel picks: under an abstract name on Linux, and else on a loopback port. */
+static int listen_anywhere(union address *address) {
+    *address = (union address){.local = {.sun_family = AF_UNIX}};
+    socklen_t given = sizeof address->local.sun_family, size = sizeof *address;
+    if (!CAW__LINUX) {
+        address->v4 =
+            (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+        given = sizeof address->v4;
+    }
+    int fd = caw__open_socket(address->any.sa_family, SOCK_STREAM, 0);
     if (fd < 0)
-        return -errno;
-    if (bind(fd, (struct sockaddr *)address, sizeof address->sun_family) == 0 &&
-        listen(fd, 1) == 0 && getsockname(fd, (struct sockaddr *)address, &size) == 0)
+        return fd;
+    if (bind(fd, &address->any, given) == 0 && listen(fd, 1) == 0 &&
+        getsockname(fd, &address->any, &size) == 0)
         return fd;
     int error = -errno;
     close(fd);
     return error;
 }
 
-/* Closing the listener, which this does, breaks the connection that waits to be accepted. */
+static bool aim_at(CURL *easy, const union address *address) {
+    if (CAW__LINUX)
+        return !curl_easy_setopt(easy, CURLOPT_ABSTRACT_UNIX_SOCKET, address->local.sun_path + 1) &&
+               !curl_easy_setopt(easy, CURLOPT_URL, "https://localhost/");
+    return !curl_easy_setopt(easy, CURLOPT_PORT, (long)ntohs(address->v4.sin_port)) &&
+           !curl_easy_setopt(easy, CURLOPT_URL, "https://127.0.0.1/");
+}
+
+/* Closes the listener. The connection is broken off once the handshake has begun. */
 static int shake_hands(CURLM *multi, CURL *easy, int listener) {
-    int running = 1;
+    int running = 1, fd = listener;
     CURLMcode code = curl_multi_add_handle(multi, easy);
     while (!code && !(code = curl_multi_perform(multi, &running)) && running) {
-        if (poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, 0) == 1) {
-            close(listener);
-            listener = -1;
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) == 1) {
+            int connection = fd == listener ? caw__accept_socket(listener) : -1;
+            close(fd);
+            fd = connection;
         }
         code = curl_multi_poll(multi, NULL, 0, 1, NULL);
     }
     curl_multi_remove_handle(multi, easy);
-    if (listener >= 0)
-        close(listener);
+    if (fd >= 0)
+        close(fd);
     return code ? -ENOMEM : 0;
 }
 
 /* A store that cannot be read is left for the real transfer to report. */
 static int load(const struct engine *engine) {
-    struct sockaddr_un address;
+    union address address;
     int error = caw__http_descriptor_shortage();
     int listener = error ? error : listen_anywhere(&address);
-    if (listener < 0) /* where Unix sockets are forbidden, the first handshake parses the store */
+    if (listener < 0) /* where that is forbidden, the first handshake parses the store */
         return listener == -EMFILE || listener == -ENFILE ? listener : 0;
     CURL *easy = curl_easy_init();
     if (!easy || caw__http_set_trust(easy, engine->ca_file) ||
         curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L) || curl_easy_setopt(easy, CURLOPT_PROXY, "") ||
-        curl_easy_setopt(easy, CURLOPT_ABSTRACT_UNIX_SOCKET, address.sun_path + 1) ||
-        curl_easy_setopt(easy, CURLOPT_URL, "https://localhost/")) {
+        !aim_at(easy, &address)) {
         close(listener);
         error = -ENOMEM;
     } else {
@@ -95,3 +112,4 @@ async int caw__http_load_trust(struct engine *engine) {
     engine->is_loaded = !error && !result;
     return error ? error : result;
 }
+#endif

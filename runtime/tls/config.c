@@ -1,5 +1,8 @@
 /* TLS settings, and the text of errors. OpenSSL verifies nothing unless it is told to. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <openssl/err.h>
 #include <stdio.h>
@@ -157,3 +160,4 @@ struct ssl_ctx_st *caw_tls_context(caw_tls *tls) {
     (void)caw__tls_load_system(tls);
     return tls->context;
 }
+#endif

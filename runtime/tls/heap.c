@@ -3,9 +3,14 @@
  * OpenSSL makes a connection of many small blocks, and glibc returns freed ones only from the top
  * of its heap unless it is asked. Asking walks the heap, so we do it only when the number of
  * connections has fallen well below its last peak, and never while it is steady. */
-#include <malloc.h>
+#include <cawait/core.h>
 
+#if CAW__POSIX
 #include "tls.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { LEAST_FALL = 64 };
 
@@ -29,3 +34,4 @@ void caw__tls_count_closed(void) {
     malloc_trim(0);
 #endif
 }
+#endif

@@ -4,12 +4,16 @@
  * context. A client keeps its last few tickets in its settings. A resumed handshake checks no
  * certificate, so each side ties a ticket to the host for which it was made. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <netinet/in.h>
 #include <openssl/rand.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "tls.h"
 
@@ -134,3 +138,4 @@ void caw__tls_resumption_end(caw_tls *tls) {
     while (tls->ticket_count > 0)
         drop(tls, &tls->tickets[tls->ticket_count - 1]);
 }
+#endif

@@ -5,6 +5,9 @@
  * first next time: no write ever has to be retried. The error queue is the thread's, so each call
  * of OpenSSL is cleared, made and judged in one plain function. */
 #define _GNU_SOURCE
+#include <cawait/core.h>
+
+#if CAW__POSIX
 #include <errno.h>
 #include <limits.h>
 #include <openssl/err.h>
@@ -416,3 +419,4 @@ struct ssl_st *caw_tls_session(const caw_stream *stream) {
     const struct session *session = caw_stream_state(stream, &transport);
     return session ? session->ssl : NULL;
 }
+#endif

@@ -3,7 +3,9 @@
  * Their file takes tens of milliseconds to parse, so the process does that once, and again only if
  * the file has changed. Settings share the certificates but not a store, since what a program adds
  * to one store must not be trusted by another. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include <errno.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -79,7 +81,7 @@ int caw__tls_load_system(caw_tls *tls) {
 
 /* The system's directory is searched only for an issuer that the file lacks. */
 int caw__tls_trust_system(caw_tls *tls) {
-    const char *path = secure_getenv(X509_get_default_cert_file_env());
+    const char *path = caw__trusted_getenv(X509_get_default_cert_file_env());
     tls->system_file = strdup(path ? path : X509_get_default_cert_file());
     X509_STORE *store = SSL_CTX_get_cert_store(tls->context);
     if (!tls->system_file || !SSL_CTX_set_default_verify_dir(tls->context) || errno == ENOMEM ||
@@ -89,3 +91,4 @@ int caw__tls_trust_system(caw_tls *tls) {
     tls->lacks_system = true;
     return 0;
 }
+#endif

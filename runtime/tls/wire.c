@@ -1,16 +1,16 @@
 /* OpenSSL's own socket BIO would block on a blocking socket, raise SIGPIPE, and make us repeat an
  * unfinished write with the same bytes. This one reads without waiting, and takes every write
  * whole, into a backlog. */
-#define _GNU_SOURCE
+#include "backend/system.h"
+
+#if CAW__POSIX
 #include "wire.h"
 
 #include <errno.h>
-#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 enum { ABSORBED_AT_ONCE = 16 * 1024, MOST_ABSORBED = 8 << 20 };
@@ -42,12 +42,12 @@ static size_t receive(struct wire *wire, char *buf, size_t n) {
     if (wire->receive_error)
         return 0;
     int before = errno;
-    ssize_t count = recv(wire->fd, buf, n, MSG_DONTWAIT);
+    ssize_t count = caw__receive(wire->fd, buf, n);
     wire->has_ended = count == 0;
     if (count == 0)
         wire->receive_error = -ECONNRESET;
-    else if (count < 0 && errno != EAGAIN && errno != EINTR)
-        wire->receive_error = -errno;
+    else if (count < 0 && count != -EAGAIN && count != -EINTR)
+        wire->receive_error = (int)count;
     errno = before;
     return count > 0 ? (size_t)count : 0;
 }
@@ -134,14 +134,14 @@ int caw__wire_send(struct wire *wire) {
     while (backlog_size(outgoing) > 0) {
         if (wire->send_error)
             return wire->send_error;
-        ssize_t count = send(wire->fd, outgoing->data + outgoing->start, backlog_size(outgoing),
-                             MSG_DONTWAIT | MSG_NOSIGNAL);
+        ssize_t count =
+            caw__send(wire->fd, outgoing->data + outgoing->start, backlog_size(outgoing));
         if (count >= 0)
             backlog_consume(outgoing, (size_t)count);
-        else if (errno == EAGAIN)
+        else if (count == -EAGAIN)
             return -EAGAIN;
-        else if (errno != EINTR)
-            wire->send_error = -errno;
+        else if (count != -EINTR)
+            wire->send_error = (int)count;
     }
     return 0;
 }
@@ -164,10 +164,8 @@ static int socket_option(int fd, int name) {
 }
 
 size_t caw__wire_in_flight(const struct wire *wire) {
-    int size = 0;
-    if (socket_option(wire->fd, SO_DOMAIN) == AF_UNIX || ioctl(wire->fd, SIOCOUTQ, &size) < 0)
-        return 0;
-    return (size_t)size;
+    int size = caw__socket_family(wire->fd) == AF_UNIX ? 0 : caw__unacknowledged(wire->fd);
+    return size < 0 ? 0 : (size_t)size;
 }
 
 /* A reset is reported once, to whichever call comes first, so any of three may have it. */
@@ -182,3 +180,4 @@ int caw__wire_breakage(struct wire *wire) {
         wire->send_error = wire->receive_error && !wire->has_ended ? wire->receive_error : -EPIPE;
     return wire->send_error;
 }
+#endif

@@ -8,6 +8,10 @@
 #error "<cawait/tls.h> is not available: TLS needs a POSIX system, which this target is not"
 #else
 
+#ifndef EKEYREJECTED /* only Linux has it */
+#define EKEYREJECTED EPERM
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
