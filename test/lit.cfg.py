@@ -3,6 +3,7 @@ import ctypes
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ lit_config: Any = globals()["lit_config"]
 tests = Path(__file__).resolve().parent
 root = tests.parent
 build = Path(config.build)
+# A build for another C library has `env` as its emulator: its programs run as they are.
+is_emulated = config.emulator not in ("", "env")
 
 
 def words(*parts: object) -> str:
@@ -22,7 +25,7 @@ def words(*parts: object) -> str:
 
 
 def compiler(path: str, *cross_flags: str) -> str:
-    if not config.emulator:
+    if not is_emulated:
         return words(path)
     return words(tests / "support/cross-cc", words(*config.emulator.split(";")), path,
                  *cross_flags)
@@ -35,7 +38,7 @@ def cawait_cc(command: str) -> str:
 
 
 def sanitizer(variant: str, *flags: str) -> str:
-    """The flags, and the runtime that was built with them. Sanitizers do not run under qemu."""
+    """The flags, and the runtime that was built with them. A cross build has no sanitizers."""
     return "-g" if config.emulator else words("-g", *flags, "-L", build / "test" / variant)
 
 
@@ -47,6 +50,12 @@ def kernel_has_io_uring() -> bool:
     if ring >= 0:
         os.close(ring)
     return ring >= 0
+
+
+def target_macros() -> set[str]:
+    lines = subprocess.run([config.compiler, "-dM", "-E", "-xc", "-"], input="#include <errno.h>",
+                           capture_output=True, text=True, check=True).stdout.splitlines()
+    return {line.split()[1] for line in lines}
 
 
 def tool_rooms() -> str:
@@ -86,6 +95,7 @@ config.substitutions += [
     ("%recipes", words(sys.executable, tests / "support/run_recipes.py")),
     ("%rooms", tool_rooms()),
     ("%libclang", words(config.libclang)),
+    ("%libraries", words(config.library_directory)),
 ]
 
 for library, feature in [("cawait-tls", "tls"), ("cawait-http", "http"), ("uring", "liburing")]:
@@ -98,6 +108,12 @@ if shutil.which("arm-none-eabi-gcc"):
 if shutil.which("valgrind"):
     config.available_features.add("valgrind")
 config.available_features.add(config.emulator.split(";")[0] or "native")
+if not is_emulated:
+    config.available_features.add("unemulated")
+macros = target_macros()
+for macro, feature in [("__linux__", "linux"), ("__GLIBC__", "glibc")]:
+    if macro in macros:
+        config.available_features.add(feature)
 if config.sanitized_tool:
     config.available_features.add("sanitized-tool")
 
@@ -106,7 +122,8 @@ llvm_tools = Path(lit.__file__).resolve().parents[4] / "bin"
 config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], str(llvm_tools)])
 # The back ends that can start here, for tests that run a whole program on each.
 has_ring = "uring" in config.libraries and kernel_has_io_uring()
-config.environment["BACKENDS"] = "epoll poll io_uring" if has_ring else "epoll poll"
+backends = "epoll poll" if "__linux__" in macros else "poll"
+config.environment["BACKENDS"] = backends + " io_uring" if has_ring else backends
 config.environment["LC_ALL"] = "C.UTF-8"
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"

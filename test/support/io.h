@@ -26,7 +26,10 @@ static inline int open_fds(void) {
 static inline bool can_start(const char *backend) {
     CHECK_EQ(caw_set_backend(backend), 0);
     if (caw_loop_open() < 0) {
+#ifdef __linux__
         CHECK(strcmp(backend, "io_uring") == 0);
+#endif
+        CHECK(strcmp(backend, "poll") != 0);
         return false;
     }
     caw_loop_close();

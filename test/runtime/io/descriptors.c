@@ -200,8 +200,9 @@ static async void reused_numbers(bool plain) {
             int file = open("/proc/self/exe", O_RDONLY);
             CHECK_EQ(dup2(file, NUMBER), NUMBER);
             close(file);
-            CHECK_EQ(await caw_read(NUMBER, back, 4), 4);
-            CHECK(memcmp(back, "\177ELF", 4) == 0);
+            char magic[4];
+            CHECK_EQ(await caw_read(NUMBER, magic, 4), 4);
+            CHECK(memcmp(magic, "\177ELF", 4) == 0);
             close(NUMBER);
         }
     }

@@ -1,6 +1,7 @@
 // Each allocation of the I/O calls and the back ends fails in turn: frames, the runtime's own
 // blocks, and those that the C library makes for it. The call then gives -ENOMEM or succeeds all
 // the same, and leaves no memory, descriptor or child behind.
+// REQUIRES: glibc
 // RUN: %build %asan %s -o %t && %t %t.data
 #define _GNU_SOURCE
 #include <sys/uio.h>
@@ -23,6 +24,11 @@ UNINSTRUMENTED static bool is_refused(void) {
 }
 
 // NOLINTBEGIN: the names of ASan and of the C library
+#ifndef __SANITIZE_ADDRESS__ /* as in a cross build */
+#define __interceptor_malloc __libc_malloc
+#define __interceptor_calloc __libc_calloc
+#define __interceptor_realloc __libc_realloc
+#endif
 void *__interceptor_malloc(size_t size);
 void *__interceptor_calloc(size_t count, size_t size);
 void *__interceptor_realloc(void *block, size_t size);
@@ -123,9 +129,9 @@ static async void tcp(const char *host) {
 }
 
 static async void unix_sockets(void) {
-    char name[64];
+    const char *name = "out_of_memory.socket";
     int listener, client;
-    snprintf(name, sizeof name, "@cawait-out-of-memory-%d", (int)getpid());
+    unlink(name);
     if (!TRY(listener, caw_unix_listen(name)))
         return;
     defer caw_close(listener);

@@ -1,5 +1,5 @@
 // Calls whose meaning to the kernel depends on the type of the socket.
-// RUN: %build %asan %s -o %t -Wl,--wrap=accept4,--wrap=sendmsg && %t
+// RUN: %build %asan %s -o %t -Wl,--wrap=accept,--wrap=accept4,--wrap=sendmsg && %t
 #define _GNU_SOURCE
 #include <sys/un.h>
 #include "io.h"
@@ -20,6 +20,10 @@ int __wrap_accept4(int listener, struct sockaddr *address, socklen_t *length, in
     return -1;
 }
 
+int __wrap_accept(int listener, struct sockaddr *address, socklen_t *length) {
+    return __wrap_accept4(listener, address, length, 0);
+}
+
 ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags) {
     sends++;
     return __real_sendmsg(fd, message, flags);
@@ -27,8 +31,11 @@ ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags) {
 // NOLINTEND
 
 static async void accept_skips_failed_connections(void) {
-    static const int errors[] = {ECONNABORTED, ENETDOWN,     EPROTO,     ENOPROTOOPT, EHOSTDOWN,
-                                 ENONET,       EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH};
+    static const int errors[] = {
+#ifdef __linux__
+        ENONET,       EOPNOTSUPP,
+#endif
+        ECONNABORTED, ENETDOWN,   EPROTO, ENOPROTOOPT, EHOSTDOWN, EHOSTUNREACH, ENETUNREACH};
     int listener = await caw_tcp_listen("127.0.0.1", 0);
     for (size_t i = 0; i < sizeof errors / sizeof *errors; i++) {
         int ends[2] = {await caw_tcp_connect("127.0.0.1", caw_local_port(listener))};

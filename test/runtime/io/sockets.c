@@ -368,7 +368,13 @@ int main(void) {
     ON_EACH_BACKEND(options());
     ON_EACH_BACKEND(names());
     ON_EACH_BACKEND(unix_sockets("sockets.socket"));
+#ifdef __linux__
     ON_EACH_BACKEND(unix_sockets(abstract));
+#else
+    int error = 0;
+    CHECK_EQ(caw_run(error = caw_unix_listen(abstract)), 0);
+    CHECK_EQ(error, -EAFNOSUPPORT);
+#endif
     ON_EACH_BACKEND(passes_descriptors());
     ON_EACH_BACKEND(cancelled_accepts_lose_nothing());
     ON_EACH_BACKEND(serve_keeps_its_limit());

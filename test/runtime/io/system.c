@@ -115,8 +115,8 @@ static async void signals(void) {
                   results[2] = caw_signal_release(SIGUSR1), raise(SIGUSR1));
     CHECK(results[0] == 0 && results[1] == 0 && results[2] == -EBUSY);
     CHECK_EQ(await caw_wait_for(MOMENT, caw_signal_wait(SIGUSR1)), -ETIMEDOUT);
-    raise(SIGUSR1);
-    raise(SIGUSR1);
+    for (int i = 0; i < 1000; i++)
+        raise(SIGUSR1);
     CHECK_EQ(await caw_wait_for(0, caw_signal_wait(SIGUSR1)), -ETIMEDOUT);
     CHECK_EQ(await caw_signal_wait(SIGUSR1), 0);
     CHECK_EQ(await caw_wait_for(MOMENT, caw_signal_wait(SIGUSR1)), -ETIMEDOUT);
@@ -204,6 +204,25 @@ static async void process_output(void) {
     CHECK_EQ(await caw_process_close(&cat), 0);
 }
 
+/* Where posix_spawn cannot change the directory, these go through fork. */
+static async void process_elsewhere(void) {
+    caw_process child;
+    caw_process_options options = {.directory = "missing"};
+    CHECK_EQ(caw_process_start(&child, COMMAND("true"), &options), -ENOENT);
+    options = (caw_process_options){.directory = "/", .environment = COMMAND("PATH=/missing")};
+    CHECK_EQ(caw_process_start(&child, COMMAND("no such program"), &options), -ENOENT);
+    CHECK_EQ(caw_process_start(&child, COMMAND("./dev/null"), &options), -EACCES);
+    CHECK(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+
+    signal(SIGPIPE, SIG_IGN);
+    CHECK_EQ(await run(COMMAND("sh", "-c", "kill -PIPE $$"), options), CAW_SIGNALED + SIGPIPE);
+    signal(SIGPIPE, SIG_DFL);
+    options.own_group = true;
+    CHECK_EQ(caw_process_start(&child, COMMAND("sleep", "60"), &options), 0);
+    CHECK_EQ(getpgid(child.pid), child.pid);
+    CHECK_EQ(await caw_process_close(&child), CAW_SIGNALED + SIGKILL);
+}
+
 static async void process_endings(void) {
     caw_process child;
     caw_process_options piped = {.in = CAW_PIPE, .out = CAW_PIPE, .own_group = true};
@@ -278,6 +297,7 @@ int main(int argc, char **argv) {
     ON_EACH_BACKEND(named_pipes());
     ON_EACH_BACKEND(signals());
     ON_EACH_BACKEND(process_output());
+    ON_EACH_BACKEND(process_elsewhere());
     ON_EACH_BACKEND(process_endings());
     ON_EACH_BACKEND(standard_input());
 }

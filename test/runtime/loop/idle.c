@@ -1,5 +1,5 @@
 // A loop gives back the memory of a burst of tasks, and then stays asleep.
-// REQUIRES: native
+// REQUIRES: unemulated
 // RUN: %build -O2 %s -o %t && %t
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 // A longjmp that abandons an open scope or group is a panic that names it.
 // RUN: %build -Wno-skipped-defer %s -o %t
-// RUN: for n in 0 1 2 3; do not --crash %t $n || exit 1; done 2>%t.log
-// RUN: FileCheck %s <%t.log
+// RUN: for n in 0 1 %if glibc %{ 2 %} 3; do not --crash %t $n || exit 1; done 2>%t.log
+// RUN: FileCheck %s %if glibc %{ --check-prefixes=CHECK,GLIBC %} <%t.log
 #include <setjmp.h>
 #include <stdlib.h>
 
@@ -33,7 +33,7 @@ static async void catcher(long way) {
     case 1: // CHECK: to 'catcher' abandons the open caw_group at {{.*}}, in the frame of 'in_group'
         await in_group(2);
         break;
-    case 2: // CHECK: a longjmp out of an inline run or a poll abandons the open caw_group
+    case 2: // GLIBC: a longjmp out of an inline run or a poll abandons the open caw_group
         caw_run_inline(in_group(0));
         break;
     default: { // CHECK: panic: a longjmp to 'catcher' abandons the open caw_scope

@@ -1,6 +1,6 @@
 // A loop releases a burst's memory a little in each turn, though some of its tasks live on. It then
 // leaves the system alone while light traffic goes on.
-// REQUIRES: native
+// REQUIRES: unemulated
 // RUN: %build -O2 %s -Wl,--wrap=munmap,--wrap=madvise -o %t && %t
 #include <poll.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 // A forked child has none of its parent's signal watches, and can dump the tasks of its own loop.
-// REQUIRES: native
+// REQUIRES: unemulated
 // RUN: %build %s -o %t && env CAW_DUMP_SIGNAL=USR1 %t 2>&1 | FileCheck %s
 // CHECK: the tasks of one loop
 // CHECK: "in the child"

@@ -197,7 +197,7 @@ int main(int argc, char **argv) {
     CHECK_EQ(caw_tls_client_new(&(caw_tls_options){.ca_file = "ca.crt"}, &client), 0);
     CHECK_EQ(caw_tls_server_new(&(caw_tls_options){.certificate_file = "server.pem"}, &server), 0);
     ON_EACH_BACKEND(server_closes_first());
-    CHECK_EQ(caw_set_backend("epoll"), 0);
+    CHECK_EQ(caw_set_backend(NULL), 0);
     CHECK_EQ(caw_run(against_stock_peers()), 0);
     CHECK_EQ(caw_set_clock("virtual"), 0);
     CHECK_EQ(caw_run(silent_server()), 0);

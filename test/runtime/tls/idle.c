@@ -1,5 +1,5 @@
 // What idle connections cost in resident memory: with a stream, over a raw one, and with TLS.
-// REQUIRES: tls, native
+// REQUIRES: tls, unemulated
 // RUN: sh %root/test/support/certificates.sh %t.dir
 // RUN: %build -O2 %s -o %t && cd %t.dir
 // RUN: %t line && %t lines && %t exactly && %t keeps && %t tls

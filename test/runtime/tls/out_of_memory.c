@@ -2,7 +2,7 @@
 // succeeds all the same, and ASan finds no leak. OpenSSL makes tens of thousands, so here only one
 // in 150 of those has its turn, besides those for the expected host.
 // test/slow/tls_out_of_memory.test tries them all.
-// REQUIRES: tls, native
+// REQUIRES: tls, unemulated
 // RUN: sh %root/test/support/certificates.sh %t.dir
 // RUN: %build %asan %s -o %t -Wl,--wrap=malloc,--wrap=calloc,--wrap=strdup,--wrap=strndup,--wrap=mmap
 // RUN: cd %t.dir && env SSL_CERT_FILE=ca.crt %virtual %t 150
