@@ -58,14 +58,18 @@ const char *flows_name(struct arena *arena, const char *file, const char *name, 
     return is_static ? arena_format(arena, "%s:%s", file, name) : name;
 }
 
-/* One with no name is known by its members, as C has it across files (C11 6.2.7). */
-static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
-    if (tag->spelling && !g_str_has_prefix(tag->spelling, "__typeof__"))
-        return strchr(tag->spelling, ' ') ? strchr(tag->spelling, ' ') + 1 : tag->spelling;
+static const char *list_members(struct arena *arena, const struct tag *tag) {
     GString *name = g_string_new(NULL);
     each (member, tag->members)
         g_string_append_printf(name, "%c%s", name->len ? ',' : '{', member->name);
     return arena_take(arena, g_string_append_c(name, '}'));
+}
+
+/* One with no name is known by its members. */
+static const char *name_of_tag(struct arena *arena, const struct tag *tag) {
+    if (!tag->spelling || g_str_has_prefix(tag->spelling, "__typeof__"))
+        return list_members(arena, tag);
+    return strchr(tag->spelling, ' ') ? strchr(tag->spelling, ' ') + 1 : tag->spelling;
 }
 
 const char *flows_member_name(struct arena *arena, const struct member *member) {
@@ -268,6 +272,17 @@ static void share_union(struct flows *flows, const struct member *member) {
     }
 }
 
+/* Across files, structs with no tag are one type if their members agree, whatever typedef names
+ * them (C11 6.2.7). */
+static const char *twin_key(struct flows *flows, const struct member *member) {
+    const char *spelling = member->owner->spelling;
+    if (spelling && g_str_has_prefix(spelling, member->owner->keyword) && strchr(spelling, ' '))
+        return NULL;
+    return g_intern_string(arena_format(flows->arena, "%s.%s %s",
+                                        list_members(flows->arena, member->owner), member->name,
+                                        slot_of_type(flows, signature_of(member->type))->name));
+}
+
 struct slot *flows_member(struct flows *flows, const struct member *member) {
     void *known = NULL;
     if (!member || g_hash_table_lookup_extended(flows->slots, member, NULL, &known))
@@ -277,8 +292,10 @@ struct slot *flows_member(struct flows *flows, const struct member *member) {
         const char *name = flows_member_name(flows->arena, member);
         slot = typed(graph_get(flows->graph, kind_for(member->type), name), member->type,
                      member->flavor);
-        if (signature_of(member->type))
+        if (signature_of(member->type)) {
             slot->by_type = slot_of_members(flows, signature_of(member->type));
+            slot->twin_key = twin_key(flows, member);
+        }
     }
     g_hash_table_insert(flows->slots, (void *)member, slot);
     if (g_str_equal(member->owner->keyword, "union"))

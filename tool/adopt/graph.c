@@ -107,6 +107,17 @@ static void merge_with_types(struct graph *graph) {
     }
 }
 
+static void merge_twins(struct graph *graph) {
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    each (slot, graph->slots) {
+        struct slot *first = slot->twin_key ? g_hash_table_lookup(firsts, slot->twin_key) : NULL;
+        if (first)
+            merge(graph, first, slot);
+        else if (slot->twin_key)
+            g_hash_table_insert(firsts, (char *)slot->twin_key, slot);
+    }
+}
+
 /* A type that no pointer has lost can only be had from one with fewer parameters. */
 static void widen_types(struct graph *graph) {
     each (slot, graph->slots) {
@@ -231,6 +242,7 @@ static bool meet_demands(struct graph *graph) {
 }
 
 void graph_solve(struct graph *graph, bool is_whole_program) {
+    merge_twins(graph);
     merge_views(graph, is_whole_program);
     if (is_whole_program)
         widen_types(graph);

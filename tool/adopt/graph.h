@@ -64,6 +64,7 @@ struct slot {
     bool is_erased;       /* of a struct as bytes: on the way to a void *, and not back */
     bool is_in_objects;   /* of a type: a pointer to it is computed from the address of an object */
     struct slot *by_type; /* of a member: the slot of its type */
+    const char *twin_key; /* interned; members with the same one are the same, by other names */
     GPtrArray *parts;     /* the slots of its result and its parameters, or NULL */
     LIST(struct edge) edges;
     struct {
