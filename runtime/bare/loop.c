@@ -1,7 +1,7 @@
 /* Loops on a target that has only the program's port. They need no heap, and report nothing. */
 #include "sched/loop.h"
 
-#if !CAW__HOSTED
+#if !CAW__HOSTED && CAW__HAS_SCHEDULER
 PART_POINTER(caw__jump_clock);
 PART_POINTER(caw__region_unlink);
 PART_POINTER(caw__pass_groups_to_keeper);

@@ -23,6 +23,9 @@ static void restore_mask(const struct caw__mask *mask) {
 #if CAW__SEES_JUMPS
 #include <setjmp.h>
 #define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
+#elif defined(__AVR__)
+#include <setjmp.h>
+#define WRITTEN_BYTES sizeof(jmp_buf)
 #else
 #define WRITTEN_BYTES (6 * sizeof(size_t))
 #endif
@@ -154,6 +157,8 @@ __attribute__((no_sanitize_address)) static size_t digest_of(const void *buffer)
     size_t digest = 0;
     for (size_t i = 0; i < WRITTEN_BYTES / sizeof(word); i++)
         digest = (size_t)((digest ^ ((const word *)buffer)[i]) * multiplier);
+    if (WRITTEN_BYTES % sizeof(word)) /* by one byte, where a word has two */
+        digest ^= ((const unsigned char *)buffer)[WRITTEN_BYTES - 1];
     return digest;
 }
 

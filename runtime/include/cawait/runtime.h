@@ -17,8 +17,14 @@
 #define CAW__FILE void /* nothing is printed */
 #endif
 
-/* With no C library, the numbers are those of Linux. */
+/* With no C library the numbers are those of Linux. So they are with avr-libc, which gives most of
+ * them one value. */
 #ifndef ECANCELED
+#undef EAGAIN
+#undef ENOMEM
+#undef EINVAL
+#undef EPIPE
+#undef ETIMEDOUT
 #define EAGAIN 11
 #define ENOMEM 12
 #define EINVAL 22

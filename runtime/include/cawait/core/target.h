@@ -32,6 +32,12 @@
 #endif
 
 #define CAW__HOSTED (CAW__POSIX || CAW__WINDOWS || CAW__WASI)
+/* The scheduler tags the addresses of waits, which are not aligned on smaller processors. */
+#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4
+#define CAW__HAS_SCHEDULER 0
+#else
+#define CAW__HAS_SCHEDULER 1
+#endif
 /* Threads, sockets and files. */
 #define CAW__HAS_IO (CAW__POSIX || CAW__WINDOWS)
 

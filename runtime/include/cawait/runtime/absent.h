@@ -15,6 +15,15 @@
 #define CAW__REFUSE(words) CAW__PRAGMA(GCC error #words)
 #define CAW__PRAGMA(words) _Pragma(#words)
 
+#if !CAW__HAS_SCHEDULER && defined(__GNUC__)
+#define caw_run_coro CAW__ABSENT(caw_run_coro, scheduler)
+#define caw_loop_open CAW__ABSENT(caw_loop_open, scheduler)
+#undef caw__run_main
+// clang-format off
+#define caw__run_main CAW__REFUSE(async main is not available: this target has no scheduler) (void)
+// clang-format on
+#endif
+
 #if !CAW__HOSTED
 #define caw_set_backend CAW__ABSENT(caw_set_backend, back ends)
 #define caw_backend_name CAW__ABSENT(caw_backend_name, back ends)
