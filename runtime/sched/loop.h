@@ -169,7 +169,7 @@ static inline struct caw__loop *this_loop(void) {
     return loop_or_null();
 }
 
-static inline bool has_extras(const struct caw__loop *loop) {
+PART_TEST bool has_extras(const struct caw__loop *loop) {
     return HAS_PART(caw__drop_extras) && loop->extras.count;
 }
 
@@ -239,7 +239,7 @@ static inline void region_enter(struct caw__region *region, caw_task *task, uint
     task->region = region;
 }
 
-static inline bool has_virtual_clock(const struct caw__loop *loop) {
+PART_TEST bool has_virtual_clock(const struct caw__loop *loop) {
     return HAS_PART(caw__jump_clock) && loop->is_virtual;
 }
 

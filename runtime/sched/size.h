@@ -21,6 +21,8 @@
 #define PART_POINTER(function) __typeof__(function) *function##_if_needed
 #define NEED_PART(function) (CAW__HOSTED ? (void)0 : (void)(function##_if_needed = (function)))
 #define HAS_PART(function) (CAW__HOSTED || function##_if_needed)
+/* For a function that holds a HAS_PART, whose callers would otherwise keep what it guards. */
+#define PART_TEST static inline __attribute__((always_inline))
 #define PART(function) (CAW__HOSTED ? (function) : function##_if_needed)
 
 #endif

@@ -181,7 +181,9 @@ int caw_join_co_wait_start(struct caw_join_co_wait *self, caw_context *context, 
 
 caw_task *caw_current_task(void) {
     caw_coro *root = caw__here.root;
-    /* With no guests, a polled coroutine is in no task. */
-    return root && caw__here.host && (CAW__HOSTED || root->host_flags & CAW__TASK) ? this_task()
-                                                                                   : NULL;
+    if (!root || !caw__here.host)
+        return NULL;
+    if (root->host_flags & CAW__TASK)
+        return task_of(root);
+    return CAW__HOSTED ? caw__make_guest() : NULL;
 }

@@ -15,7 +15,7 @@ from markdown import read_blocks
 
 ROOT = Path(__file__).resolve().parents[2]
 # run_recipes.py runs these.
-RECIPES = ["adopting.md", "building.md", "bare-metal.md", "webassembly.md"]
+RECIPES = ["adopting.md", "building.md", "bare-metal.md", "ports.md", "webassembly.md"]
 
 Program = tuple[Path, Optional[str]]
 

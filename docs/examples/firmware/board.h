@@ -1,14 +1,12 @@
-/* What the firmware needs of the hardware. */
+/* What the firmware needs of the hardware. port.c has what the scheduler needs. */
 #ifndef BOARD_H
 #define BOARD_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <cawait/port.h>
 
-#include <cawait/core.h>
+void board_start_clock(void);
+void board_on_alarm(void); /* the handler of the clock's interrupt */
 
-uint32_t board_milliseconds(void);
-void board_idle(void); /* until the next interrupt, which is at most a millisecond away */
 void board_set_led(bool on);
 void board_write(char byte);
 

@@ -1,11 +1,12 @@
-/* Two tasks without a heap: one blinks an LED, and one parses sentences from the UART until the
- * line has been quiet for too long. */
+/* Three tasks without a heap. One blinks an LED. One reads the UART until the line has been quiet
+ * for too long, and sends the bytes through a channel to one that parses sentences. */
 #include "board.h"
-#include "executor.h"
 
-#include <cawait/keywords.h>
+#include <cawait.h>
 
-enum { QUIET_LIMIT = 500, BLINKS = 3, BLINK_TIME = 50 };
+#define QUIET_LIMIT (500 * CAW_MS)
+#define BLINK_TIME (50 * CAW_MS)
+enum { BLINKS = 3 };
 
 static void print(const char *text) {
     while (*text)
@@ -42,54 +43,50 @@ static generator(void, char) void parse(void) {
     }
 }
 
-/* A byte, or CAW_CANCELED. */
+/* A byte, or -ECANCELED. */
 static async int read_byte(void) {
     int byte;
     while ((byte = board_try_read(caw_current_waker())) < 0)
-        if (await caw_suspend() == CAW_CANCELED)
-            return CAW_CANCELED;
+        if (await caw_suspend() == -ECANCELED)
+            return -ECANCELED;
     return byte;
 }
 
-static async void delay(uint32_t milliseconds) {
-    task_set_alarm(milliseconds);
-    while (task_alarm_is_set() && await caw_suspend() != CAW_CANCELED) {
-    }
-}
-
-static async void receive(void) {
-    caw_frame(parse) frame;
-    caw_gen(void, char) parser = caw_init(&frame, parse());
-    defer caw_gen_close(parser);
-    for (;;) {
-        task_set_timeout(QUIET_LIMIT);
-        int byte = await read_byte();
-        if (byte == CAW_CANCELED)
-            break;
-        caw_gen_send(parser, (char)byte, NULL);
-    }
-    print("the receiver timed out\n");
+static async void receive(caw_channel(char) bytes) {
+    defer caw_channel_close(bytes);
+    caw_with_timeout(quiet, QUIET_LIMIT);
+    for (int byte; (byte = await read_byte()) >= 0; caw_scope_reset(&quiet, QUIET_LIMIT))
+        await caw_channel_send(bytes, &(char){(char)byte});
 }
 
 static async int blink(void) {
     int blinks = 0;
     for (; blinks < BLINKS; blinks++) {
         board_set_led(true);
-        await delay(BLINK_TIME);
+        await caw_sleep(BLINK_TIME);
         board_set_led(false);
-        await delay(BLINK_TIME);
+        await caw_sleep(BLINK_TIME);
     }
     return blinks;
 }
 
-int main(void) {
-    static caw_frame(receive) receiver;
-    static caw_frame(blink) blinker;
-    static struct task tasks[2];
+async int main(void) {
+    static caw_channel_buffer(char, 3) buffer;
+    static caw_task_frame(receive) receiver;
+    static caw_task_frame(blink) blinker;
+    caw_channel(char) bytes = caw_channel_init(&buffer);
     int blinks = 0;
-    tasks[0].coro = caw_init(&receiver, receive());
-    tasks[1].coro = caw_init(&blinker, blinks = blink());
-    executor_run(tasks, 2);
+    caw_detach(caw_spawn_in(&receiver, receive(bytes)));
+    caw_task *blinking = caw_spawn_in(&blinker, blinks = blink());
+
+    caw_frame(parse) frame;
+    caw_gen(void, char) parser = caw_init(&frame, parse());
+    for (char byte; await caw_channel_recv(bytes, &byte) == 0;)
+        caw_gen_send(parser, byte, NULL);
+    caw_gen_close(parser);
+    print("the receiver timed out\n");
+
+    await caw_join(blinking);
     board_write((char)('0' + blinks));
     print(" blinks\n");
     return 0;

@@ -1,31 +1,19 @@
-/* The BBC micro:bit, whose nRF51 is a Cortex-M0: start-up, a millisecond tick, the UART and an LED.
- */
+/* The BBC micro:bit, whose nRF51 is a Cortex-M0: start-up, the UART and an LED. */
 #include "board.h"
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define UART(offset) REGISTER(0x40002000u + (offset))
-#define TIMER(offset) REGISTER(0x40008000u + (offset))
 #define GPIO(offset) REGISTER(0x50000000u + (offset))
 #define ENABLE_INTERRUPTS REGISTER(0xe000e100u)
 
 enum { START = 0x000, INTERRUPT_ON = 0x304, INTERRUPT_OFF = 0x308 };
 enum { START_SENDING = 0x008, RECEIVED = 0x108, SENT = 0x11c, ENABLE = 0x500, SEND_PIN = 0x50c };
 enum { RECEIVE_PIN = 0x514, RECEIVE_DATA = 0x518, SEND_DATA = 0x51c, BAUD_RATE = 0x524 };
-enum { COMPARED = 0x140, SHORTCUTS = 0x200, COMPARE = 0x540 };
 enum { PINS_HIGH = 0x508, PINS_LOW = 0x50c, PINS_OUTPUT = 0x518 };
-enum { UART_IRQ = 2, TIMER_IRQ = 8, ON_RECEIVED = 1 << 2, ON_COMPARED = 1 << 16 };
+enum { UART_IRQ = 2, TIMER_IRQ = 8, ON_RECEIVED = 1 << 2 };
 enum { LED_ROW = 1 << 13, LED_COLUMN = 1 << 4 };
 
-static volatile uint32_t milliseconds;
 static caw_waker *volatile reader;
-
-uint32_t board_milliseconds(void) {
-    return milliseconds;
-}
-
-void board_idle(void) {
-    __asm__ volatile("wfi");
-}
 
 void board_set_led(bool on) {
     GPIO(on ? PINS_HIGH : PINS_LOW) = LED_ROW;
@@ -48,15 +36,26 @@ int board_try_read(caw_waker *waker) {
     return (uint8_t)UART(RECEIVE_DATA);
 }
 
+/* The C library's are several times the size. */
+__attribute__((used)) void *memset(void *to, int byte, size_t size) {
+    while (size--)
+        ((volatile char *)to)[size] = (char)byte;
+    return to;
+}
+
+__attribute__((used)) void *memmove(void *to, const void *from, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        size_t at = to < from ? i : size - 1 - i;
+        ((volatile char *)to)[at] = ((const char *)from)[at];
+    }
+    return to;
+}
+
+void *memcpy(void *to, const void *from, size_t size) __attribute__((alias("memmove"), used));
+
 static void on_uart(void) {
     UART(INTERRUPT_OFF) = ON_RECEIVED;
     reader->wake(reader);
-}
-
-static void on_timer(void) {
-    TIMER(COMPARED) = 0;
-    (void)TIMER(COMPARED); /* the write must land before the handler returns */
-    milliseconds++;
 }
 
 static void start_devices(void) {
@@ -66,10 +65,7 @@ static void start_devices(void) {
     UART(ENABLE) = 4;
     UART(START) = UART(START_SENDING) = 1;
     GPIO(PINS_OUTPUT) = LED_ROW | LED_COLUMN;
-    TIMER(COMPARE) = 1000; /* it counts microseconds */
-    TIMER(SHORTCUTS) = 1;  /* and starts over there */
-    TIMER(INTERRUPT_ON) = ON_COMPARED;
-    TIMER(START) = 1;
+    board_start_clock();
     ENABLE_INTERRUPTS = 1 << UART_IRQ | 1 << TIMER_IRQ;
 }
 
@@ -104,5 +100,5 @@ __attribute__((section(".vectors"), used)) static const struct {
 } vectors = {
     stack_top,
     {on_reset, on_fault, on_fault},
-    {[UART_IRQ] = on_uart, [TIMER_IRQ] = on_timer},
+    {[UART_IRQ] = on_uart, [TIMER_IRQ] = board_on_alarm},
 };
