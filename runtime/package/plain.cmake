@@ -74,7 +74,7 @@ file(REMOVE_RECURSE "${OUTPUT}")
 file(COPY "${runtime}/include" DESTINATION "${OUTPUT}")
 set(systems ${ROOMS})
 list(REMOVE_ITEM systems core sched bare backend offload io tls http)
-set(has_scheduler "#if defined(__GNUC__) && !defined(__TINYC__) && __SIZEOF_INT__ >= 4\n")
+set(has_scheduler "#include <cawait/core/target.h>\n#if CAW__HAS_SCHEDULER\n")
 set(for_system "#include \"backend/system.h\"\n")
 
 write_unit(cawait-core "generators and async functions" "" "" core)

@@ -150,7 +150,5 @@ bool platform_is_hosted(const struct platform *platform) {
 }
 
 bool platform_has_scheduler(const struct platform *platform) {
-    return probe_defines(platform->probe, "__GNUC__", NULL) &&
-           !probe_defines(platform->probe, "__TINYC__", NULL) &&
-           probe_number(platform->probe, "__SIZEOF_INT__") >= 4;
+    return probe_number(platform->probe, "CAW__HAS_SCHEDULER");
 }

@@ -21,8 +21,6 @@ bool platform_is_ours(const struct platform *platform);
 bool platform_is_posix(const struct platform *platform);
 bool platform_has_io(const struct platform *platform);
 bool platform_is_hosted(const struct platform *platform);
-
-/* The scheduler needs GNU C and an int of 32 bits. */
 bool platform_has_scheduler(const struct platform *platform);
 
 #endif

@@ -32,8 +32,9 @@
 #endif
 
 #define CAW__HOSTED (CAW__POSIX || CAW__WINDOWS || CAW__WASI)
-/* The scheduler tags the addresses of waits, which are not aligned on smaller processors. */
-#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4
+/* The scheduler tags the addresses of waits, which are not aligned on smaller processors. It
+ * also needs atomics, which tcc lacks. */
+#if (defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4) || defined(__TINYC__)
 #define CAW__HAS_SCHEDULER 0
 #else
 #define CAW__HAS_SCHEDULER 1
