@@ -45,7 +45,8 @@ struct caw__backend {
     unsigned finished;       /* during this wait */
     unsigned forks;          /* how many lay behind this process at creation */
     int wake_fd, ringing_fd; /* a bell: see system.h */
-    bool settles; /* to be set, before any operation, by one who will call caw__backend_settle */
+    bool settles;  /* to be set, before any operation, by one who will call caw__backend_settle */
+    bool saw_hold; /* TCP has held data back since the settling began */
     uint32_t lists[CAW__LISTS];
     int64_t pause, retry_at; /* of stalled sends */
     int64_t settling_since;  /* or 0 */

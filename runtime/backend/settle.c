@@ -17,9 +17,11 @@ enum {
 };
 
 /* How long the socket's output may take to arrive; 0 if there is none, or it waits for a reader. */
-static int64_t time_in_transit(int fd) {
+static int64_t time_in_transit(struct caw__backend *backend, int fd) {
     enum caw__transit transit = caw__tcp_transit(fd);
-    return transit == CAW__HELD_BACK ? LONGEST_HOLD : transit == CAW__ON_ITS_WAY ? DELIVERY : 0;
+    backend->saw_hold |= transit == CAW__HELD_BACK;
+    /* What was held back is sent late, and has yet to be delivered then. */
+    return transit == CAW__AT_REST ? 0 : backend->saw_hold ? LONGEST_HOLD : DELIVERY;
 }
 
 static void hurry_tcp(struct caw__backend *backend) {
@@ -34,7 +36,7 @@ static void hurry_tcp(struct caw__backend *backend) {
 static void drop_settled(struct caw__backend *backend, int64_t waited) {
     for (uint32_t rest = caw__list_take(backend, CAW__USED); rest;) {
         int fd = caw__list_pop(backend, CAW__USED, &rest);
-        if (time_in_transit(fd) > waited)
+        if (time_in_transit(backend, fd) > waited)
             caw__list_add(backend, CAW__USED, fd);
     }
 }
@@ -51,7 +53,10 @@ bool caw__backend_settle(struct caw__backend *backend) {
     if (!backend->lists[CAW__USED])
         return true;
     int64_t now = caw__backend_now();
-    since = since ? since : now;
+    if (!since) {
+        since = now;
+        backend->saw_hold = false;
+    }
     drop_settled(backend, now - since);
     if (caw__backend_wait(backend, 0))
         return false;
