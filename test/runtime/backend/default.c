@@ -1,8 +1,8 @@
 // The default back end has none of the effects that an io_uring has on its process.
 // RUN: %build %asan %s -o %t && env -u CAW_BACKEND %t
 // RUN: %build %tsan %s -o %t.tsan && env -u CAW_BACKEND %t.tsan
-// RUN: %if valgrind && glibc %{ %build -gdwarf-4 %s -o %t.plain %}
-// RUN: %if valgrind && glibc %{ env -u CAW_BACKEND valgrind -q --error-exitcode=1 %t.plain valgrind %}
+// RUN: %if valgrind && native %{ %build -gdwarf-4 %s -o %t.plain %}
+// RUN: %if valgrind && native %{ env -u CAW_BACKEND valgrind -q --error-exitcode=1 %t.plain valgrind %}
 #define _GNU_SOURCE
 #include <netinet/in.h>
 #include <signal.h>

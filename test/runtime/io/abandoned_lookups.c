@@ -1,6 +1,6 @@
 // Look-ups that nobody waits for any more do not hold up those that come after them.
-// RUN: %build %asan %s -o %t && %t
-// RUN: %build %tsan %s -o %t && %t
+// RUN: %build %asan %s -ldl -o %t && %t
+// RUN: %build %tsan %s -ldl -o %t && %t
 #define _GNU_SOURCE
 #include "io.h"
 #include "resolver.h"

@@ -1,5 +1,5 @@
 // Calls whose meaning to the kernel depends on the type of the socket.
-// RUN: %build %asan %s -o %t -Wl,--wrap=accept,--wrap=accept4,--wrap=sendmsg && %t
+// RUN: %build %asan %s -o %t -Wl,--wrap={accept,accept4,sendmsg,__sendmsg64} && %t
 #define _GNU_SOURCE
 #include <sys/un.h>
 #include "io.h"
@@ -27,6 +27,11 @@ int __wrap_accept(int listener, struct sockaddr *address, socklen_t *length) {
 ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags) {
     sends++;
     return __real_sendmsg(fd, message, flags);
+}
+
+/* Its name in a 32-bit glibc, for code with 64-bit times. */
+ssize_t __wrap___sendmsg64(int fd, const struct msghdr *message, int flags) {
+    return __wrap_sendmsg(fd, message, flags);
 }
 // NOLINTEND
 

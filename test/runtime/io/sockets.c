@@ -1,5 +1,5 @@
 // TCP, UDP, Unix sockets, name look-up and caw_serve.
-// RUN: %build %asan %s -o %t && mkdir -p %t.dir && cd %t.dir && %t
+// RUN: %build %asan %s -ldl -o %t && mkdir -p %t.dir && cd %t.dir && %t
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <netdb.h>
