@@ -12,9 +12,6 @@
 /* What a terminal that polls as writable is sure to take. */
 enum { TERMINAL_ROOM = 256 };
 
-/* A result must fit an int. Linux stops here by itself. */
-enum { LARGEST_TRANSFER = 0x7ffff000 };
-
 struct transfer {
     int fd, direction;
     const struct iovec *parts;
@@ -97,41 +94,6 @@ static ssize_t move_in_other(struct transfer transfer, mode_t mode) {
     return move(transfer);
 }
 
-static bool is_vectored(const struct caw__op *op) {
-    return op->kind == CAW__OP_WRITEV || op->kind == CAW__OP_WRITEV_ALL;
-}
-
-const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count) {
-    const struct iovec *parts = op->data;
-    *whole = (struct iovec){op->data, op->size};
-    if (is_vectored(op)) {
-        size_t room = LARGEST_TRANSFER;
-        for (*count = 0; (size_t)*count < op->size && *count < IOV_MAX; ++*count) {
-            if (parts[*count].iov_len > room)
-                break;
-            room -= parts[*count].iov_len;
-        }
-        if (room < LARGEST_TRANSFER || (size_t)*count == op->size || *count == IOV_MAX)
-            return parts;
-        *whole = parts[*count]; /* the first that is not empty, and too large by itself */
-    }
-    if (whole->iov_len > LARGEST_TRANSFER)
-        whole->iov_len = LARGEST_TRANSFER;
-    *count = 1;
-    return whole;
-}
-
-void caw__op_consume_parts(struct caw__op *op, size_t size) {
-    struct iovec *part = op->data;
-    for (; op->size > 0 && part->iov_len <= size; part++, op->size--) {
-        size -= part->iov_len;
-        part->iov_len = 0;
-    }
-    if (op->size > 0)
-        *part = (struct iovec){(char *)part->iov_base + size, part->iov_len - size};
-    op->data = part;
-}
-
 static ssize_t send_parts(const struct caw__op *op) {
     struct iovec whole;
     int count;
@@ -143,7 +105,7 @@ static ssize_t send_parts(const struct caw__op *op) {
 static inline ssize_t move_in_socket(const struct caw__op *op) {
     if (op->kind == CAW__OP_READ)
         return caw__receive(op->fd, op->data, op->size);
-    return is_vectored(op) ? send_parts(op) : caw__send(op->fd, op->data, op->size);
+    return caw__op_is_vectored(op) ? send_parts(op) : caw__send(op->fd, op->data, op->size);
 }
 
 __attribute__((noinline)) static ssize_t move_by_kind(struct caw__descriptor *descriptor,

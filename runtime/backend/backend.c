@@ -3,13 +3,11 @@
 
 #if CAW__HAS_IO
 #include "driver.h"
+#include "threads.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <cawait/runtime.h>
 
@@ -35,7 +33,7 @@ static void count_fork(void) {
 }
 
 static void count_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
+    caw__at_fork(NULL, NULL, count_fork);
 }
 
 static void refuse_if_forked(const struct caw__backend *backend) {
@@ -70,8 +68,8 @@ static int open_driver(const struct caw__driver *driver, struct caw__backend **o
 }
 
 int caw__backend_create(const char *name, struct caw__backend **backend) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, count_forks);
+    static caw__once once = CAW__ONCE_INIT;
+    caw__call_once(&once, count_forks);
     caw__reserve_stdio();
     bool any = !name || !*name;
     bool is_known = !any && (strcmp(name, "io_uring") == 0 || strcmp(name, "epoll") == 0);
@@ -94,7 +92,7 @@ unsigned caw__backend_wait(struct caw__backend *backend, int64_t timeout) {
     refuse_if_forked(backend);
     backend->finished = 0;
     if (CAW__UNLIKELY(backend->lists[CAW__STALLED])) {
-        if (caw__backend_now() >= backend->retry_at)
+        if (caw_port_now() >= backend->retry_at)
             caw__backend_retry_stalled(backend);
         timeout = backend->finished ? 0 : caw__backend_until_retry(backend, timeout);
     }
@@ -126,7 +124,7 @@ int64_t caw__backend_flush(struct caw__backend *backend) {
 }
 
 static int grow_table(struct caw__backend *backend, int fd) {
-    if (fcntl(fd, F_GETFD) < 0) /* a wild number must not size the table */
+    if (!caw__is_open(fd)) /* a wild number must not size the table */
         return -EBADF;
     size_t old = backend->descriptor_count, count = old ? old : 64;
     while (count <= (size_t)fd)

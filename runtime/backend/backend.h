@@ -9,12 +9,12 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
-#include <sys/uio.h>
 
 #include <cawait/io/op.h>
 
 struct caw__backend;
 struct caw__descriptor;
+struct iovec;
 
 /* Only the first operation of a queue is a driver's concern. */
 struct caw__driver {
@@ -116,6 +116,15 @@ uint16_t caw__backend_generation(const struct caw__backend *backend, int fd);
 const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count);
 
 void caw__op_consume_parts(struct caw__op *op, size_t size);
+
+/* These three are for files that cannot be waited for, and give a count, a descriptor or a negative
+ * errno. An offset of -1 is the file's position. Each system's room has them, in file.c. */
+/* One system call, which may block. A NULL `op` is an fsync. */
+int caw__call_on_file(int fd, const struct caw__op *op, int64_t offset);
+/* Never blocks. Anything but a count above 0 means that a thread has to read. */
+int caw__read_cached(const struct caw__op *op, int64_t offset);
+/* Gives -EAGAIN if it is to be tried again later. */
+int caw__open_file(const char *path, int flags, unsigned mode);
 
 /* Takes note of what one system call gave. True if the operation is over. */
 static inline bool caw__op_account(struct caw__op *op, ssize_t result) {

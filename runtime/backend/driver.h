@@ -3,9 +3,8 @@
 #ifndef CAWAIT_BACKEND_DRIVER_H
 #define CAWAIT_BACKEND_DRIVER_H
 
-#include <cawait/core.h>
+#include <cawait/port.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "backend.h"
 
@@ -38,14 +37,12 @@ static inline int caw__op_direction(const struct caw__op *op) {
     return op->kind & 1;
 }
 
-static inline void *caw__resize_array(void *array, size_t count, size_t size) {
-    return count > SIZE_MAX / size ? NULL : realloc(array, count * size);
+static inline bool caw__op_is_vectored(const struct caw__op *op) {
+    return op->kind == CAW__OP_WRITEV || op->kind == CAW__OP_WRITEV_ALL;
 }
 
-static inline int64_t caw__backend_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+static inline void *caw__resize_array(void *array, size_t count, size_t size) {
+    return count > SIZE_MAX / size ? NULL : realloc(array, count * size);
 }
 
 /* A list is its first descriptor plus 1, or 0 if it is empty. A member's link is the rest of the

@@ -1,8 +1,8 @@
-/* POSIX poll. Entry 0 is the wake-up. A descriptor's `place` is its entry, or 0; the entries are
- * brought up to date with the queues just before each wait. */
+/* poll, or WSAPoll. Entry 0 is the wake-up. A descriptor's `place` is its entry, or 0; the entries
+ * are brought up to date with the queues just before each wait. */
 #include "system.h"
 
-#if CAW__POSIX
+#if CAW__HAS_IO
 #include "driver.h"
 
 /* poll has no descriptor that stands for the others, so a host loop must come back this often. */
@@ -27,7 +27,7 @@ static int add_entry(struct poller *poller, int fd) {
         poller->entries = entries;
         poller->capacity = capacity;
     }
-    poller->entries[poller->count++] = (struct pollfd){fd, POLLIN, 0};
+    poller->entries[poller->count++] = (struct pollfd){caw__native(fd), POLLIN, 0};
     return 0;
 }
 
@@ -35,7 +35,7 @@ static bool poll_start(struct caw__backend *backend, struct caw__op *op) {
     struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
     if (caw__op_attempt(backend, op))
         return true;
-    if (descriptor->place)
+    if (descriptor->place || op->state & CAW__OP_STALLED)
         return false;
     op->result = add_entry(poller_of(backend), op->fd);
     if (op->result < 0)
@@ -53,14 +53,14 @@ static void poll_forget(struct caw__backend *backend, int fd, bool had_waiters) 
 static void update_entries(struct poller *poller) {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < poller->count; i++) {
-        int fd = poller->entries[i].fd;
+        int fd = caw__fd_of(poller->entries[i].fd);
         struct caw__descriptor *descriptor = &poller->backend.descriptors[fd];
         const struct caw__op *writer = descriptor->first[CAW__ROOM];
         int events = (descriptor->first[CAW__INPUT] ? POLLIN : 0) |
                      (writer && !(writer->state & CAW__OP_STALLED) ? POLLOUT : 0);
         descriptor->place = events ? kept : 0;
         if (events)
-            poller->entries[kept++] = (struct pollfd){fd, (short)events, 0};
+            poller->entries[kept++] = (struct pollfd){caw__native(fd), (short)events, 0};
     }
     poller->count = kept;
 }
@@ -78,9 +78,9 @@ static void poll_wait(struct caw__backend *backend, int64_t timeout) {
     for (uint32_t i = 1; i < poller->count; i++) {
         struct pollfd entry = poller->entries[i];
         if (entry.revents & ~POLLOUT)
-            caw__backend_advance(backend, entry.fd, CAW__INPUT, caw__op_attempt);
+            caw__backend_advance(backend, caw__fd_of(entry.fd), CAW__INPUT, caw__op_attempt);
         if (entry.revents & ~POLLIN)
-            caw__backend_advance(backend, entry.fd, CAW__ROOM, caw__op_attempt);
+            caw__backend_advance(backend, caw__fd_of(entry.fd), CAW__ROOM, caw__op_attempt);
     }
 }
 

@@ -6,7 +6,7 @@
  * after that is waited for. Only descriptors that were used since the last jump are looked at. */
 #include "system.h"
 
-#if CAW__POSIX
+#if CAW__HAS_IO
 #include "driver.h"
 
 enum {
@@ -52,7 +52,7 @@ bool caw__backend_settle(struct caw__backend *backend) {
     hurry_tcp(backend);
     if (!backend->lists[CAW__USED])
         return true;
-    int64_t now = caw__backend_now();
+    int64_t now = caw_port_now();
     if (!since) {
         since = now;
         backend->saw_hold = false;

@@ -1,5 +1,6 @@
-/* The calls that differ between POSIX systems. linux.h and portable.h each define what is declared
- * here. They are inline so that the libraries for TLS and HTTP can use them with nothing exported.
+/* The calls that differ between systems. linux.h and portable.h each define what is declared here,
+ * and windows/system.h has what the files that are not for POSIX alone use. They are inline so that
+ * the libraries for TLS and HTTP can use them with nothing exported.
  *
  * A file includes this before any other header, since it chooses what the C library declares. No
  * off_t or time_t crosses our ABI, so a program need not make the same choices. */
@@ -17,16 +18,34 @@
 
 #include <cawait/core.h>
 
+#if CAW__HAS_IO
+#include <limits.h>
+
+/* What becomes of a TCP socket's output while nobody reads it. */
+enum caw__transit {
+    CAW__AT_REST,
+    CAW__ON_ITS_WAY, /* sent, or possibly so */
+    CAW__HELD_BACK   /* until a timer of TCP's runs out, or possibly so */
+};
+
+/* Rounds up, for a call that takes milliseconds and -1 for no limit. */
+static inline int caw__milliseconds(int64_t timeout) {
+    int64_t milliseconds = timeout < 0 ? -1 : timeout / 1000000 + (timeout % 1000000 > 0);
+    return milliseconds < INT_MAX ? (int)milliseconds : INT_MAX;
+}
+#endif
+
 #if CAW__POSIX
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -83,12 +102,6 @@ static inline int caw__open_child(pid_t pid);
 /* How many bytes of a TCP socket's output the peer has yet to acknowledge. */
 static inline int caw__unacknowledged(int fd);
 
-/* What becomes of a TCP socket's output while nobody reads it. */
-enum caw__transit {
-    CAW__AT_REST,
-    CAW__ON_ITS_WAY, /* sent, or possibly so */
-    CAW__HELD_BACK   /* until a timer of TCP's runs out, or possibly so */
-};
 static inline enum caw__transit caw__tcp_transit(int fd);
 /* Has a delayed acknowledgement sent now, if there is a way to. False unless it is a TCP socket. */
 static inline bool caw__tcp_hurry(int fd);
@@ -103,6 +116,53 @@ static inline ssize_t caw__or_errno(ssize_t result) {
     return result < 0 ? -errno : result;
 }
 
+/* What the system's calls on sockets take for a descriptor, and back. */
+static inline int caw__native(int fd) {
+    return fd;
+}
+
+static inline int caw__fd_of(int native) {
+    return native;
+}
+
+/* The negative errno for one of the system's codes. */
+static inline int caw__error_of(int code) {
+    return -code;
+}
+
+/* Why such a call has just failed. */
+static inline int caw__socket_error(int fd) {
+    (void)fd;
+    return -errno;
+}
+
+static inline bool caw__is_open(int fd) {
+    return fcntl(fd, F_GETFD) >= 0;
+}
+
+static inline bool caw__is_write_only(int fd) {
+    return (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
+}
+
+static inline bool caw__is_other_than_socket(int fd) {
+    struct stat status;
+    return fstat(fd, &status) == 0 && !S_ISSOCK(status.st_mode);
+}
+
+/* Linux has closed the descriptor even if it was interrupted. */
+static inline int caw__close_descriptor(int fd) {
+    return close(fd) < 0 && errno != EINTR ? -errno : 0;
+}
+
+/* Pages straight from the system, or NULL. */
+static inline void *caw__map(size_t size) {
+    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return data == MAP_FAILED ? NULL : data;
+}
+
+#define caw__unmap munmap
+#define caw__find_bytes memmem
+
 static inline void caw__bell_close(struct caw__bell bell) {
     close(bell.fd);
     if (bell.ringing_fd != bell.fd)
@@ -115,12 +175,6 @@ static inline int caw__socket_family(int fd) {
     socklen_t size = sizeof address;
     address.ss_family = AF_UNSPEC;
     return getsockname(fd, (struct sockaddr *)&address, &size) < 0 ? AF_UNSPEC : address.ss_family;
-}
-
-/* Rounds up, for a call that takes milliseconds and -1 for no limit. */
-static inline int caw__milliseconds(int64_t timeout) {
-    int64_t milliseconds = timeout < 0 ? -1 : timeout / 1000000 + (timeout % 1000000 > 0);
-    return milliseconds < INT_MAX ? (int)milliseconds : INT_MAX;
 }
 
 /* A write between these two raises no SIGPIPE. */
@@ -175,6 +229,9 @@ static inline ssize_t caw__hush_end(const struct caw__hush *hush, ssize_t result
 
 #else
 #define CAW__LINUX 0
+#if CAW__WINDOWS
+#include "windows/system.h"
+#endif
 #endif
 
 #endif

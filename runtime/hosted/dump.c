@@ -7,6 +7,9 @@
 #if CAW__WASI /* which has one thread, and no locks on files */
 #define flockfile(file) ((void)0)
 #define funlockfile(file) ((void)0)
+#elif CAW__WINDOWS
+#define flockfile _lock_file
+#define funlockfile _unlock_file
 #endif
 
 enum { MOST_FRAMES = 40, DEEPEST_INDENT = 40 };

@@ -2,11 +2,12 @@
 #include "backend/system.h"
 
 #if CAW__HAS_IO
-#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#if CAW__POSIX
 #include <sys/un.h>
+#endif
 
 #include "address.h"
 
@@ -17,7 +18,9 @@ union any_address {
     struct sockaddr any;
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
+#if CAW__POSIX
     struct sockaddr_un local;
+#endif
 };
 
 static union any_address unpack(const caw_address *address) {
@@ -32,6 +35,7 @@ int caw__address_family(const caw_address *address) {
     return unpack(address).any.sa_family;
 }
 
+#if CAW__POSIX
 int caw__address_of_path(const char *path, caw_address *address) {
     struct sockaddr_un local = {.sun_family = AF_UNIX};
     if (!path || !*path)
@@ -49,6 +53,16 @@ int caw__address_of_path(const char *path, caw_address *address) {
     return 0;
 }
 
+static void format_path(const struct sockaddr_un *local, char text[CAW_ADDRESS_TEXT]) {
+    const char *path = local->sun_path;
+    int room = sizeof local->sun_path;
+    if (!path[0] && path[1])
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "@%.*s", room - 1, path + 1);
+    else
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "%.*s", room, path);
+}
+#endif
+
 int caw_address_port(const caw_address *address) {
     union any_address unpacked = unpack(address);
     if (unpacked.any.sa_family == AF_INET)
@@ -59,36 +73,34 @@ int caw_address_port(const caw_address *address) {
 char *caw_address_format(const caw_address *address, char text[CAW_ADDRESS_TEXT]) {
     union any_address unpacked = unpack(address);
     char host[INET6_ADDRSTRLEN];
-    const char *path = unpacked.local.sun_path;
-    int path_room = sizeof unpacked.local.sun_path;
     if (unpacked.any.sa_family == AF_INET) {
         inet_ntop(AF_INET, &unpacked.v4.sin_addr, host, sizeof host);
         (void)snprintf(text, CAW_ADDRESS_TEXT, "%s:%d", host, caw_address_port(address));
     } else if (unpacked.any.sa_family == AF_INET6) {
         inet_ntop(AF_INET6, &unpacked.v6.sin6_addr, host, sizeof host);
         (void)snprintf(text, CAW_ADDRESS_TEXT, "[%s]:%d", host, caw_address_port(address));
-    } else if (unpacked.any.sa_family != AF_UNIX) {
-        (void)snprintf(text, CAW_ADDRESS_TEXT, "(family %d)", unpacked.any.sa_family);
-    } else if (!path[0] && path[1]) {
-        (void)snprintf(text, CAW_ADDRESS_TEXT, "@%.*s", path_room - 1, path + 1);
+#if CAW__POSIX
+    } else if (unpacked.any.sa_family == AF_UNIX) {
+        format_path(&unpacked.local, text);
+#endif
     } else {
-        (void)snprintf(text, CAW_ADDRESS_TEXT, "%.*s", path_room, path);
+        (void)snprintf(text, CAW_ADDRESS_TEXT, "(family %d)", unpacked.any.sa_family);
     }
     return text;
 }
 
 int caw_local_address(int fd, caw_address *address) {
     socklen_t length = sizeof address->storage;
-    if (getsockname(fd, (struct sockaddr *)&address->storage, &length) < 0)
-        return -errno;
+    if (getsockname(caw__native(fd), (struct sockaddr *)&address->storage, &length) < 0)
+        return caw__socket_error(fd);
     address->length = length;
     return 0;
 }
 
 int caw_peer_address(int fd, caw_address *address) {
     socklen_t length = sizeof address->storage;
-    if (getpeername(fd, (struct sockaddr *)&address->storage, &length) < 0)
-        return -errno;
+    if (getpeername(caw__native(fd), (struct sockaddr *)&address->storage, &length) < 0)
+        return caw__socket_error(fd);
     address->length = length;
     return 0;
 }

@@ -2,6 +2,12 @@
 #ifndef CAWAIT_IO_ADDRESS_H
 #define CAWAIT_IO_ADDRESS_H
 
+#if CAW__POSIX
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#endif
+
 #include <cawait/runtime.h>
 
 int caw__address_family(const caw_address *address);

@@ -8,15 +8,13 @@
 
 #if CAW__HAS_IO
 #include <errno.h>
-#include <netdb.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "address.h"
-#include "posix/thread.h"
+#include "backend/threads.h"
 
 #include <cawait/keywords.h>
 
@@ -33,10 +31,10 @@ struct query {
 };
 
 static struct {
-    pthread_mutex_t lock;
+    caw__lock lock;
     struct query *first, *last;
     int threads, stranded;
-} queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} queue = {.lock = CAW__LOCK_INIT};
 
 static int ask(const char *host, int port, const struct addrinfo *hints, struct addrinfo **answer) {
     char service[12];
@@ -76,7 +74,7 @@ static void let_query_go(struct query *query) {
 }
 
 static struct query *take_or_retire(void) {
-    pthread_mutex_lock(&queue.lock);
+    caw__lock_acquire(&queue.lock);
     struct query *query = NULL;
     while (!query && queue.first && queue.threads - queue.stranded <= MOST_WORKING) {
         query = queue.first;
@@ -90,17 +88,17 @@ static struct query *take_or_retire(void) {
         query->state = ASKED;
     else
         queue.threads--;
-    pthread_mutex_unlock(&queue.lock);
+    caw__lock_release(&queue.lock);
     return query;
 }
 
 static void *answer_queries(void *unused) {
     for (struct query *query; (query = take_or_retire());) {
         int status = ask(query->host, query->port, &query->hints, &query->answer);
-        pthread_mutex_lock(&queue.lock);
+        caw__lock_acquire(&queue.lock);
         queue.stranded -= query->state == ABANDONED;
         query->state = ANSWERED;
-        pthread_mutex_unlock(&queue.lock);
+        caw__lock_release(&queue.lock);
         caw_future_resolve(&query->answered, status);
         let_query_go(query);
     }
@@ -111,27 +109,27 @@ static void *answer_queries(void *unused) {
 static void add_thread_if_short(void) {
     if (queue.threads - queue.stranded >= MOST_WORKING || queue.threads == MOST_THREADS)
         return;
-    pthread_t thread;
+    caw__worker thread;
     if (caw__start_thread(&thread, answer_queries, NULL) == 0) {
-        pthread_detach(thread);
+        caw__detach_thread(thread);
         queue.threads++;
     }
 }
 
 static void forget_threads(void) {
-    pthread_mutex_init(&queue.lock, NULL);
+    caw__lock_init(&queue.lock);
     queue.first = NULL;
     queue.threads = queue.stranded = 0;
 }
 
 static void renew_after_forks(void) {
-    pthread_atfork(NULL, NULL, forget_threads);
+    caw__at_fork(NULL, NULL, forget_threads);
 }
 
 /* NULL if there is no memory or no thread. */
 static struct query *post(const char *host, int port, const struct addrinfo *hints) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, renew_after_forks);
+    static caw__once once = CAW__ONCE_INIT;
+    caw__call_once(&once, renew_after_forks);
     size_t size = strlen(host) + 1;
     struct query *query = calloc(1, sizeof *query + size);
     if (!query)
@@ -140,7 +138,7 @@ static struct query *post(const char *host, int port, const struct addrinfo *hin
     query->hints = *hints;
     query->port = port;
     memcpy(query->host, host, size);
-    pthread_mutex_lock(&queue.lock);
+    caw__lock_acquire(&queue.lock);
     add_thread_if_short();
     if (queue.threads > 0) {
         *(queue.first ? &queue.last->next : &queue.first) = query;
@@ -149,18 +147,18 @@ static struct query *post(const char *host, int port, const struct addrinfo *hin
         free(query);
         query = NULL;
     }
-    pthread_mutex_unlock(&queue.lock);
+    caw__lock_release(&queue.lock);
     return query;
 }
 
 static void leave(struct query *query) {
-    pthread_mutex_lock(&queue.lock);
+    caw__lock_acquire(&queue.lock);
     bool strands = query->state == ASKED;
     query->state = ABANDONED;
     queue.stranded += strands;
     if (strands && queue.first)
         add_thread_if_short();
-    pthread_mutex_unlock(&queue.lock);
+    caw__lock_release(&queue.lock);
     let_query_go(query);
 }
 

@@ -2,10 +2,6 @@
 #include "backend/system.h"
 
 #if CAW__HAS_IO
-#include <fcntl.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include "backend/backend.h"
 #include "fd.h"
 
@@ -99,8 +95,7 @@ int caw_close(int fd) {
     if (later)
         return later < 0 ? later : 0;
     caw__fd_forget(fd);
-    /* Linux has closed the descriptor even if it was interrupted. */
-    return close(fd) < 0 && errno != EINTR ? -errno : 0;
+    return caw__close_descriptor(fd);
 }
 
 int caw_pipe(int ends[2]) {

@@ -3,20 +3,13 @@
 #include "backend/system.h"
 
 #if CAW__HAS_IO
-#include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include "backend/backend.h"
 #include "fd.h"
 
 #include <cawait/keywords.h>
-
-/* Copying more than this out of the cache would itself hold the loop up. */
-enum { LARGEST_READ_IN_PLACE = 256 * 1024 };
 
 #define AT_FILE_POSITION ((int64_t)-1)
 
@@ -79,40 +72,13 @@ int caw__file_close_later(int fd) {
     return 1;
 }
 
-static ssize_t transfer(int fd, const struct caw__op *op, int64_t offset) {
-    struct iovec whole;
-    int count;
-    const struct iovec *parts = caw__op_parts(op, &whole, &count);
-    if (offset == AT_FILE_POSITION)
-        return op->kind == CAW__OP_READ ? readv(fd, parts, count) : writev(fd, parts, count);
-    /* No call with an offset is vectored. */
-    return op->kind == CAW__OP_READ ? pread(fd, parts->iov_base, parts->iov_len, offset)
-                                    : pwrite(fd, parts->iov_base, parts->iov_len, offset);
-}
-
-/* One system call. A NULL `op` is an fsync. */
-static int call_blocking(int fd, const struct caw__op *op, int64_t offset) {
-    ssize_t result;
-    do
-        result = caw__or_errno(op ? transfer(fd, op, offset) : fsync(fd));
-    while (result == -EINTR);
-    return (int)result;
-}
-
-/* Only a count above 0 is believed, as some kernels give 0 for data that is merely not cached. */
-static int read_cached(const struct caw__op *op, int64_t offset) {
-    if (op->size > LARGEST_READ_IN_PLACE || !caw__has_page_cache(op->fd))
-        return 0;
-    return (int)caw__transfer_now(op->fd, false, &(struct iovec){op->data, op->size}, 1, offset);
-}
-
 static async int call(const struct busy_file *file, const struct caw__op *op, int64_t offset) {
     if (file->closed)
         return -EBADF;
-    int result = op && op->kind == CAW__OP_READ ? read_cached(op, offset) : 0;
+    int result = op && op->kind == CAW__OP_READ ? caw__read_cached(op, offset) : 0;
     if (result > 0)
         return result;
-    int error = await caw_offload(NULL, result = call_blocking(file->fd, op, offset));
+    int error = await caw_offload(NULL, result = caw__call_on_file(file->fd, op, offset));
     return error == -EAGAIN ? -ENOMEM : error ? error : result;
 }
 
@@ -121,7 +87,8 @@ static async int perform(int fd, struct caw__op *op, int64_t offset) {
     if (!file)
         return -ENOMEM;
     defer let_go(file);
-    bool in_turn = !op || op->kind != CAW__OP_READ || offset == AT_FILE_POSITION;
+    /* On Windows a positioned read borrows the file's position. */
+    bool in_turn = CAW__WINDOWS || !op || op->kind != CAW__OP_READ || offset == AT_FILE_POSITION;
     int result = in_turn ? await caw_mutex_lock(&file->turn) : await caw_pace();
     if (result)
         return result;
@@ -153,26 +120,10 @@ async int caw_fsync(int fd) {
     return await perform(fd, NULL, 0);
 }
 
-/* O_NONBLOCK keeps a named pipe or a lease from holding the thread, where no cancel could reach it.
- * Gives -EAGAIN if the open would have waited. */
-static int open_blocking(const char *path, int flags, unsigned mode) {
-    struct stat status;
-    int fd = open(path, flags | O_CLOEXEC | O_NONBLOCK, mode);
-    if (fd >= 0) {
-        if (!(flags & O_NONBLOCK))
-            fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_NONBLOCK);
-        return fd;
-    }
-    int error = -errno;
-    bool lacks_reader = error == -ENXIO && !(flags & O_NONBLOCK) && stat(path, &status) == 0 &&
-                        S_ISFIFO(status.st_mode);
-    return lacks_reader || error == -EINTR ? -EAGAIN : error;
-}
-
 async int caw_open(const char *path, int flags, unsigned mode) {
     for (;;) {
         int fd = -1;
-        int error = await caw_offload(NULL, fd = open_blocking(path, flags, mode));
+        int error = await caw_offload(NULL, fd = caw__open_file(path, flags, mode));
         if (!error && fd != -EAGAIN) {
             caw__fd_forget(fd);
             return fd;

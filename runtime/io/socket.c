@@ -4,9 +4,6 @@
 #if CAW__HAS_IO
 #include <errno.h>
 #include <limits.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
 
 #include "address.h"
 #include "fd.h"
@@ -22,16 +19,24 @@ static const struct sockaddr *native(const caw_address *address) {
 }
 
 static bool set_option(int fd, int level, int name, int value) {
-    return setsockopt(fd, level, name, &value, sizeof value) == 0;
+    return setsockopt(caw__native(fd), level, name, (const char *)&value, sizeof value) == 0;
 }
 
-static int close_with_errno(int fd) {
-    int error = -errno;
+static bool bind_to(int fd, const caw_address *address) {
+    return bind(caw__native(fd), native(address), (socklen_t)address->length) == 0;
+}
+
+static int close_with_error(int fd) {
+    int error = caw__socket_error(fd);
     caw_close(fd);
     return error;
 }
 
 static int open_socket(int family, int type, const caw_socket_options *options) {
+#ifndef SO_REUSEPORT
+    if (options->reuse_port)
+        return -ENOPROTOOPT;
+#endif
     int fd = caw__open_socket(family, type, 0);
     if (fd < 0)
         return fd;
@@ -40,10 +45,12 @@ static int open_socket(int family, int type, const caw_socket_options *options) 
     int receive = options->receive_buffer, send = options->send_buffer;
     if ((tcp && !options->nagle && !set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1)) ||
         (options->keep_alive && !set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1)) ||
+#ifdef SO_REUSEPORT
         (options->reuse_port && !set_option(fd, SOL_SOCKET, SO_REUSEPORT, 1)) ||
+#endif
         (receive && !set_option(fd, SOL_SOCKET, SO_RCVBUF, receive)) ||
         (send && !set_option(fd, SOL_SOCKET, SO_SNDBUF, send)))
-        return close_with_errno(fd);
+        return close_with_error(fd);
     return fd;
 }
 
@@ -52,14 +59,16 @@ static int bind_one(const caw_address *address, int type, const caw_socket_optio
     int fd = open_socket(family, type, options);
     if (fd < 0)
         return fd;
-    /* On a datagram socket SO_REUSEADDR would let a second one take the port unnoticed. */
+    /* On a datagram socket SO_REUSEADDR would let a second one take the port unnoticed. On Windows
+     * it does so on a listener too, and a port in TIME_WAIT can be bound without it. */
     bool listener = type == SOCK_STREAM;
-    if ((listener && !set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1)) ||
+    if ((listener && !CAW__WINDOWS && !set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1)) ||
         (family == AF_INET6 &&
          !set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, options->family == AF_INET6)) ||
-        bind(fd, native(address), address->length) < 0 ||
-        (listener && listen(fd, options->backlog > 0 ? options->backlog : INT_MAX) < 0))
-        return close_with_errno(fd);
+        !bind_to(fd, address) ||
+        (listener &&
+         listen(caw__native(fd), options->backlog > 0 ? options->backlog : INT_MAX) < 0))
+        return close_with_error(fd);
     return fd;
 }
 
@@ -100,13 +109,16 @@ static async int bind_host(const char *host, int port, int type,
 static int pending_error(int fd) {
     int error;
     socklen_t size = sizeof error;
-    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size) < 0 ? -errno : -error;
+    return getsockopt(caw__native(fd), SOL_SOCKET, SO_ERROR, (char *)&error, &size) < 0
+               ? caw__socket_error(fd)
+           : error ? caw__error_of(error)
+                   : 0;
 }
 
 static async int establish(int fd, const caw_address *address) {
-    while (connect(fd, native(address), address->length) < 0) {
-        int error = -errno;
-        if (error == -EINPROGRESS) {
+    while (connect(caw__native(fd), native(address), (socklen_t)address->length) < 0) {
+        int error = caw__socket_error(fd);
+        if (error == (CAW__WINDOWS ? -EAGAIN : -EINPROGRESS)) {
             error = await caw_writable(fd);
             return error ? error : pending_error(fd);
         }
@@ -125,8 +137,8 @@ static async int connect_one(const caw_address *address, int type,
     int fd = open_socket(caw__address_family(address), type, options);
     if (fd < 0)
         return fd;
-    if (options->from && bind(fd, native(options->from), options->from->length) < 0)
-        return close_with_errno(fd);
+    if (options->from && !bind_to(fd, options->from))
+        return close_with_error(fd);
     caw_with_timeout(attempt, timeout);
     int error = await establish(fd, address);
     if (!error)
@@ -185,6 +197,7 @@ async int caw_udp_connect(const char *host, int port, const caw_socket_options *
     return await connect_host(host, port, SOCK_DGRAM, options ? options : &defaults);
 }
 
+#if CAW__POSIX
 async int caw_unix_listen(const char *path) {
     caw_address address;
     int error = caw__address_of_path(path, &address);
@@ -198,13 +211,14 @@ async int caw_unix_connect(const char *path) {
     int error = caw__address_of_path(path, &address);
     return error ? error : await caw_connect(&address, 1, NULL);
 }
+#endif
 
 /* MSG_TRUNC asks for the whole length of a datagram, but tells TCP to throw the data away. The type
  * is not remembered, since a plain close() would go unseen. */
 static int whole_length_flag(int fd) {
     int type = SOCK_STREAM;
     socklen_t size = sizeof type;
-    (void)getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size);
+    (void)getsockopt(caw__native(fd), SOL_SOCKET, SO_TYPE, (char *)&type, &size);
     return type == SOCK_STREAM ? 0 : MSG_TRUNC;
 }
 
@@ -230,6 +244,6 @@ async ssize_t caw_send_to(int fd, const void *buf, size_t n, const caw_address *
 }
 
 int caw_shutdown(int fd) {
-    return shutdown(fd, SHUT_WR) < 0 ? -errno : 0;
+    return shutdown(caw__native(fd), SHUT_WR) < 0 ? caw__socket_error(fd) : 0;
 }
 #endif

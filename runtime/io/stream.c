@@ -8,12 +8,8 @@
 
 #if CAW__HAS_IO
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
 
 #include <cawait.h>
 
@@ -42,18 +38,14 @@ static size_t held(const struct buffer *buffer) {
 
 /* Large buffers are mapped, since malloc would keep their pages when they are freed. */
 static char *allocate(size_t capacity) {
-    if (capacity < MAPPED_SIZE)
-        return malloc(capacity + 1);
-    void *data =
-        mmap(NULL, capacity + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return data == MAP_FAILED ? NULL : data;
+    return capacity < MAPPED_SIZE ? malloc(capacity + 1) : caw__map(capacity + 1);
 }
 
 static void clear(struct buffer *buffer) {
     if (buffer->capacity < MAPPED_SIZE)
         free(buffer->data);
     else
-        munmap(buffer->data, buffer->capacity + 1);
+        caw__unmap(buffer->data, buffer->capacity + 1);
     *buffer = (struct buffer){0};
 }
 
@@ -95,9 +87,8 @@ caw_stream *caw_stream_new(int fd) {
     caw_stream *stream = calloc(1, sizeof *stream);
     if (stream) {
         stream->fd = fd;
-        stream->is_write_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
-        struct stat status;
-        stream->is_not_socket = fstat(fd, &status) == 0 && !S_ISSOCK(status.st_mode);
+        stream->is_write_only = caw__is_write_only(fd);
+        stream->is_not_socket = caw__is_other_than_socket(fd);
     }
     return stream;
 }
@@ -115,7 +106,7 @@ void caw_stream_free(caw_stream *stream) {
     if (!stream)
         return;
     if (stream->reading.locked || stream->writing.locked)
-        caw_panic("caw_stream_free of a stream that a task is reading or writing");
+        caw__fail("caw_stream_free of a stream that a task is reading or writing");
     if (stream->transport && stream->transport->release)
         stream->transport->release(stream->state);
     clear(&stream->in);
@@ -201,7 +192,7 @@ static int find_delimiter(const struct buffer *in, const void *delimiter, size_t
     if (held(in) < length)
         return 0;
     const char *data = in->data + in->start;
-    const char *found = memmem(data + *offset, held(in) - *offset, delimiter, length);
+    const char *found = caw__find_bytes(data + *offset, held(in) - *offset, delimiter, length);
     *offset = found ? (size_t)(found - data) : held(in) - length + 1;
     return *offset > limit ? -EMSGSIZE : found != NULL;
 }

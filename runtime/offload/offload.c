@@ -6,49 +6,46 @@
 #include <cawait/core.h>
 
 #if CAW__HAS_IO
-#include <pthread.h>
-#include <time.h>
-
-#include "posix/thread.h"
+#include "backend/threads.h"
 #include "sched/loop.h"
 
 #include <cawait.h>
 
-enum { DEFAULT_THREADS = 64, SIGNAL_STACK_SIZE = 64 * 1024 };
+enum { DEFAULT_THREADS = 64 };
 #define IDLE_TIME (500 * CAW_MS)
 
 struct caw_pool {
     struct caw__link link; /* in `pools` */
-    pthread_mutex_t lock;
-    pthread_cond_t has_work;
+    caw__lock lock;
+    caw__condition has_work;
     caw_queue jobs;
     size_t unfinished; /* jobs that are queued or running */
     size_t limit, started;
     caw_ns retirement; /* when idle threads leave, unless all are needed again first */
     bool is_closing;
-    pthread_t *threads;
+    caw__worker *threads;
 };
 
-static pthread_t default_threads[DEFAULT_THREADS];
+static caw__worker default_threads[DEFAULT_THREADS];
 static caw_pool default_pool = {.limit = DEFAULT_THREADS, .threads = default_threads};
 
 static struct caw__link pools = {&pools, &pools};
-static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static caw__lock pools_lock = CAW__LOCK_INIT;
 static unsigned forks;
 
 /* Leaves the pool with no thread and no job. */
 static void reset(caw_pool *pool) {
     *pool = (caw_pool){.link = pool->link, .limit = pool->limit, .threads = pool->threads};
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->has_work, NULL);
+    caw__lock_init(&pool->lock);
+    caw__condition_init(&pool->has_work);
 }
 
 static void lock_pools(void) {
-    pthread_mutex_lock(&pools_lock);
+    caw__lock_acquire(&pools_lock);
 }
 
 static void unlock_pools(void) {
-    pthread_mutex_unlock(&pools_lock);
+    caw__lock_release(&pools_lock);
 }
 
 static void reset_pools_in_child(void) {
@@ -66,26 +63,26 @@ static void enlist(caw_pool *pool) {
 }
 
 static void set_up(void) {
-    pthread_atfork(lock_pools, unlock_pools, reset_pools_in_child);
+    caw__at_fork(lock_pools, unlock_pools, reset_pools_in_child);
     enlist(&default_pool);
 }
 
 static void set_up_once(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up);
+    static caw__once once = CAW__ONCE_INIT;
+    caw__call_once(&once, set_up);
 }
 
 static size_t pool_size(size_t threads) {
-    return sizeof(caw_pool) + threads * sizeof(pthread_t);
+    return sizeof(caw_pool) + threads * sizeof(caw__worker);
 }
 
 caw_pool *caw_pool_new(int threads) {
-    if (threads < 1 || (size_t)threads > (SIZE_MAX - sizeof(caw_pool)) / sizeof(pthread_t))
+    if (threads < 1 || (size_t)threads > (SIZE_MAX - sizeof(caw_pool)) / sizeof(caw__worker))
         return NULL;
     caw_pool *pool = caw__block_alloc(pool_size((size_t)threads), _Alignof(caw_pool));
     if (!pool)
         return NULL;
-    *pool = (caw_pool){.limit = (size_t)threads, .threads = (pthread_t *)(void *)(pool + 1)};
+    *pool = (caw_pool){.limit = (size_t)threads, .threads = (caw__worker *)(void *)(pool + 1)};
     set_up_once();
     enlist(pool);
     return pool;
@@ -94,19 +91,19 @@ caw_pool *caw_pool_new(int threads) {
 void caw_pool_free(caw_pool *pool) {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    caw__lock_acquire(&pool->lock);
     if (pool->unfinished)
         caw__fail("caw_pool_free of a pool that a caw_offload is still using");
     pool->is_closing = true;
-    pthread_cond_broadcast(&pool->has_work);
-    pthread_mutex_unlock(&pool->lock);
+    caw__condition_broadcast(&pool->has_work);
+    caw__lock_release(&pool->lock);
     for (size_t i = 0; i < pool->started; i++)
-        pthread_join(pool->threads[i], NULL);
+        caw__join_thread(pool->threads[i]);
     lock_pools();
     list_remove(&pool->link);
     unlock_pools();
-    pthread_cond_destroy(&pool->has_work);
-    pthread_mutex_destroy(&pool->lock);
+    caw__condition_destroy(&pool->has_work);
+    caw__lock_destroy(&pool->lock);
     caw__block_free(pool, pool_size(pool->limit), _Alignof(caw_pool));
 }
 
@@ -115,41 +112,34 @@ static bool wait_for_work(caw_pool *pool) {
     while (!pool->jobs.first && !pool->is_closing) {
         /* A pool of one is how a library is kept to one thread. */
         if (pool->limit == 1) {
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            caw__condition_wait(&pool->has_work, &pool->lock);
             continue;
         }
         caw_ns left = pool->retirement - caw_port_now();
         if (left <= 0)
             return false;
-        /* Not every system can wait by the monotonic clock. If the time of day is set back, an idle
-         * thread only retires late. */
-        struct timespec limit;
-        clock_gettime(CLOCK_REALTIME, &limit);
-        left += limit.tv_nsec;
-        limit.tv_sec += (time_t)(left / CAW_SEC);
-        limit.tv_nsec = (long)(left % CAW_SEC);
-        pthread_cond_timedwait(&pool->has_work, &pool->lock, &limit);
+        caw__condition_wait_for(&pool->has_work, &pool->lock, left);
     }
     return true;
 }
 
 static void retire(caw_pool *pool) {
-    pthread_t *place = pool->threads;
-    while (!pthread_equal(*place, pthread_self()))
+    caw__worker *place = pool->threads;
+    while (!caw__is_this_thread(*place))
         place++;
+    caw__detach_thread(*place);
     *place = pool->threads[--pool->started];
-    pthread_detach(pthread_self());
 }
 
 /* Returns NULL when the thread is to end. */
 static struct caw__offload_co_wait *take_job(caw_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    caw__lock_acquire(&pool->lock);
     if (!wait_for_work(pool))
         retire(pool);
     caw_waiter *place = caw_queue_pop(&pool->jobs);
     if (place)
         place->queue = NULL;
-    pthread_mutex_unlock(&pool->lock);
+    caw__lock_release(&pool->lock);
     return place ? caw_container_of(place, struct caw__offload_co_wait, place) : NULL;
 }
 
@@ -161,24 +151,20 @@ static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
     job->error = errno;
     if (forks != forks_before)
         caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
-    pthread_mutex_lock(&pool->lock);
+    caw__lock_acquire(&pool->lock);
     if (pool->unfinished-- >= pool->started)
         pool->retirement = caw_port_now() + IDLE_TIME;
-    pthread_mutex_unlock(&pool->lock);
+    caw__lock_release(&pool->lock);
     caw_remote_wait_complete(&job->remote, 0);
 }
 
-static void *work(void *pool) {
-    /* Without a stack of its own, a handler could not run when a call overflows the thread's. A
-     * sanitizer has set one already. */
-    char signal_stack[SIGNAL_STACK_SIZE];
-    stack_t before;
-    sigaltstack(NULL, &before);
-    if (before.ss_flags & SS_DISABLE)
-        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+static void run_jobs(void *pool) {
     for (struct caw__offload_co_wait *job = take_job(pool); job; job = take_job(pool))
         run_job(pool, job);
-    sigaltstack(&before, NULL);
+}
+
+static void *work(void *pool) {
+    caw__run_with_signal_stack(run_jobs, pool);
     return NULL;
 }
 
@@ -193,13 +179,13 @@ static bool staff(caw_pool *pool) {
 static void abort_job(caw_wait *wait) {
     struct caw__offload_co_wait *job =
         caw_container_of(wait, struct caw__offload_co_wait, remote.wait);
-    pthread_mutex_lock(&job->pool->lock);
+    caw__lock_acquire(&job->pool->lock);
     caw_queue *queue = job->place.queue;
     if (queue) {
         caw_queue_remove(queue, &job->place);
         job->pool->unfinished--;
     }
-    pthread_mutex_unlock(&job->pool->lock);
+    caw__lock_release(&job->pool->lock);
     if (queue)
         caw_remote_wait_complete(&job->remote, -ECANCELED);
 }
@@ -207,15 +193,15 @@ static void abort_job(caw_wait *wait) {
 static int submit(struct caw__offload_co_wait *job) {
     caw_pool *pool = job->pool;
     set_up_once();
-    pthread_mutex_lock(&pool->lock);
+    caw__lock_acquire(&pool->lock);
     bool has_thread = staff(pool);
     if (has_thread) {
         caw_remote_wait_begin(&job->remote, true);
         caw_queue_push(&pool->jobs, &job->place);
         pool->unfinished++;
     }
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->has_work);
+    caw__lock_release(&pool->lock);
+    caw__condition_signal(&pool->has_work);
     return has_thread ? 0 : -EAGAIN;
 }
 

@@ -4,6 +4,10 @@
 
 #include <fcntl.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include "io_windows.h"
+#else
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -52,14 +56,6 @@ static inline bool next_backend(const char *title) {
     return true;
 }
 
-/* Runs the call in a new loop on each back end, and checks that it leaves no descriptor open. */
-#define ON_EACH_BACKEND(call)                                                                      \
-    while (next_backend(#call))                                                                    \
-    CHECK_EQ(caw_run(call), 0)
-
-/* Long enough for a call that is bound to wait to have begun waiting. */
-#define MOMENT (2 * CAW_MS)
-
 static inline void hold_the_loop(caw_ns length) {
     nanosleep(&(struct timespec){0, (long)length}, NULL);
 }
@@ -78,9 +74,8 @@ static inline void make_tcp(int listener, int ends[2]) {
         CHECK_EQ(errno, EAGAIN);
 }
 
-static inline void close_both(int ends[2]) {
-    CHECK_EQ(caw_close(ends[0]), 0);
-    CHECK_EQ(caw_close(ends[1]), 0);
+static inline ssize_t write_now(int fd, const void *buf, size_t n) {
+    return write(fd, buf, n);
 }
 
 static inline bool closes_on_exec(int fd) {
@@ -99,6 +94,20 @@ static inline caw_ns processor_time(void) {
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return time.tv_sec * CAW_SEC + time.tv_nsec;
+}
+#endif
+
+/* Runs the call in a new loop on each back end, and checks that it leaves no descriptor open. */
+#define ON_EACH_BACKEND(call)                                                                      \
+    while (next_backend(#call))                                                                    \
+    CHECK_EQ(caw_run(call), 0)
+
+/* Long enough for a call that is bound to wait to have begun waiting. */
+#define MOMENT (2 * CAW_MS)
+
+static inline void close_both(int ends[2]) {
+    CHECK_EQ(caw_close(ends[0]), 0);
+    CHECK_EQ(caw_close(ends[1]), 0);
 }
 
 /* The byte at each position of a test stream. It has no short period. */

@@ -2,7 +2,9 @@
 // as written. The arguments are the first seed and how many to run.
 // RUN: %build %asan -O1 %s -o %t && %t 1 24
 #define _GNU_SOURCE
+#ifndef _WIN32
 #include <sys/uio.h>
+#endif
 #include "io.h"
 #include <cawait.h>
 
@@ -108,6 +110,27 @@ static async void reader(struct side *side) {
     caw_close(side->fd);
 }
 
+static void make_ends(long kind, int listener, int ends[2]) {
+#if CAW__WINDOWS
+    (void)listener;
+    if (kind == 0)
+        CHECK_EQ(caw_pipe(ends), 0);
+    else
+        make_sockets(ends);
+#else
+    if (kind == 0)
+        CHECK_EQ(pipe(ends), 0);
+    else if (kind == 1)
+        make_sockets(ends);
+    else
+        make_tcp(listener, ends);
+    if (kind == 1)
+        setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){16000}, sizeof(int));
+    for (int i = 0; i < 2; i++)
+        fcntl(ends[i], F_SETFL, below(2) ? O_NONBLOCK : 0);
+#endif
+}
+
 static async void campaign(long first, long count) {
     int listener = await caw_tcp_listen("127.0.0.1", 0);
     size_t total = 0;
@@ -116,16 +139,7 @@ static async void campaign(long first, long count) {
         state = (uint64_t)seed;
         fprintf(stderr, "seed %ld\r", seed);
         int ends[2];
-        if (seed % 3 == 0)
-            CHECK_EQ(pipe(ends), 0);
-        else if (seed % 3 == 1)
-            make_sockets(ends);
-        else
-            make_tcp(listener, ends);
-        if (seed % 3 == 1)
-            setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){16000}, sizeof(int));
-        for (int i = 0; i < 2; i++)
-            fcntl(ends[i], F_SETFL, below(2) ? O_NONBLOCK : 0);
+        make_ends(seed % 3, listener, ends);
         struct side in = {.fd = ends[0], .stream = below(3) ? NULL : caw_stream_new(ends[0])};
         struct side out = {.fd = ends[1], .stream = below(3) ? NULL : caw_stream_new(ends[1])};
         CHECK_EQ(await caw_all(reader(&in), writer(&out)), 0);

@@ -1,12 +1,20 @@
 // TCP, UDP, Unix sockets, name look-up and caw_serve.
 // RUN: %build %asan %s -ldl -o %t && mkdir -p %t.dir && cd %t.dir && %t
 #define _GNU_SOURCE
+#ifndef _WIN32
 #include <dlfcn.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#endif
 #include "io.h"
 #include <cawait.h>
+
+#if CAW__WINDOWS
+#define getaddrinfo mock_getaddrinfo
+#define dlsym(next, name) (void (*)(void)) GetProcAddress(GetModuleHandleW(L"ws2_32"), name)
+#define pause() Sleep(INFINITE)
+#endif
 
 /* The name service is a mock: only localhost is really looked up. */
 int getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
@@ -26,8 +34,13 @@ int getaddrinfo(const char *host, const char *service, const struct addrinfo *hi
     return real("127.0.0.1", service, &numeric, &(*answer)->ai_next);
 }
 
+#if CAW__WINDOWS
+__typeof__(getaddrinfo) *__imp_getaddrinfo = getaddrinfo; /* what a call of a DLL goes through */
+#define close closesocket
+#endif
+
 static bool has_ipv6(void) {
-    int fd = socket(AF_INET6, SOCK_STREAM, 0);
+    __auto_type fd = socket(AF_INET6, SOCK_STREAM, 0);
     struct sockaddr_in6 loopback = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
     bool bound = bind(fd, (struct sockaddr *)&loopback, sizeof loopback) == 0;
     close(fd);
@@ -59,7 +72,7 @@ static void check_text(const caw_address *address, const char *host, int port) {
 static async void tcp(const char *host, const char *shown) {
     int listener = await caw_tcp_listen(host, 0), port = caw_local_port(listener);
     CHECK(port > 0);
-    CHECK(socket_option(listener, SOL_SOCKET, SO_REUSEADDR));
+    CHECK_EQ(!socket_option(listener, SOL_SOCKET, SO_REUSEADDR), CAW__WINDOWS);
     CHECK_EQ(await caw_tcp_listen(host, port), -EADDRINUSE);
     int client = await caw_tcp_connect(host, port);
     caw_address peer;
@@ -87,9 +100,13 @@ static async void every_address(void) {
 }
 
 static async void options(void) {
-    caw_socket_options shared = {.reuse_port = true, .keep_alive = true, .receive_buffer = 50000};
+    enum { BUFFER_FACTOR = CAW__WINDOWS ? 1 : 2 };
+    caw_socket_options shared = {
+        .reuse_port = !CAW__WINDOWS, .keep_alive = true, .receive_buffer = 50000};
     int first = await caw_tcp_listen_with("127.0.0.1", 0, &shared), port = caw_local_port(first);
-    CHECK_EQ(caw_close(await caw_tcp_listen_with("127.0.0.1", port, &shared)), 0);
+    shared.reuse_port = true;
+    int second = await caw_tcp_listen_with("127.0.0.1", port, &shared);
+    CHECK(CAW__WINDOWS ? second == -ENOPROTOOPT : caw_close(second) == 0);
     caw_address from;
     CHECK_EQ(await caw_resolve("127.0.0.3", 0, &from, 1), 1);
     caw_socket_options bound = {.from = &from, .nagle = true, .send_buffer = 40000};
@@ -98,18 +115,18 @@ static async void options(void) {
     CHECK_EQ(caw_peer_address(server, &from), 0);
     check_text(&from, "127.0.0.3", caw_local_port(client));
     CHECK(!socket_option(client, IPPROTO_TCP, TCP_NODELAY));
-    CHECK_EQ(socket_option(client, SOL_SOCKET, SO_SNDBUF), 2 * 40000);
+    CHECK_EQ(socket_option(client, SOL_SOCKET, SO_SNDBUF), BUFFER_FACTOR * 40000);
     CHECK(socket_option(server, SOL_SOCKET, SO_KEEPALIVE));
-    CHECK_EQ(socket_option(server, SOL_SOCKET, SO_RCVBUF), 2 * 50000);
+    CHECK_EQ(socket_option(server, SOL_SOCKET, SO_RCVBUF), BUFFER_FACTOR * 50000);
     CHECK_EQ(await caw_accept(server), -EINVAL);
     caw_close(client);
     caw_close(server);
     caw_close(first);
     CHECK_EQ(await caw_tcp_listen("127.0.0.1", 65536), -EINVAL);
     CHECK_EQ(await caw_tcp_connect("127.0.0.1", -1), -EINVAL);
-    CHECK_EQ(
-        await caw_tcp_connect_with("127.0.0.1", port, &(caw_socket_options){.family = AF_INET6}),
-        -ENXIO);
+    int error =
+        await caw_tcp_connect_with("127.0.0.1", port, &(caw_socket_options){.family = AF_INET6});
+    CHECK(error == -ENXIO || (CAW__WINDOWS && error == -EREMOTEIO)); /* Wine has no code for it */
 }
 
 static async void names(void) {
@@ -166,11 +183,21 @@ static async void udp(const char *host) {
     for (size_t n = 3; n-- > 0;)
         CHECK_EQ(await caw_read(client, buf, 8), n);
     caw_close(server);
+#if CAW__POSIX /* Wine drops the refusal. */
     await caw_all(length = caw_recv_from(client, buf, 8, NULL), caw_send_to(client, "x", 1, NULL));
     CHECK_EQ(length, -ECONNREFUSED);
+#endif
+    caw_close(client);
+
+    /* A socket with no peer hears nothing of a datagram that was refused. */
+    client = await caw_udp_bind(host, 0, NULL);
+    CHECK_EQ(await caw_resolve(host, port, &from, 1), 1);
+    CHECK_EQ(await caw_send_to(client, "x", 1, &from), 1);
+    CHECK_EQ(await caw_wait_for(10 * MOMENT, caw_recv_from(client, buf, 8, NULL)), -ETIMEDOUT);
     caw_close(client);
 }
 
+#if CAW__POSIX
 static async void unix_sockets(const char *path) {
     unlink(path);
     int listener = await caw_unix_listen(path);
@@ -220,6 +247,7 @@ static async void passes_descriptors(void) {
     caw_close(passed);
     close_both(ends);
 }
+#endif
 
 enum { RACERS = 1000 };
 
@@ -328,6 +356,7 @@ static async void serve_stops_gracefully(caw_ns grace) {
     caw_close(listener);
 }
 
+#if CAW__POSIX
 static async void serve_outlasts_a_shortage(void) {
     int listener = await caw_tcp_listen("127.0.0.1", 0);
     struct tally tally = {0};
@@ -354,10 +383,9 @@ static async void serve_outlasts_a_shortage(void) {
     caw_close(queued);
     caw_close(listener);
 }
+#endif
 
 int main(void) {
-    char abstract[32];
-    snprintf(abstract, sizeof abstract, "@cawait-test-%d", getpid());
     ON_EACH_BACKEND(tcp("127.0.0.1", "127.0.0.1"));
     ON_EACH_BACKEND(udp("127.0.0.1"));
     if (has_ipv6()) {
@@ -367,6 +395,14 @@ int main(void) {
     ON_EACH_BACKEND(every_address());
     ON_EACH_BACKEND(options());
     ON_EACH_BACKEND(names());
+    ON_EACH_BACKEND(cancelled_accepts_lose_nothing());
+    ON_EACH_BACKEND(serve_keeps_its_limit());
+    ON_EACH_BACKEND(serve_stops_gracefully(0));
+    ON_EACH_BACKEND(serve_stops_gracefully(5 * CAW_MS));
+    ON_EACH_BACKEND(serve_stops_gracefully(CAW_FOREVER));
+#if CAW__POSIX
+    char abstract[32];
+    snprintf(abstract, sizeof abstract, "@cawait-test-%d", getpid());
     ON_EACH_BACKEND(unix_sockets("sockets.socket"));
 #ifdef __linux__
     ON_EACH_BACKEND(unix_sockets(abstract));
@@ -376,10 +412,6 @@ int main(void) {
     CHECK_EQ(error, -EAFNOSUPPORT);
 #endif
     ON_EACH_BACKEND(passes_descriptors());
-    ON_EACH_BACKEND(cancelled_accepts_lose_nothing());
-    ON_EACH_BACKEND(serve_keeps_its_limit());
-    ON_EACH_BACKEND(serve_stops_gracefully(0));
-    ON_EACH_BACKEND(serve_stops_gracefully(5 * CAW_MS));
-    ON_EACH_BACKEND(serve_stops_gracefully(CAW_FOREVER));
     ON_EACH_BACKEND(serve_outlasts_a_shortage());
+#endif
 }

@@ -141,13 +141,13 @@ static async void timeouts_keep_progress(void) {
     caw_stream *stream = caw_stream_new(ends[0]);
     caw_bytes line;
     char buf[4];
-    CHECK_EQ(write(ends[1], "ab", 2), 2);
+    CHECK_EQ(write_now(ends[1], "ab", 2), 2);
     CHECK_EQ(await caw_wait_for(CAW_SEC, caw_stream_read_line(stream, 99, &line)), -ETIMEDOUT);
-    CHECK_EQ(write(ends[1], "c\n12", 4), 4);
+    CHECK_EQ(write_now(ends[1], "c\n12", 4), 4);
     CHECK(await caw_stream_read_line(stream, 99, &line) == 1 && is(line, "abc"));
     CHECK_EQ(await caw_wait_for(CAW_SEC, caw_stream_read_exactly(stream, buf, 4)), -ETIMEDOUT);
     CHECK_EQ(await caw_wait_for(0, caw_stream_read(stream, buf, 4)), -ETIMEDOUT);
-    CHECK_EQ(write(ends[1], "34", 2), 2);
+    CHECK_EQ(write_now(ends[1], "34", 2), 2);
     CHECK(await caw_stream_read_exactly(stream, buf, 4) == 4 && memcmp(buf, "1234", 4) == 0);
     caw_stream_free(stream);
     close_both(ends);
@@ -187,7 +187,7 @@ static async void records_stay(void) {
     make_sockets(ends);
     caw_stream *stream = caw_stream_new(ends[0]);
     caw_bytes line;
-    CHECK_EQ(write(ends[1], "one\ntwo\n", 8), 8);
+    CHECK_EQ(write_now(ends[1], "one\ntwo\n", 8), 8);
     for (int i = 0; i < 2; i++) {
         CHECK_EQ(await caw_stream_read_line(stream, 9, &line), 1);
         CHECK_EQ(await caw_stream_write(stream, line.data, line.size, NULL), 0);
@@ -220,7 +220,7 @@ static async void pipe_read_after_a_slow_turn(void) {
     caw_stream *stream = caw_stream_new(ends[0]);
     caw_task *reader = caw_spawn(read_a_line(stream, 50 * MOMENT, &result));
     await caw_checkpoint();
-    CHECK_EQ(write(ends[1], "in time\n", 8), 8);
+    CHECK_EQ(write_now(ends[1], "in time\n", 8), 8);
     hold_the_loop(55 * MOMENT);
     await caw_join(reader);
     CHECK_EQ(result, 1);
@@ -228,13 +228,14 @@ static async void pipe_read_after_a_slow_turn(void) {
     close_both(ends);
 }
 
+#if CAW__POSIX /* which gives out the lowest free number */
 /* Both waits end in one turn, and the earlier task gives the number to a new connection. */
 static async void replace_when_ready(int fd, int ends[2]) {
     CHECK_EQ(await caw_readable(fd), 0);
     caw_close(fd);
     make_sockets(ends);
     CHECK_EQ(ends[0], fd);
-    CHECK_EQ(write(ends[1], "new\n", 4), 4);
+    CHECK_EQ(write_now(ends[1], "new\n", 4), 4);
 }
 
 static async void number_is_reused_before_the_reader_runs(void) {
@@ -249,6 +250,7 @@ static async void number_is_reused_before_the_reader_runs(void) {
     close_both(fresh);
     caw_close(old[1]);
 }
+#endif
 
 static async void in_pieces(void) {
     for (size_t piece = 1; piece < 30; piece++) {
@@ -262,7 +264,9 @@ int main(void) {
     ON_EACH_BACKEND(timeouts_keep_progress());
     ON_EACH_BACKEND(records_stay());
     ON_EACH_BACKEND(pipe_read_after_a_slow_turn());
+#if CAW__POSIX
     ON_EACH_BACKEND(number_is_reused_before_the_reader_runs());
+#endif
     ON_EACH_BACKEND(wrong_end_of_a_pipe());
     ON_EACH_BACKEND(back_pressure(777));
     ON_EACH_BACKEND(back_pressure(50000));

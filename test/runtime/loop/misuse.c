@@ -74,8 +74,6 @@ async int main(int argc, char **argv) {
         caw_pool *pool = caw_pool_new(1);
         return await caw_all(caw_offload(pool, sleep(3600)), caw_pool_free(pool));
     }
-#endif
-#if CAW__POSIX
     case 12: { // PIPES: panic: caw_stream_free of a stream that a task is reading or writing
         int ends[2];
         caw_stream *stream = caw_pipe(ends) == 0 ? caw_stream_new(ends[0]) : NULL;

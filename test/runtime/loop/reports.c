@@ -43,7 +43,7 @@ static async void named(void) {
     await recursive(2);
 }
 
-// CHECK-NEXT: {{^}}    task {{.*}} waits for the end of task [[HELPER:0x[0-9a-f]+]]
+// CHECK-NEXT: {{^}}    task {{.*}} waits for the end of task [[HELPER:(0x)?[0-9a-f]+]]
 // CHECK:      {{^}}    task {{.*}} has not started
 // CHECK:      {{^}}task [[HELPER]] waits for an item from channel
 static async void tree(void) {
