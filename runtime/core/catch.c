@@ -23,7 +23,7 @@ static void restore_mask(const struct caw__mask *mask) {
 #if CAW__SEES_JUMPS
 #include <setjmp.h>
 #define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
-#elif defined(__AVR__)
+#elif defined(__AVR__) || CAW__WINDOWS
 #include <setjmp.h>
 #define WRITTEN_BYTES sizeof(jmp_buf)
 #else
@@ -143,7 +143,7 @@ void caw__mark_witness(struct caw__mark *mark, const volatile void *place) {
 }
 
 /* The buffer cannot keep the mask, since it is filled again under whichever is then in force. */
-void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, int saves) {
+void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, caw__saves saves) {
     if (!saves)
         return;
     save_mask(mask);

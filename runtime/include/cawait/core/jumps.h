@@ -27,6 +27,14 @@ struct caw__mask {
     unsigned long bits[128 / sizeof(unsigned long)];
 };
 
+/* The second argument of setjmp's function. MinGW's is the frame to unwind to, and saves no mask.
+ */
+#if CAW__WINDOWS
+typedef const void *caw__saves;
+#else
+typedef int caw__saves;
+#endif
+
 #define CAW__MOST_WITNESSES 4
 
 /* One call of setjmp in the source. */
@@ -88,7 +96,7 @@ CAW__API void caw__catch_land(struct caw__catch *self, size_t site, const char *
 
 CAW__API void caw__mark_set(struct caw__catch *self, size_t site, const volatile void *buffer);
 CAW__API void caw__mark_witness(struct caw__mark *mark, const volatile void *place);
-CAW__API void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, int saves);
+CAW__API void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, caw__saves saves);
 /* Follows each filling of a buffer that is not part of a variable. */
 CAW__API void caw__mark_seal(struct caw__mark *mark);
 CAW__API int caw__mark_is_armed(const struct caw__mark *mark);
