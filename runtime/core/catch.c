@@ -19,11 +19,11 @@ static void restore_mask(const struct caw__mask *mask) {
 #define restore_mask(mask) ((void)(mask))
 #endif
 
-/* The start of a jmp_buf, which setjmp always writes. */
+/* The start of a jmp_buf, which holds what setjmp writes. */
 #if CAW__SEES_JUMPS
 #include <setjmp.h>
 #define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
-#elif defined(__AVR__) || CAW__WINDOWS
+#elif CAW__POSIX || CAW__WINDOWS || defined(__AVR__)
 #include <setjmp.h>
 #define WRITTEN_BYTES sizeof(jmp_buf)
 #else
