@@ -1,4 +1,5 @@
 // With _FORTIFY_SOURCE, libc's names may be macros for builtins, which have no address.
+// REQUIRES: linux
 // RUN: %build -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %t
 // RUN: %build_clang -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %t
 #include <stdio.h>

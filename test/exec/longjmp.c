@@ -1,5 +1,5 @@
 // RUN: %four_ways(%s)
-// RUN: %build -O2 -D_FORTIFY_SOURCE=2 -fexceptions %s -o %t && %t
+// RUN: %if glibc %{ %build -O2 -D_FORTIFY_SOURCE=2 -fexceptions %s -o %t && %t %}
 // RUN: %erased(%s)
 
 /* A setjmp stays valid across suspensions, and a longjmp frees the frames that it abandons. */

@@ -1,3 +1,4 @@
+// REQUIRES: glibc
 // RUN: %four_ways(%s)
 
 /* A longjmp frees the arrays and the generators that it abandons, and no others. */

@@ -1,3 +1,4 @@
+// REQUIRES: glibc
 // RUN: %four_ways(%s)
 // RUN: for backend in $BACKENDS; do env CAW_BACKEND=$backend %t || exit 1; done
 

@@ -11,7 +11,9 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/param.h>
+#ifdef __GLIBC__
 #include <sys/queue.h>
+#endif
 #include <sys/select.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -224,6 +226,7 @@ static async void directives(void) {
     CHECK_EQ(total, 24);
 }
 
+#ifdef __GLIBC__
 struct entry {
     int value;
     TAILQ_ENTRY(entry) link;
@@ -231,9 +234,7 @@ struct entry {
 
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
-static async void library(void) {
-    assert(await hit('a') == 'a');
-    CHECK_NOTES("a");
+static async void only_in_glibc(void) {
     TAILQ_HEAD(entries, entry) queue = TAILQ_HEAD_INITIALIZER(queue);
     struct entry entries[2] = {{.value = 'x'}, {.value = 'y'}}, *at;
     TAILQ_INSERT_TAIL(&queue, &entries[0], link);
@@ -242,7 +243,14 @@ static async void library(void) {
     await hit(at->value);
     TAILQ_FOREACH_REVERSE(at, &queue, entries, link)
     await hit(CONTAINER_OF(&at->link, struct entry, link)->value);
-    CHECK_NOTES("xyyx");
+    CHECK(TEMP_FAILURE_RETRY(await hit('r')) == 'r');
+    CHECK_NOTES("xyyxr");
+}
+#endif
+
+static async void library(void) {
+    assert(await hit('a') == 'a');
+    CHECK_NOTES("a");
     fd_set set;
     FD_ZERO(&set);
     FD_SET(await id(3), &set);
@@ -252,10 +260,9 @@ static async void library(void) {
     CHECK(status.st_mtime == 5 && WEXITSTATUS(await id(0x300)) == 3);
     CHECK(isdigit(await id('1')) && toupper(await hit('q')) == 'Q');
     CHECK(ntohs(htons(await id(258))) == 258 && MAX(await id(1), 2) == 2);
-    CHECK(TEMP_FAILURE_RETRY(await hit('r')) == 'r');
     float real = fabs((float)await id(-2));
     CHECK(!isnan(real + await id(0)) && !signbit(real) && fabs(real) == 2);
-    CHECK_NOTES("qr");
+    CHECK_NOTES("q");
     char line[24];
     snprintf(line, sizeof line, "%" PRId64, INT64_C(1) << await id(40));
     fprintf(stderr, "%.*s", await id(0), line);
@@ -287,6 +294,9 @@ int main(void) {
     RUN(declare_loop_and_jump());
     RUN(generate_code());
     RUN(directives());
+#ifdef __GLIBC__
+    RUN(only_in_glibc());
+#endif
     RUN(library());
     RUN(without_assertions());
     RUN(common_names());
