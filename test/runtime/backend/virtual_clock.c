@@ -1,5 +1,7 @@
 // The virtual clock does not jump past data that TCP is about to deliver, and does jump when the
 // data waits for its reader.
+// It needs a real kernel: qemu does not pass TCP_INFO on.
+// REQUIRES: unemulated
 // RUN: %build %asan %s -o %t && %virtual %t
 #include <netinet/in.h>
 #include <netinet/tcp.h>

@@ -1,4 +1,6 @@
 // A file beyond 2 GiB and dated after 2038 works, whichever off_t and time_t the program chooses.
+// It needs a real kernel: qemu checks the buffers that /dev/null ignores.
+// REQUIRES: unemulated
 // RUN: rm -f %t.big && truncate -s 5G %t.big && printf tail >> %t.big && touch -d 2040-01-01 %t.big
 // RUN: %build %s -o %t && %t %t.big
 // RUN: %build -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 %s -o %t && %t %t.big

@@ -1,4 +1,6 @@
 // Files, standard input, signals and subprocesses.
+// It needs a real kernel: under qemu, posix_spawn reports no failure of the child's.
+// REQUIRES: unemulated
 // RUN: %build %asan %s -o %t && rm -rf %t.dir && mkdir %t.dir && cd %t.dir && %t
 // RUN: %build %tsan %s -o %t.tsan && %t.tsan threads
 #define _GNU_SOURCE
