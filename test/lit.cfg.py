@@ -76,7 +76,8 @@ config.test_exec_root = str(build / "test")
 lit_config.maxIndividualTestTime = 900 if "slow" in lit_config.params else 600
 
 gcc = compiler(config.compiler)
-clang = compiler(config.clang, "--target=" + Path(config.compiler).name.removesuffix("-gcc"))
+clang = compiler(config.clang, "--target=" + Path(config.compiler).name.removesuffix("-gcc"),
+                 "-Qunused-arguments")  # such as the -L that every cross build is given
 
 # lit adds %s, %S and %t. A name that starts with another must come before it.
 config.substitutions += [
