@@ -155,7 +155,7 @@ __attribute__((no_sanitize_address)) static size_t digest_of(const void *buffer)
     const uint32_t multiplier = 16777619;
     typedef unsigned __attribute__((may_alias)) word;
     size_t digest = 0;
-    for (size_t i = 0; i < WRITTEN_BYTES / sizeof(word); i++)
+    for (size_t i = 0; i < WRITTEN_BYTES / (sizeof(word)); i++)
         digest = (size_t)((digest ^ ((const word *)buffer)[i]) * multiplier);
     if (WRITTEN_BYTES % sizeof(word)) /* by one byte, where a word has two */
         digest ^= ((const unsigned char *)buffer)[WRITTEN_BYTES - 1];
