@@ -25,7 +25,7 @@ static void restore_mask(const struct caw__mask *mask) {
 #define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
 #elif CAW__POSIX || CAW__WINDOWS || defined(__AVR__)
 #include <setjmp.h>
-#define WRITTEN_BYTES sizeof(jmp_buf)
+#define WRITTEN_BYTES (sizeof(jmp_buf))
 #else
 #define WRITTEN_BYTES (6 * sizeof(size_t))
 #endif
