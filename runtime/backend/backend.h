@@ -95,8 +95,8 @@ int caw__backend_descriptor(struct caw__backend *backend);
 int64_t caw__backend_flush(struct caw__backend *backend);
 
 /* Fill in done, data, size, fd and kind. True if the operation is over already; otherwise `done` is
- * called once, later. `result` is then >= 0 or a negative errno, never -EAGAIN or -EINTR. `done`
- * must not call the back end. */
+ * called once, later. `result` is then >= 0 or a negative errno, never -EAGAIN or -EINTR. Of the
+ * back end, `done` may call only caw__backend_cancel. */
 bool caw__backend_submit(struct caw__backend *backend, struct caw__op *op);
 
 /* True if the operation is withdrawn, and `done` will not be called. Otherwise `done` follows in a
@@ -119,7 +119,8 @@ void caw__op_consume_parts(struct caw__op *op, size_t size);
 
 /* These three are for files that cannot be waited for, and give a count, a descriptor or a negative
  * errno. An offset of -1 is the file's position. Each system's room has them, in file.c. */
-/* One system call, which may block. A NULL `op` is an fsync. */
+/* One system call, which may block. A NULL `op` is an fsync, or with this `offset` an fdatasync. */
+enum { CAW__DATA_ONLY = 1 };
 int caw__call_on_file(int fd, const struct caw__op *op, int64_t offset);
 /* Never blocks. Anything but a count above 0 means that a thread has to read. */
 int caw__read_cached(const struct caw__op *op, int64_t offset);

@@ -93,6 +93,8 @@ static bool attempt_or_poll(struct uring *uring, struct caw__op *op) {
 }
 
 static bool uring_start(struct caw__backend *backend, struct caw__op *op) {
+    if (op->state & CAW__OP_STOPPING) /* by the `done` of the one before it */
+        return caw__op_account(op, -ECANCELED);
     const struct caw__descriptor *descriptor = &backend->descriptors[op->fd];
     bool transfer = op->kind <= CAW__OP_WRITE || op->kind == CAW__OP_WRITE_ALL;
     if (!transfer || descriptor->kind != CAW__FILE_SOCKET)

@@ -9,6 +9,8 @@ PART_POINTER(caw__group_refill);
 PART_POINTER(caw__pass_on_locals);
 PART_POINTER(caw__drop_extras);
 PART_POINTER(caw__free_extras);
+PART_POINTER(caw__end_arm);
+PART_POINTER(caw__claim_past_arms);
 
 static bool is_clock_virtual;
 

@@ -1,7 +1,14 @@
 /* What a dump says of a task, and of each of the scheduler's waits. */
 #include "hosted.h"
+#include "sched/select.h"
 
 #if CAW__HOSTED
+void caw__describe_wait(const caw_wait *wait, FILE *out) {
+    (void)fputs(wait->type->name ? wait->type->name : "something", out);
+    if (wait->type->describe)
+        wait->type->describe(wait, out);
+}
+
 void caw__describe_sleep(const caw_wait *wait, FILE *out) {
     caw_ns deadline = caw_container_of(wait, struct caw_sleep_co_wait, wait)->timer.deadline;
     caw_ns now = caw_now();
@@ -36,6 +43,19 @@ void caw__describe_mutex(const caw_wait *wait, FILE *out) {
 void caw__describe_send(const caw_wait *wait, FILE *out) {
     const caw_queue *queue = caw_container_of(wait, caw_waiter, wait)->queue;
     (void)fprintf(out, " %p", (void *)caw_container_of(queue, struct caw__channel, senders));
+}
+
+void caw__describe_select(const caw_wait *wait, FILE *out) {
+    const char *separator = " ";
+    for (const caw_coro *arm = caw_container_of(wait, selection, wait)->arms; arm;
+         arm = arm->host) {
+        const caw_wait *parked = parked_wait_of(arm);
+        if (!parked)
+            continue;
+        (void)fputs(separator, out);
+        caw__describe_wait(parked, out);
+        separator = "; ";
+    }
 }
 
 void caw__describe_future(const caw_wait *wait, FILE *out) {

@@ -15,9 +15,10 @@
 enum { MOST_FRAMES = 40, DEEPEST_INDENT = 40 };
 
 struct backtrace {
-    FILE *out;
+    FILE *out; /* NULL if only the digest is wanted */
     int indent;
     size_t frames;
+    uint64_t digest;
 };
 
 static int indent_of(size_t depth) {
@@ -37,7 +38,8 @@ static void print_frame(struct backtrace *backtrace, const struct caw__trace *tr
         print_frame(backtrace, site->callee, inner);
     else if (site->kind == CAW__AT_GENERATOR)
         print_chain(backtrace, ((const struct caw__agen_run_co_wait *)inner)->gen);
-    if (++backtrace->frames <= MOST_FRAMES)
+    backtrace->digest = mix(backtrace->digest, (uintptr_t)site);
+    if (++backtrace->frames <= MOST_FRAMES && backtrace->out)
         (void)fprintf(backtrace->out, "%*sat %s (%s:%u)\n", backtrace->indent, "", trace->function,
                       trace->file, (unsigned)site->line);
 }
@@ -49,7 +51,7 @@ static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
 
 /* The frames of a running or finished task do not say where it is. */
 static void print_backtrace(const caw_coro *root, int indent, FILE *out) {
-    struct backtrace backtrace = {out, indent, 0};
+    struct backtrace backtrace = {out, indent, 0, 0};
     const struct caw__trace *trace = root->type->trace;
     if (root->link)
         print_chain(&backtrace, root);
@@ -64,9 +66,8 @@ static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
     if (root->flags & CAW__FINISHED) {
         (void)fputs("has ended", out);
     } else if (wait) {
-        (void)fprintf(out, "waits for %s", wait->type->name ? wait->type->name : "something");
-        if (wait->type->describe)
-            wait->type->describe(wait, out);
+        (void)fputs("waits for ", out);
+        caw__describe_wait(wait, out);
     } else {
         (void)fputs(!root->link            ? "is running"
                     : caw__unstarted(root) ? "has not started"
@@ -75,9 +76,29 @@ static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
     }
 }
 
-static void print_task(caw_task *task, size_t depth, void *out) {
+static const caw_coro *frames_of(const caw_task *task) {
+    return is_guest(task) ? caw__guest_coro(this_loop(), task) : &task->root;
+}
+
+uint64_t caw__digest_task(const caw_task *task) {
+    const caw_coro *root = frames_of(task);
+    const caw_wait *wait = wait_of(task);
+    if (!root || !root->link)
+        return (uintptr_t)task;
+    struct backtrace backtrace = {.digest = mix((uintptr_t)root->type, task_is_cancelled(task))};
+    print_chain(&backtrace, root);
+    uint64_t digest = mix(backtrace.digest, wait ? (uintptr_t)wait->type : 0);
+    for (const char *name = caw__task_name(task); name && *name; name++)
+        digest = mix(digest, (unsigned char)*name);
+    /* Who waits for which mutex is what explains a deadlock. */
+    if (wait && wait->type->describe == caw__describe_mutex)
+        digest = mix(digest, (uintptr_t)caw_container_of(wait, caw_waiter, wait)->queue);
+    return digest;
+}
+
+void caw__print_task(caw_task *task, size_t depth, size_t count, FILE *out) {
     const struct caw__loop *loop = this_loop();
-    const caw_coro *root = is_guest(task) ? caw__guest_coro(loop, task) : &task->root;
+    const caw_coro *root = frames_of(task);
     if (!root) {
         if (task->region->owner == task)
             (void)fputs("groups of generators whose first task has ended\n", out);
@@ -85,6 +106,8 @@ static void print_task(caw_task *task, size_t depth, void *out) {
     }
     (void)fprintf(out, "%*s", indent_of(depth), "");
     caw_task_print(task, out);
+    if (count > 1)
+        (void)fprintf(out, " (one of %zu alike)", count);
     (void)fprintf(out, "%s%s%s ", task == loop->main ? " (main)" : "",
                   is_guest(task) ? " (polled)" : "", task_is_cancelled(task) ? " (cancelled)" : "");
     print_state(task, root, out);
@@ -92,7 +115,7 @@ static void print_task(caw_task *task, size_t depth, void *out) {
     print_backtrace(root, indent_of(depth) + 4, out);
 }
 
-static void print_group(caw_group *group, size_t depth, void *out) {
+void caw__print_group(caw_group *group, size_t depth, void *out) {
     (void)fprintf(out, "%*sgroup %p", indent_of(depth), "", (void *)group);
     if (group->limit != SIZE_MAX)
         (void)fprintf(out, " (limit %zu)", group->limit);
@@ -106,7 +129,8 @@ void caw_dump_tasks(FILE *out) {
         return;
     }
     flockfile(out);
-    caw__visit_tasks(loop, &(struct caw__visitor){print_task, print_group, out});
+    (void)fprintf(out, "loop %u\n", hosted_of(loop)->number);
+    caw__print_outline(loop, out);
     funlockfile(out);
 }
 
@@ -122,7 +146,7 @@ void caw__report_suspect(caw_task *task) {
     (void)fputs("cawait: a task is ignoring cancellation: thousands of its waits in a row have "
                 "given -ECANCELED\n",
                 stderr);
-    print_task(task, 0, stderr);
+    caw__print_task(task, 0, 1, stderr);
     funlockfile(stderr);
 }
 
@@ -130,7 +154,7 @@ static void report_slow_task(caw_task *task, caw_ns held) {
     flockfile(stderr);
     (void)fprintf(stderr, "cawait: a task held the loop for %.1f ms before this point\n",
                   (double)held / CAW_MS);
-    print_task(task, 0, stderr);
+    caw__print_task(task, 0, 1, stderr);
     funlockfile(stderr);
 }
 

@@ -20,10 +20,15 @@ void caw_port_wake(caw_thread_state *thread) {
 
 void caw__attend_outside(struct caw__loop *loop) {
     struct caw__hosted *hosted = hosted_of(loop);
-    if (hosted->wants_dump && atomic_exchange(&hosted->wants_dump, false))
+    hosted->has_had_mail = true;
+    if (hosted->has_callers && atomic_exchange(&hosted->has_callers, false))
+        hosted->answer_door(loop, DOOR_STAYS);
+    if (hosted->wants_dump) {
         caw__report_tasks("the tasks of one loop");
+        hosted->wants_dump = false;
+    }
     if (hosted->is_told_to_stop && atomic_exchange(&hosted->is_told_to_stop, false))
-        caw_cancel(loop->main);
+        hosted->on_stop_request(loop);
     if (loop->suspect) {
         caw__report_suspect(loop->suspect);
         loop->suspect = NULL;
@@ -87,6 +92,8 @@ caw_ns caw__flush(struct caw__loop *loop) {
 }
 
 void caw__note_deadlock(struct caw__loop *loop) {
+    if (hosted_of(loop)->door && !loop->top.region.cancelled)
+        return; /* another thread may yet call */
     if (!hosted_of(loop)->reported_deadlock)
         caw__report_tasks("deadlock: every task is waiting, and nothing can wake one");
     hosted_of(loop)->reported_deadlock = true;

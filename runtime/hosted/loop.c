@@ -26,8 +26,15 @@ int caw_loop_open(void) {
     return 0;
 }
 
+void caw__close_door(struct caw__loop *loop) {
+    if (hosted_of(loop)->door)
+        hosted_of(loop)->answer_door(loop, DOOR_CLOSES);
+}
+
 static void free_loop(struct caw__loop *loop) {
     struct caw__hosted *hosted = hosted_of(loop);
+    if (hosted->door)
+        hosted->answer_door(loop, DOOR_GOES);
     caw__loop_end(loop);
     caw__unregister_loop(hosted);
     caw__backend_destroy(hosted->backend);
@@ -40,6 +47,7 @@ void caw_loop_close(void) {
 }
 
 static void abandon_loop(void) {
+    caw__close_door(this_loop());
     caw__abandon_tasks(this_loop());
     free_loop(this_loop());
 }
@@ -101,6 +109,15 @@ int caw_loop_fd(void) {
 
 struct caw__backend *caw__loop_backend(void) {
     return caw__here.host || is_running_inline() ? hosted_of(this_loop())->backend : NULL;
+}
+
+void caw_loop_count(caw_loop_counters *counters) {
+    struct caw__loop *loop = this_loop();
+    *counters =
+        (caw_loop_counters){.tasks = loop->started - loop->ended,
+                            .turns = loop->turns,
+                            .busy = loop->busy_time + (loop->is_stepping ? caw_port_now() : 0)};
+    want_attention(loop); /* a loop with nothing to look for would not count its next turn */
 }
 
 const char *caw_backend_name(void) {

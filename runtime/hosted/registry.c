@@ -17,6 +17,8 @@ static _Atomic(struct caw__hosted *) *link_to(const struct caw__host *host) {
 
 void caw__register_loop(struct caw__hosted *hosted) {
     uintptr_t lock = caw_port_lock(&caw__loops);
+    static unsigned opened;
+    hosted->number = ++opened;
     hosted->next = caw__loops;
     caw__loops = hosted;
     caw_port_unlock(lock);
@@ -27,6 +29,15 @@ void caw__unregister_loop(struct caw__hosted *hosted) {
     *link_to(&hosted->loop.host) = hosted->next;
     caw_port_unlock(lock);
     caw__await_handlers();
+}
+
+bool caw__dumps_are_due(void) {
+    uintptr_t lock = caw_port_lock(&caw__loops);
+    struct caw__hosted *hosted = caw__loops;
+    while (hosted && !hosted->wants_dump)
+        hosted = hosted->next;
+    caw_port_unlock(lock);
+    return hosted != NULL;
 }
 
 bool caw__loop_is_open(const struct caw__host *host) {

@@ -8,7 +8,7 @@
 static const char *const backends[] = {"io_uring", "epoll", "poll", NULL};
 static const char *const clocks[] = {"real", "virtual", NULL};
 
-static CAW__PER_THREAD const char *chosen_backend, *chosen_clock;
+CAW__PER_THREAD struct caw__choices caw__choices;
 
 static int choose(const char **choice, const char *name, const char *const *known) {
     while (name && *known && strcmp(*known, name) != 0)
@@ -20,11 +20,11 @@ static int choose(const char **choice, const char *name, const char *const *know
 }
 
 int caw_set_backend(const char *name) {
-    return choose(&chosen_backend, name, backends);
+    return choose(&caw__choices.backend, name, backends);
 }
 
 int caw_set_clock(const char *name) {
-    return choose(&chosen_clock, name, clocks);
+    return choose(&caw__choices.clock, name, clocks);
 }
 
 const char *caw__setting(const char *variable) {
@@ -50,7 +50,7 @@ static int read_slow_task_limit(caw_ns *limit) {
 }
 
 int caw__apply_settings(struct caw__hosted *hosted) {
-    const char *clock = chosen_clock, *backend = chosen_backend;
+    const char *clock = caw__choices.clock, *backend = caw__choices.backend;
     if (!clock && choose(&clock, caw__setting("CAW_CLOCK"), clocks))
         return caw__refuse_setting("CAW_CLOCK", "real or virtual");
     if (!backend && choose(&backend, caw__setting("CAW_BACKEND"), backends))

@@ -120,6 +120,10 @@ async int caw_fsync(int fd) {
     return await perform(fd, NULL, 0);
 }
 
+async int caw_fdatasync(int fd) {
+    return await perform(fd, NULL, CAW__DATA_ONLY);
+}
+
 async int caw_open(const char *path, int flags, unsigned mode) {
     for (;;) {
         int fd = -1;

@@ -4,6 +4,7 @@
 #if CAW__HAS_IO
 #include <errno.h>
 #include <limits.h>
+#include <string.h>
 
 #include "address.h"
 #include "fd.h"
@@ -11,6 +12,7 @@
 #include <cawait/keywords.h>
 
 enum { MOST_ADDRESSES = 16 };
+#define ATTEMPT_DELAY (250 * CAW_MS) /* as RFC 8305 recommends */
 
 static const caw_socket_options defaults;
 
@@ -147,25 +149,82 @@ static async int connect_one(const caw_address *address, int type,
     return error == -ECANCELED && caw_scope_interrupted(&attempt) ? -ETIMEDOUT : error;
 }
 
+struct contest {
+    int type;
+    const caw_socket_options *options;
+    int winner; /* -1 until there is one */
+    int error;  /* of the last address */
+    size_t running;
+    caw_event has_news;
+};
+
+static async void compete(struct contest *contest, const caw_address *address, bool is_last) {
+    caw_ns limit = contest->options->attempt_timeout;
+    int fd = await connect_one(address, contest->type, contest->options,
+                               limit > 0 && !is_last ? limit : CAW_FOREVER);
+    if (fd >= 0 && contest->winner >= 0)
+        caw_close(fd);
+    else if (fd >= 0)
+        contest->winner = fd;
+    else if (is_last)
+        contest->error = fd;
+    contest->running--;
+    caw_event_set(&contest->has_news);
+}
+
+/* Each attempt begins when the one before has failed, or has had a head start. */
+static async int hold_contest(struct contest *contest, const caw_address *addresses, size_t count) {
+    const caw_address *from = contest->options->from;
+    /* Two sockets could not both have one port. */
+    caw_ns delay = from && caw_address_port(from) > 0 ? CAW_FOREVER : ATTEMPT_DELAY;
+    caw_with_group(attempts);
+    for (size_t next = 0; contest->winner < 0 && (next < count || contest->running);) {
+        if (next < count) {
+            if (caw_group_spawn(&attempts, compete(contest, &addresses[next], next + 1 == count)))
+                return -ENOMEM;
+            contest->running++;
+            next++;
+        }
+        caw_event_clear(&contest->has_news);
+        if (await caw_select(caw_event_wait(&contest->has_news),
+                             caw_sleep(next < count ? delay : CAW_FOREVER)) < 0)
+            return -ECANCELED;
+    }
+    return contest->error;
+}
+
 static async int connect_first(const caw_address *addresses, size_t count, int type,
                                const caw_socket_options *options) {
-    int fd = -EINVAL;
-    for (size_t i = 0; i < count && fd < 0; i++) {
-        int error = await caw_pace();
-        if (error)
-            return error;
-        bool limited = options->attempt_timeout > 0 && i + 1 < count;
-        fd = await connect_one(&addresses[i], type, options,
-                               limited ? options->attempt_timeout : CAW_FOREVER);
+    int error = count ? await caw_pace() : -EINVAL;
+    if (error || count == 1)
+        return error ? error : await connect_one(addresses, type, options, CAW_FOREVER);
+    struct contest contest = {.type = type, .options = options, .winner = -1};
+    error = await hold_contest(&contest, addresses, count);
+    return contest.winner >= 0 ? contest.winner : error;
+}
+
+/* Keeps the order within each family. */
+static void alternate_families(caw_address *addresses, int count) {
+    for (int place = 1; place < count; place++) {
+        int family = caw__address_family(&addresses[place - 1]), other = place;
+        while (other < count && caw__address_family(&addresses[other]) == family)
+            other++;
+        if (other == count)
+            return;
+        caw_address moved = addresses[other];
+        memmove(&addresses[place + 1], &addresses[place], (size_t)(other - place) * sizeof moved);
+        addresses[place] = moved;
     }
-    return fd;
 }
 
 static async int connect_host(const char *host, int port, int type,
                               const caw_socket_options *options) {
     caw_address addresses[MOST_ADDRESSES];
     int count = await look_up(host, port, options->family, false, addresses);
-    return count < 0 ? count : await connect_first(addresses, (size_t)count, type, options);
+    if (count < 0)
+        return count;
+    alternate_families(addresses, count);
+    return await connect_first(addresses, (size_t)count, type, options);
 }
 
 async int caw_tcp_listen(const char *host, int port) {

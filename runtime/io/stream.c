@@ -8,6 +8,7 @@
 
 #if CAW__HAS_IO
 #include <errno.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -242,6 +243,24 @@ async ssize_t caw_stream_read_exactly(caw_stream *stream, void *buf, size_t n) {
     return take(&stream->in, buf, n);
 }
 
+async ssize_t caw_stream_peek(caw_stream *stream, size_t n, caw_bytes *buffered) {
+    ssize_t count = await caw_mutex_lock(&stream->reading);
+    if (!count) {
+        while (held(&stream->in) < n && (count = await fill(stream)) > 0)
+            continue;
+        caw_mutex_unlock(&stream->reading);
+    }
+    const struct buffer *in = &stream->in;
+    *buffered = (caw_bytes){in->data ? in->data + in->start : NULL, held(in)};
+    return count < 0 || held(in) < n ? cut_short(in, count) : (ssize_t)held(in);
+}
+
+void caw_stream_consume(caw_stream *stream, size_t n) {
+    if (n > held(&stream->in) || stream->reading.locked)
+        caw__fail("caw_stream_consume of more than is buffered, or while a task is reading");
+    stream->in.start += n;
+}
+
 async int caw_stream_read_until(caw_stream *stream, const void *delimiter, size_t length,
                                 size_t limit, caw_bytes *record) {
     int status = length == 0 ? -EINVAL : await caw_mutex_lock(&stream->reading);
@@ -336,6 +355,27 @@ async int caw_stream_write(caw_stream *stream, const void *buf, size_t n, size_t
     error = append(&stream->out, buf, n);
     *accepted = error ? 0 : n;
     return error;
+}
+
+async int caw_stream_printf(caw_stream *stream, const char *format, ...) {
+    char small[SMALL_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(small, sizeof small, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        return -errno;
+    char *large = NULL;
+    if (size >= SMALL_SIZE) {
+        large = malloc((size_t)size + 1);
+        if (!large)
+            return -ENOMEM;
+        va_start(arguments, format);
+        (void)vsnprintf(large, (size_t)size + 1, format, arguments);
+        va_end(arguments);
+    }
+    defer free(large);
+    return await caw_stream_write(stream, large ? large : small, (size_t)size, NULL);
 }
 
 static async int flush(caw_stream *stream, bool then_shut) {

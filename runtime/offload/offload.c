@@ -20,6 +20,7 @@ struct caw_pool {
     caw__condition has_work;
     caw_queue jobs;
     size_t unfinished; /* jobs that are queued or running */
+    size_t abandoned;  /* those of them that nobody waits for */
     size_t limit, started;
     caw_ns retirement; /* when idle threads leave, unless all are needed again first */
     bool is_closing;
@@ -92,7 +93,7 @@ void caw_pool_free(caw_pool *pool) {
     if (!pool)
         return;
     caw__lock_acquire(&pool->lock);
-    if (pool->unfinished)
+    if (pool->unfinished > pool->abandoned)
         caw__fail("caw_pool_free of a pool that a caw_offload is still using");
     pool->is_closing = true;
     caw__condition_broadcast(&pool->has_work);
@@ -143,19 +144,38 @@ static struct caw__offload_co_wait *take_job(caw_pool *pool) {
     return place ? caw_container_of(place, struct caw__offload_co_wait, place) : NULL;
 }
 
-static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
+static void run_call(caw_coro *call) {
     caw_context context = {NULL, NULL, NULL, 0, 0};
+    caw__drive(call, &context);
+}
+
+/* For a job that can be abandoned, which is on the heap. */
+static void end_job(struct caw__offload_co_wait *job, bool cleans_up) {
+    if (cleans_up)
+        run_call(job->cleanup);
+    caw_coro_free(job->call);
+    caw_coro_free(job->cleanup);
+    caw__block_free(job, sizeof *job, _Alignof(struct caw__offload_co_wait));
+}
+
+static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
     unsigned forks_before = forks;
     errno = job->error;
-    caw__drive(job->call, &context);
+    run_call(job->call);
     job->error = errno;
     if (forks != forks_before)
         caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
     caw__lock_acquire(&pool->lock);
     if (pool->unfinished-- >= pool->started)
         pool->retirement = caw_port_now() + IDLE_TIME;
+    caw_remote_wait *waiter = job->waiter;
+    job->waiter = NULL;
+    pool->abandoned -= !waiter;
     caw__lock_release(&pool->lock);
-    caw_remote_wait_complete(&job->remote, 0);
+    if (waiter)
+        caw_remote_wait_complete(waiter, 0);
+    else
+        end_job(job, true);
 }
 
 static void run_jobs(void *pool) {
@@ -176,17 +196,22 @@ static bool staff(caw_pool *pool) {
     return pool->started > 0;
 }
 
+/* The caller holds the lock. Returns whether the job was still queued. */
+static bool withdraw(struct caw__offload_co_wait *job) {
+    if (!job->place.queue)
+        return false;
+    caw_queue_remove(job->place.queue, &job->place);
+    job->pool->unfinished--;
+    return true;
+}
+
 static void abort_job(caw_wait *wait) {
     struct caw__offload_co_wait *job =
         caw_container_of(wait, struct caw__offload_co_wait, remote.wait);
     caw__lock_acquire(&job->pool->lock);
-    caw_queue *queue = job->place.queue;
-    if (queue) {
-        caw_queue_remove(queue, &job->place);
-        job->pool->unfinished--;
-    }
+    bool is_withdrawn = withdraw(job);
     caw__lock_release(&job->pool->lock);
-    if (queue)
+    if (is_withdrawn)
         caw_remote_wait_complete(&job->remote, -ECANCELED);
 }
 
@@ -196,7 +221,7 @@ static int submit(struct caw__offload_co_wait *job) {
     caw__lock_acquire(&pool->lock);
     bool has_thread = staff(pool);
     if (has_thread) {
-        caw_remote_wait_begin(&job->remote, true);
+        caw_remote_wait_begin(job->waiter, true);
         caw_queue_push(&pool->jobs, &job->place);
         pool->unfinished++;
     }
@@ -212,6 +237,7 @@ int caw__offload_co_wait_start(struct caw__offload_co_wait *self, caw_context *c
     self->error = errno;
     self->pool = pool ? pool : &default_pool;
     self->call = call;
+    self->waiter = &self->remote;
     int error = caw_cancelled() ? -ECANCELED : call ? submit(self) : -ENOMEM;
     if (!error)
         return caw_wait_park(&self->remote.wait, &type);
@@ -231,5 +257,52 @@ int caw__offload_co_wait_step(struct caw__offload_co_wait *self, caw_context *co
 
 async int caw__offload(caw_pool *pool, caw_coro *call) {
     return await caw__offload(pool, call);
+}
+
+struct impatient_wait {
+    caw_remote_wait remote;
+    struct caw__offload_co_wait *job; /* NULL once it is the pool's */
+};
+
+static void abandon_job(caw_wait *wait) {
+    struct impatient_wait *self = caw_container_of(wait, struct impatient_wait, remote.wait);
+    caw_pool *pool = self->job->pool;
+    caw__lock_acquire(&pool->lock);
+    bool has_ended = !self->job->waiter;
+    if (!has_ended && !withdraw(self->job)) {
+        self->job->waiter = NULL;
+        self->job = NULL;
+        pool->abandoned++;
+    }
+    caw__lock_release(&pool->lock);
+    if (!has_ended)
+        caw_remote_wait_complete(&self->remote, -ECANCELED);
+}
+
+async int caw__offload_or_abandon(caw_pool *pool, caw_coro *call, caw_coro *cleanup) {
+    static const caw_wait_type type = {"a call on a thread pool", abandon_job, NULL};
+    struct impatient_wait self = {
+        .job = call && cleanup
+                   ? caw__block_alloc(sizeof *self.job, _Alignof(struct caw__offload_co_wait))
+                   : NULL};
+    if (!self.job) {
+        caw_coro_free(call);
+        caw_coro_free(cleanup);
+        return -ENOMEM;
+    }
+    *self.job = (struct caw__offload_co_wait){.pool = pool ? pool : &default_pool,
+                                              .call = call,
+                                              .cleanup = cleanup,
+                                              .waiter = &self.remote,
+                                              .error = errno};
+    int error = await caw_pace();
+    if (!error && !(error = submit(self.job)))
+        error = await caw_block(&self.remote.wait, &type);
+    if (!self.job)
+        return error;
+    int left_errno = self.job->error;
+    end_job(self.job, error == -ECANCELED);
+    errno = left_errno;
+    return error;
 }
 #endif

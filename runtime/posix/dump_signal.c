@@ -17,14 +17,18 @@ void caw__await_handlers(void) {
         sched_yield();
 }
 
-static void request_dump(int signal) {
-    (void)signal;
+void caw__request_dumps(void) {
     running_handlers++;
     for (struct caw__hosted *hosted = caw__loops; hosted; hosted = hosted->next) {
         hosted->wants_dump = true;
         caw__call_attention(&hosted->loop);
     }
     running_handlers--;
+}
+
+static void request_dump(int signal) {
+    (void)signal;
+    caw__request_dumps();
 }
 
 /* 0 for a name that is not known. */

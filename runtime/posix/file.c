@@ -18,10 +18,19 @@ static ssize_t transfer(int fd, const struct caw__op *op, int64_t offset) {
                                     : pwrite(fd, parts->iov_base, parts->iov_len, offset);
 }
 
+static int sync_file(int fd, int64_t extent) {
+#if defined(_POSIX_SYNCHRONIZED_IO) && _POSIX_SYNCHRONIZED_IO > 0
+    if (extent == CAW__DATA_ONLY)
+        return fdatasync(fd);
+#endif
+    (void)extent;
+    return fsync(fd);
+}
+
 int caw__call_on_file(int fd, const struct caw__op *op, int64_t offset) {
     ssize_t result;
     do
-        result = caw__or_errno(op ? transfer(fd, op, offset) : fsync(fd));
+        result = caw__or_errno(op ? transfer(fd, op, offset) : sync_file(fd, offset));
     while (result == -EINTR);
     return (int)result;
 }

@@ -25,53 +25,102 @@ static struct stop_signal {
 #define ECHO_TIME (100 * CAW_MS)
 
 static _Atomic(struct caw__loop *) main_loop;
-static _Atomic(caw_ns) echoes_end;
-static atomic_int received, running_handlers;
-static atomic_int limit_seconds = 10, limit_nanoseconds; /* both 0 for no limit */
+static _Atomic(caw_ns) echoes_end, time_limit, dumps_end;
+static atomic_int received, forced_by, running_handlers;
+static atomic_bool is_dumping_in_handler;
 static pid_t main_process;
 
-void caw_set_shutdown_timeout(caw_ns timeout) {
-    caw_ns limit = timeout / CAW_SEC > INT32_MAX ? 0 : timeout > 0 ? timeout : 1;
-    limit_seconds = (int)(limit / CAW_SEC);
-    limit_nanoseconds = (int)(limit % CAW_SEC);
-}
-
-static void end_by(int number) {
+static void unblock(int number) {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+}
+
+static void end_by(int number) {
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    unblock(number);
     (void)raise(number);
     _exit(128 + number); /* the first process of a container is immune to default actions */
 }
 
-static void begin_shutdown(int number, caw_ns limit) {
+static void remind(int number, caw_ns delay) {
+    start_reminder(&stop_signals[number == SIGTERM].reminder, delay);
+}
+
+static void say(const char *line) {
+    if (write(STDERR_FILENO, line, strlen(line)) < 0)
+        return; /* there is nowhere else to say it */
+}
+
+static void tell_main_loop(int number) {
     running_handlers++;
     struct caw__loop *loop = main_loop;
     if (!loop)
         end_by(number);
-    if (limit)
-        start_reminder(&stop_signals[number == SIGTERM].reminder, limit);
     hosted_of(loop)->is_told_to_stop = true;
     caw__call_attention(loop);
     running_handlers--;
 }
 
+static void force_exit(int number, caw_ns now) {
+    dumps_end = now + LAST_DUMP_TIME;
+    say(now >= time_limit ? OUT_OF_TIME : SECOND_REQUEST);
+    remind(number, LAST_DUMP_TIME);
+    caw__request_dumps();
+    tell_main_loop(number);
+}
+
+/* The main loop has not had a turn, so a task is stuck in its own code and the tree is at rest.
+ * stdio is not safe here, but the process is ending anyway, and one more reminder sees to that. */
+static void dump_stuck_loop(int number) {
+    if (!atomic_exchange(&is_dumping_in_handler, true) && main_loop == loop_or_null() &&
+        main_loop && hosted_of(main_loop)->wants_dump) {
+        say("cawait: a task is keeping the main loop from running\n");
+        remind(number, LAST_DUMP_TIME);
+        unblock(number);
+        caw__print_tree(main_loop, stderr);
+    }
+    end_by(number);
+}
+
 static void on_stop_signal(int number) {
-    int saved = errno, first = 0;
+    int saved = errno, first = 0, unforced = 0;
     if (getpid() != main_process)
         end_by(number);
-    caw_ns span = limit_seconds * CAW_SEC + limit_nanoseconds;
-    caw_ns now = caw_port_now(), unset = 0;
+    caw_ns span = caw__shutdown_limit(), now = caw_port_now(), unset = 0;
     /* The signal that the time limit sends must never pass for an echo. */
     atomic_compare_exchange_strong(&echoes_end, &unset,
-                                   now + (span && span < ECHO_TIME ? span : ECHO_TIME));
-    if (atomic_compare_exchange_strong(&received, &first, number))
-        begin_shutdown(number, span);
-    else if (number != first || now >= echoes_end)
-        end_by(number);
+                                   now + (span < ECHO_TIME ? span : ECHO_TIME));
+    if (atomic_compare_exchange_strong(&received, &first, number)) {
+        time_limit = span == CAW_FOREVER ? CAW_FOREVER : now + span;
+        if (span != CAW_FOREVER)
+            remind(number, span);
+        tell_main_loop(number);
+    } else if (number != first || now >= echoes_end) {
+        if (atomic_compare_exchange_strong(&forced_by, &unforced, number))
+            force_exit(number, now);
+        else if (dumps_end && now >= dumps_end)
+            dump_stuck_loop(forced_by);
+    }
     errno = saved;
+}
+
+static void end_if_forced(void) {
+    if (!forced_by)
+        return;
+    if (hosted_of(this_loop())->wants_dump) {
+        caw__report_tasks("the tasks of one loop");
+        hosted_of(this_loop())->wants_dump = false;
+    }
+    while (caw__dumps_are_due() && caw_port_now() < dumps_end)
+        sched_yield();
+    end_by(forced_by);
+}
+
+static void on_stop_request(struct caw__loop *loop) {
+    end_if_forced();
+    caw__begin_shutdown(loop);
 }
 
 static bool is_handled_by(int number, void (*handler)(int)) {
@@ -99,6 +148,7 @@ void caw__run_main(caw_coro *main_frame) {
         exit(EXIT_FAILURE);
     }
     main_process = getpid();
+    hosted_of(this_loop())->on_stop_request = on_stop_request;
     main_loop = this_loop();
     take_if_unclaimed(&stop_signals[0]);
     take_if_unclaimed(&stop_signals[1]);
@@ -107,13 +157,14 @@ void caw__run_main(caw_coro *main_frame) {
 
     if (received)
         (void)fflush(NULL);
+    end_if_forced();
     give_back(&stop_signals[0]);
     give_back(&stop_signals[1]);
     main_loop = NULL;
     while (running_handlers) /* on another thread */
         sched_yield();
     caw_loop_close();
-    if (received)
+    if (received && !caw__main_has_drained())
         end_by(received);
 }
 #endif

@@ -1,5 +1,5 @@
 /* Having the kernel send this process a signal later. start_reminder is safe in a signal handler,
- * and is called once at most. */
+ * and replaces any earlier reminder. */
 #ifndef CAWAIT_POSIX_REMINDER_H
 #define CAWAIT_POSIX_REMINDER_H
 

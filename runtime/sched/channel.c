@@ -3,7 +3,10 @@
  * Whoever finds the other side waiting moves the item for it and completes its wait. So an item is
  * always in exactly one place, and a cancelled wait has moved nothing. */
 
+#include "item.h"
 #include "tenancy.h"
+
+#define is_shared(channel) (CAW__HAS_IO && CAW__UNLIKELY((channel)->is_shared))
 
 static void check_channel(const struct caw__channel *channel) {
     check_waiters(&channel->receivers, &channel->receiving_host, USED_ELSEWHERE("caw_channel"));
@@ -14,34 +17,19 @@ static unsigned char *slot(struct caw__channel *channel, size_t index) {
     return (unsigned char *)(channel + 1) + index * channel->item_size;
 }
 
-/* Two moves that may overlap cover every small size without a call. */
-static void copy_item(const struct caw__channel *channel, void *to, const void *from) {
-    size_t size = channel->item_size;
-    if (!to)
-        return;
-    if (!TAKES_SHORTCUTS || size < 4 || size > 16) {
-        __builtin_memmove(to, from, size);
-    } else if (size >= 8) {
-        __builtin_memmove(to, from, 8);
-        __builtin_memmove((char *)to + size - 8, (const char *)from + size - 8, 8);
-    } else {
-        __builtin_memmove(to, from, 4);
-        __builtin_memmove((char *)to + size - 4, (const char *)from + size - 4, 4);
-    }
-}
-
-static void put(struct caw__channel *channel, const void *item) {
+static inline void put(struct caw__channel *channel, const void *item) {
     size_t index = channel->first + channel->count++;
     if (index >= channel->capacity)
         index -= channel->capacity;
     copy_item(channel, slot(channel, index), item);
 }
 
-static void take(struct caw__channel *channel, void *item) {
-    copy_item(channel, item, slot(channel, channel->first));
+static inline void take(struct caw__channel *channel, void *item) {
+    const void *oldest = slot(channel, channel->first);
     channel->count--;
     if (++channel->first == channel->capacity)
         channel->first = 0;
+    copy_item(channel, item, oldest);
 }
 
 struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
@@ -54,9 +42,9 @@ struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
     return channel;
 }
 
-int caw__channel_try_send(struct caw__channel *channel, const void *item) {
+static int try_send(struct caw__channel *channel, const void *item) {
     check_channel(channel);
-    caw_waiter *receiver = caw_queue_pop(&channel->receivers);
+    caw_waiter *receiver = claim_waiter(&channel->receivers);
     if (receiver) {
         copy_item(channel, caw__place_for(receiver), item);
         caw_wait_complete(&receiver->wait, 0);
@@ -71,9 +59,9 @@ int caw__channel_try_send(struct caw__channel *channel, const void *item) {
     return 0;
 }
 
-int caw__channel_try_recv(struct caw__channel *channel, void *item) {
+static int try_recv(struct caw__channel *channel, void *item) {
     check_channel(channel);
-    caw_waiter *sender = caw_queue_pop(&channel->senders);
+    caw_waiter *sender = claim_waiter(&channel->senders);
     if (!sender) {
         if (!channel->count)
             return channel->is_closed ? -EPIPE : -EAGAIN;
@@ -91,14 +79,24 @@ int caw__channel_try_recv(struct caw__channel *channel, void *item) {
     return 0;
 }
 
+int caw__channel_try_send(struct caw__channel *channel, const void *item) {
+    return is_shared(channel) ? caw__shared_try(channel, false, item) : try_send(channel, item);
+}
+
+int caw__channel_try_recv(struct caw__channel *channel, void *item) {
+    return is_shared(channel) ? caw__shared_try(channel, true, item) : try_recv(channel, item);
+}
+
 static const caw_wait_type sending = {NAMED("room in channel"), caw_queue_abort,
                                       DESCRIBED_BY(caw__describe_send)};
 const caw_wait_type caw__receiving = {NAMED("an item from channel"), caw_queue_abort,
                                       DESCRIBED_BY(caw_queue_describe)};
 
-int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+LONG_WAY int send_with_care(struct caw__channel_send_co_wait *self, int *result,
                             struct caw__channel *channel, const void *item) {
-    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_send(channel, item);
+    if (is_shared(channel))
+        return caw__shared_start(&self->waiter.wait, result, channel, false, item);
+    int outcome = caw_cancelled() ? -ECANCELED : try_send(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
@@ -106,9 +104,11 @@ int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
-int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
+LONG_WAY int recv_with_care(struct caw__channel_recv_co_wait *self, int *result,
                             struct caw__channel *channel, void *item) {
-    int outcome = caw_cancelled() ? -ECANCELED : caw__channel_try_recv(channel, item);
+    if (is_shared(channel))
+        return caw__shared_start(&self->waiter.wait, result, channel, true, item);
+    int outcome = caw_cancelled() ? -ECANCELED : try_recv(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
@@ -116,11 +116,43 @@ int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
     return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 
+/* Whether a wait that finds what it needs in the ring has nothing else to think of. */
+static inline bool is_quiet(const struct caw__channel *channel) {
+    return TAKES_SHORTCUTS && !channel->receivers.first && !channel->senders.first &&
+           caw__here.budget > 0 && !caw_cancelled();
+}
+
+int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+                            struct caw__channel *channel, const void *item) {
+    if (is_shared(channel) || !is_quiet(channel) || channel->count == channel->capacity ||
+        channel->is_closed)
+        return send_with_care(self, result, channel, item);
+    caw__here.budget--;
+    *result = 0;
+    channel->receiving_host = NULL;
+    put(channel, item);
+    return CAW_DONE;
+}
+
+int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
+                            struct caw__channel *channel, void *item) {
+    if (!channel->count || !is_quiet(channel)) /* a shared one counts elsewhere */
+        return recv_with_care(self, result, channel, item);
+    caw__here.budget--;
+    *result = 0;
+    take(channel, item);
+    return CAW_DONE;
+}
+
 size_t caw__channel_count(const struct caw__channel *channel) {
-    return channel->count;
+    return is_shared(channel) ? caw__shared_count(channel) : channel->count;
 }
 
 void caw__channel_close(struct caw__channel *channel) {
+    if (is_shared(channel)) {
+        caw__shared_close(channel, false);
+        return;
+    }
     check_channel(channel);
     channel->is_closed = true;
     channel->receiving_host = NULL;
@@ -131,6 +163,10 @@ void caw__channel_close(struct caw__channel *channel) {
 void caw__channel_free(struct caw__channel *channel) {
     if (!channel)
         return;
+    if (is_shared(channel)) {
+        caw__shared_close(channel, true);
+        return;
+    }
     caw__channel_close(channel);
     if (!channel->is_borrowed)
         caw__block_free(channel, sizeof *channel + channel->capacity * channel->item_size,

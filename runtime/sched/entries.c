@@ -19,6 +19,10 @@ async int caw_sleep(caw_ns delay) {
     return await caw_sleep(delay);
 }
 
+async int caw_tick(caw_ticker *ticker) {
+    return await caw_tick(ticker);
+}
+
 async int caw_join(caw_task *task) {
     return await caw_join(task);
 }

@@ -20,6 +20,14 @@ static inline void list_append(struct caw__link *head, struct caw__link *link) {
     head->previous = link;
 }
 
+/* Makes `head` a list of all that `from` had, and empties that. */
+static inline void list_take(struct caw__link *head, struct caw__link *from) {
+    list_append(from, head);
+    from->previous->next = from->next;
+    from->next->previous = from->previous;
+    list_init(from);
+}
+
 static inline void list_remove(struct caw__link *link) {
     struct caw__link *next = link->next, *previous = link->previous;
     previous->next = next;

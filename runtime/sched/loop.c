@@ -3,7 +3,8 @@
 
 void caw__call_attention(struct caw__loop *loop) {
     atomic_store(&loop->needs_attention, true);
-    caw_port_wake(loop->thread);
+    if (!CAW__HAS_IO || !atomic_load(&loop->is_awake))
+        caw_port_wake(loop->thread);
 }
 
 void caw__loop_begin(struct caw__loop *loop) {
@@ -51,6 +52,8 @@ static bool all_is_quiet(const struct caw__loop *loop) {
 void caw__end_tasks(struct caw__loop *loop) {
     if (loop->is_stepping)
         caw__fail("caw_loop_close inside a task of that loop");
+    if (CAW__HAS_IO)
+        caw__close_door(loop);
     caw_group_cancel(&loop->top);
     caw__run_until(loop, all_is_quiet);
 }

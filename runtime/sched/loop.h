@@ -47,6 +47,7 @@ struct caw__loop {
     /* It must look up from its tasks. Only loaded and stored, as small processors can do no more.
      */
     atomic_bool needs_attention;
+    atomic_bool is_awake; /* it will see that without being woken */
     bool runs_errands, is_virtual, is_stepping;
     const size_t *pending_io;   /* operations that caw_port_idle has to be called for */
     size_t started, ended;      /* tasks */
@@ -60,6 +61,8 @@ struct caw__loop {
     caw_task *suspect;         /* to be reported for ignoring cancellation */
     struct caw__errand *first_errand, *last_errand;
     struct caw__extras_table extras;
+    struct caw__select_co_wait *enlisting; /* the select that is starting its arms */
+    uint32_t dice;
 
     caw_thread_state *thread;
     size_t remote_waits, clock_holds;
@@ -68,6 +71,10 @@ struct caw__loop {
     int (*drive)(struct caw__loop *, caw_coro *,
                  caw_context *); /* in place of caw__drive, or NULL */
     size_t last_fired;
+#if CAW__HOSTED
+    uint64_t turns;
+    caw_ns busy_time; /* less the time at which it woke, while it is stepping */
+#endif
     caw_ns virtual_now;
     struct caw__wheel wheel;
 };
@@ -129,6 +136,12 @@ void caw__region_unlink(struct caw__region *region);
 extern PART_POINTER(caw__region_unlink);
 void caw__task_shield_enter(struct caw__shield *shield);
 void caw__task_shield_leave(struct caw__shield *shield);
+
+/* select.c */
+void caw__end_arm(caw_wait *wait, int result);
+caw_waiter *caw__claim_past_arms(caw_queue *queue);
+extern PART_POINTER(caw__end_arm);
+extern PART_POINTER(caw__claim_past_arms);
 
 /* remote.c */
 void caw__deliver_remote(struct caw__loop *loop, caw_remote_wait *remote, int result);
@@ -198,6 +211,16 @@ static inline caw_task *this_task(void) {
 
 static inline bool is_guest(const caw_task *task) {
     return CAW__HOSTED && task->root.host_flags & CAW__GUEST;
+}
+
+static inline bool is_selecting(const caw_task *task) {
+    return HAS_PART(caw__end_arm) && task->root.host_flags & CAW__SELECTING;
+}
+
+static inline caw_waiter *claim_waiter(caw_queue *queue) {
+    if (CAW__UNLIKELY(queue->first && is_selecting(queue->first->wait.task)))
+        return PART(caw__claim_past_arms)(queue);
+    return caw_queue_pop(queue);
 }
 
 static inline bool task_is_cancelled(const caw_task *task) {

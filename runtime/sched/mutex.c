@@ -63,7 +63,7 @@ void caw_mutex_unlock(caw_mutex *mutex) {
                                 : "caw_mutex_unlock of a mutex that is not locked");
     mutex->locked = false;
     mutex->owner = NULL;
-    caw_waiter *next = caw_queue_pop(&mutex->waiters);
+    caw_waiter *next = claim_waiter(&mutex->waiters);
     if (next)
         hand_over(mutex, next);
 }

@@ -22,12 +22,24 @@ caw_ns caw__prepare_to_sleep(struct caw__loop *loop, caw_ns deadline);
 caw_ns caw__flush(struct caw__loop *loop);
 void caw__note_deadlock(struct caw__loop *loop);
 
+/* Only a target with threads has these. */
+/* Watches for mail for a moment, if some is likely. True if there is no need to sleep any more. */
+bool caw__linger(struct caw__loop *loop, caw_ns deadline);
+/* The loop is about to end its tasks, and so takes no more calls from other threads. */
+void caw__close_door(struct caw__loop *loop);
+int caw__shared_start(caw_wait *wait, int *result, struct caw__channel *channel, bool receives,
+                      const void *item);
+int caw__shared_try(struct caw__channel *channel, bool receives, const void *item);
+size_t caw__shared_count(const struct caw__channel *channel);
+void caw__shared_close(struct caw__channel *channel, bool frees);
+
 /* Each is the `describe` of a kind of wait. */
 void caw__describe_sleep(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_join(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_group(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_mutex(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_send(const caw_wait *wait, CAW__FILE *out);
+void caw__describe_select(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_future(const caw_wait *wait, CAW__FILE *out);
 #define DESCRIBED_BY(function) (CAW__HOSTED ? (function) : NULL)
 /* Only dumps and guests read the name of a kind of wait. */

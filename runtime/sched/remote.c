@@ -21,11 +21,17 @@ void caw__deliver_remote(struct caw__loop *loop, caw_remote_wait *remote, int re
     caw_wait_complete(&remote->wait, result);
 }
 
+static bool is_parked(const struct caw__loop *loop, const caw_wait *wait) {
+    if (is_selecting(wait->task))
+        return !loop->enlisting || loop->enlisting->wait.task != wait->task;
+    return wait_of(wait->task) == wait;
+}
+
 void caw_remote_wait_complete(caw_remote_wait *remote, int result) {
     struct caw__loop *loop = remote->loop;
     /* On a bare target this may be an interrupt, which looks like the thread that it has stopped.
      */
-    if (CAW__HOSTED && loop == loop_or_null() && wait_of(remote->wait.task) == &remote->wait) {
+    if (CAW__HOSTED && loop == loop_or_null() && is_parked(loop, &remote->wait)) {
         caw__deliver_remote(loop, remote, result);
         return;
     }

@@ -104,6 +104,24 @@ void caw_scope_reset(caw_scope *scope, caw_ns timeout) {
     arm(scope, timeout);
 }
 
+caw_ns caw_time_left(void) {
+    const caw_coro *root = caw__here.root;
+    if (caw_cancelled())
+        return 0;
+    caw_ns nearest = CAW_FOREVER;
+    for (const struct caw__region *up = root && root->host_flags & CAW__TASK ? task_of(root)->region
+                                                                             : NULL;
+         up && up->kind != REGION_SHIELD; up = up->outer) {
+        const caw_timer *timer = &caw_container_of(up, caw_scope, region)->timer;
+        if (up->kind == REGION_SCOPE && timer->link.next && timer->deadline < nearest)
+            nearest = timer->deadline;
+    }
+    if (nearest == CAW_FOREVER)
+        return CAW_FOREVER;
+    caw_ns now = caw_now();
+    return nearest > now ? nearest - now : 0;
+}
+
 bool caw_scope_expired(caw_scope *scope) {
     /* A task that computes without waiting gives the loop no chance to fire the timer. */
     if (scope->timer.link.next && scope->timer.deadline <= caw_now())

@@ -32,7 +32,7 @@ int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co_wait *se
 
 void caw_semaphore_release(caw_semaphore *semaphore) {
     check_semaphore(semaphore);
-    caw_waiter *next = caw_queue_pop(&semaphore->waiters);
+    caw_waiter *next = claim_waiter(&semaphore->waiters);
     if (next)
         caw_wait_complete(&next->wait, 0);
     else

@@ -77,6 +77,13 @@ static void run_tasks(struct caw__loop *loop, bool may_go_on) {
         loop->context = NULL;
 }
 
+static void count_turn(struct caw__loop *loop) {
+#if CAW__HOSTED
+    loop->turns++;
+#endif
+    (void)loop;
+}
+
 static void attend(struct caw__loop *loop) {
     if (!atomic_load_explicit(&loop->needs_attention, memory_order_relaxed))
         return;
@@ -89,6 +96,7 @@ static void attend(struct caw__loop *loop) {
  * now. However long the turn was, a wait whose answer came in time then does not time out. Returns
  * whether it has looked at I/O. */
 static bool attend_and_fire_timers(struct caw__loop *loop) {
+    count_turn(loop);
     if (!wheel_is_turning(&loop->wheel)) {
         attend(loop);
         loop->last_fired = 0;
@@ -135,11 +143,37 @@ static caw_ns time_of_next_timer(const struct caw__loop *loop) {
     return next > earliest ? next : earliest;
 }
 
+/* `sign` is -1 as the loop gets to work, and 1 as it stops. */
+static void count_time(struct caw__loop *loop, int sign) {
+#if CAW__HOSTED
+    loop->busy_time += sign * caw_port_now();
+#endif
+    (void)loop, (void)sign;
+}
+
+static void wake_up(struct caw__loop *loop) {
+    if (CAW__HAS_IO)
+        atomic_store_explicit(&loop->is_awake, true, memory_order_relaxed);
+}
+
+/* False if attention has been called for, by one who may have thought that the loop was awake. */
+static bool doze_off(struct caw__loop *loop) {
+    if (!CAW__HAS_IO)
+        return true;
+    atomic_store(&loop->is_awake, false);
+    return !atomic_load(&loop->needs_attention);
+}
+
 static void sleep_until_needed(struct caw__loop *loop) {
     if (CAW__HOSTED && !has_other_work(loop) && list_is_empty(&loop->wheel.sorted) &&
         !loop->remote_waits)
         caw__note_deadlock(loop);
-    caw_port_idle(loop->thread, caw__prepare_to_sleep(loop, time_of_next_timer(loop)));
+    caw_ns deadline = caw__prepare_to_sleep(loop, time_of_next_timer(loop));
+    count_time(loop, 1);
+    if (!(CAW__HAS_IO && caw__linger(loop, deadline)))
+        caw_port_idle(loop->thread, doze_off(loop) ? deadline : 0);
+    wake_up(loop);
+    count_time(loop, -1);
 }
 
 /* A loop may be driven from a coroutine that is being polled, whose state is put aside meanwhile.
@@ -148,6 +182,8 @@ static struct caw__running begin_stepping(struct caw__loop *loop) {
     if (loop->is_stepping)
         caw__fail("caw_loop_step inside a task of that loop");
     loop->is_stepping = true;
+    wake_up(loop);
+    count_time(loop, -1);
     struct caw__running outer = caw__here;
     caw__here = (struct caw__running){.host = outer.host};
     return outer;
@@ -155,6 +191,9 @@ static struct caw__running begin_stepping(struct caw__loop *loop) {
 
 static void end_stepping(struct caw__loop *loop, struct caw__running outer) {
     loop->is_stepping = false;
+    count_time(loop, 1);
+    if (!doze_off(loop))
+        caw_port_wake(loop->thread); /* for another loop that drives this one */
     caw__here = outer;
 }
 

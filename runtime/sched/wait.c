@@ -16,8 +16,18 @@ int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
     return park_with_care(wait, type);
 }
 
+static bool is_parked_here(const caw_wait *wait) {
+    return caw__here.host && wait->task && wait->task->root.host == (const char *)wait + 1;
+}
+
 LONG_WAY void complete_with_care(caw_wait *wait, int result) {
     caw_task *task = wait->task;
+    if (task && is_selecting(task) && caw__here.host && wait->type) {
+        PART(caw__end_arm)(wait, result);
+        return;
+    }
+    if (!is_parked_here(wait))
+        caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
     wait->result = result;
     if (result == -ECANCELED && task_is_cancelled(task))
         caw__note_interruption(task);
@@ -28,10 +38,7 @@ LONG_WAY void complete_with_care(caw_wait *wait, int result) {
 }
 
 void caw_wait_complete(caw_wait *wait, int result) {
-    caw_task *task = wait->task;
-    if (CAW__UNLIKELY(!caw__here.host || !task || task->root.host != (char *)wait + 1))
-        caw__fail("caw_wait_complete of a wait that is not parked on this thread's loop");
-    if (CAW__LIKELY(TAKES_SHORTCUTS && caw__is_plain_wait(wait)))
+    if (CAW__LIKELY(TAKES_SHORTCUTS && is_parked_here(wait) && caw__is_plain_wait(wait)))
         caw__complete_plain_wait(wait, result);
     else
         complete_with_care(wait, result);
@@ -54,6 +61,10 @@ int caw_wait_ready(caw_wait *wait, int *result, int value) {
     caw__here.budget--;
     *result = value;
     return CAW_DONE;
+}
+
+caw_waiter *caw_queue_claim(caw_queue *queue) {
+    return claim_waiter(queue);
 }
 
 void caw_queue_complete(caw_queue *queue, int result) {

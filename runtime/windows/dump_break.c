@@ -13,16 +13,19 @@ static int watch_error;
 /* The handler is an ordinary thread, which takes the lock of the list. */
 void caw__await_handlers(void) {}
 
-static BOOL WINAPI request_dump(DWORD event) {
-    if (event != CTRL_BREAK_EVENT)
-        return FALSE;
+void caw__request_dumps(void) {
     uintptr_t lock = caw_port_lock(&caw__loops);
     for (struct caw__hosted *hosted = caw__loops; hosted; hosted = hosted->next) {
         hosted->wants_dump = true;
         caw__call_attention(&hosted->loop);
     }
     caw_port_unlock(lock);
-    return TRUE;
+}
+
+static BOOL WINAPI request_dump(DWORD event) {
+    if (event == CTRL_BREAK_EVENT)
+        caw__request_dumps();
+    return event == CTRL_BREAK_EVENT;
 }
 
 static void start_watching(void) {

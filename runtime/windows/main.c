@@ -15,16 +15,21 @@
 static SRWLOCK main_lock;
 static struct caw__loop *main_loop; /* under the lock */
 static atomic_bool received;
-static _Atomic(caw_ns) time_limit = 10 * CAW_SEC;
-
-void caw_set_shutdown_timeout(caw_ns timeout) {
-    time_limit = timeout > 0 ? timeout : 0;
-}
 
 /* With the status that the event's default action gives. ExitProcess would run the code of
  * libraries whose locks a stuck thread may hold. */
 static void end_process(void) {
     TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
+}
+
+static void force_exit(const char *reason) {
+    DWORD written; /* a stuck thread may hold the lock of stderr */
+    WriteFile(GetStdHandle(STD_ERROR_HANDLE), reason, (DWORD)strlen(reason), &written, NULL);
+    caw__request_dumps();
+    for (caw_ns end = caw_port_now() + LAST_DUMP_TIME;
+         caw__dumps_are_due() && caw_port_now() < end;)
+        Sleep(1);
+    end_process();
 }
 
 static bool begin_shutdown(void) {
@@ -39,9 +44,9 @@ static bool begin_shutdown(void) {
 }
 
 static void *keep_time_limit(void *unused) {
-    caw_ns limit = time_limit;
+    caw_ns limit = caw__shutdown_limit();
     Sleep(limit == CAW_FOREVER ? INFINITE : (DWORD)caw__milliseconds(limit));
-    end_process();
+    force_exit(OUT_OF_TIME);
     return unused;
 }
 
@@ -65,7 +70,7 @@ static BOOL WINAPI on_event(DWORD event) {
         return FALSE;
     caw__worker keeper;
     if (!begin_shutdown())
-        end_process();
+        force_exit(SECOND_REQUEST);
     /* After a close, the system ends the process as soon as the handler returns. */
     else if (event == CTRL_CLOSE_EVENT || caw__start_thread(&keeper, keep_time_limit, NULL) < 0)
         keep_time_limit(NULL);
@@ -84,6 +89,7 @@ void caw__run_main(caw_coro *main_frame) {
         (void)fprintf(stderr, "cawait: cannot start the loop: %s\n", strerror(-error));
         exit(EXIT_FAILURE);
     }
+    hosted_of(this_loop())->on_stop_request = caw__begin_shutdown;
     set_main_loop(this_loop());
     /* The newest handler is asked first, so one that the program adds keeps an event for itself.
      * The C library adds its own at the first call of signal, which must not be inside ours. */
@@ -96,7 +102,7 @@ void caw__run_main(caw_coro *main_frame) {
         (void)fflush(NULL);
     set_main_loop(NULL);
     caw_loop_close();
-    if (received)
+    if (received && !caw__main_has_drained())
         end_process();
     SetConsoleCtrlHandler(on_event, FALSE);
 }

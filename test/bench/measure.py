@@ -14,9 +14,9 @@ UNSUPPORTED = 3  # the exit status of a program that lacks a workload
 PATIENCE = 120  # seconds
 
 
-def start(cpu: int, *argv: object) -> "subprocess.Popen[str]":
+def start(cpus: list[int], *argv: object) -> "subprocess.Popen[str]":
     return subprocess.Popen([str(word) for word in argv], stdout=subprocess.PIPE, text=True,
-                            preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
+                            preexec_fn=lambda: os.sched_setaffinity(0, cpus))
 
 
 def finish(process: "subprocess.Popen[str]") -> tuple[list[str], int]:
@@ -41,8 +41,9 @@ def warm_memory(size: int) -> None:
             memory[offset] = 1
 
 
-def workload(program: Path, name: str, size: int, checksum: str, cpu: int) -> Optional[Sample]:
-    words, resident = finish(start(cpu, program, name, size))
+def workload(program: Path, name: str, size: int, checksum: str,
+             cpus: list[int]) -> Optional[Sample]:
+    words, resident = finish(start(cpus, program, name, size))
     if not words:
         return None
     if len(words) != 3 or words[0] != name or words[2] != checksum:
@@ -64,7 +65,7 @@ def echo(program: Path, load: Path, connections: int, seconds: float,
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    with start(cpus[0], program, port) as server:
+    with start(cpus[:1], program, port) as server:
         try:
             deadline = time.monotonic() + 5
             while not listens(server.pid, port):
@@ -73,7 +74,7 @@ def echo(program: Path, load: Path, connections: int, seconds: float,
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"does not listen on 127.0.0.1:{port}")
                 time.sleep(0.02)
-            words, _ = finish(start(cpus[-1], load, port, connections, seconds, server.pid))
+            words, _ = finish(start(cpus[-1:], load, port, connections, seconds, server.pid))
             return dict(zip(("rps", "p99_us", "cpu_us"), map(float, words)))
         finally:
             server.kill()

@@ -25,6 +25,9 @@ LIMITS = [
         "timeout": 0.8, "sleepers": 0.6}.items()),
     *(Limit(row, "ns", *RUNTIMES, 1 / 3)
       for row in ("deep", "spawn", "switch", "channel", "timeout", "sleepers")),
+    Limit("stream", "ns", *RUNTIMES, 0.5),
+    Limit("trip", "ns", "tokio, a runtime on each thread", ("tokio",), 1.0),
+    Limit("select", "ns", *RUNTIMES, 0.25),
     *(Limit(row, "cpu_us", "raw epoll, server CPU", ("epoll",), 1.1)
       for row in ("echo/64", "echo/1000")),
 ]

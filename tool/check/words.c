@@ -278,6 +278,20 @@ static void check_frame(const struct walk *walk, const struct node *frame,
                  "pass the address of a caw_frame(%s)", callee->name);
 }
 
+static void check_selection(const struct walk *walk, const struct node *deferred,
+                            const struct node *call) {
+    struct unit *unit = walk->unit;
+    if (deferred->is_selection && !call_is_selectable(unit, walk->function, call))
+        diag_fix(unit_error(unit, call->begin,
+                            "'%s' cannot take part in caw_select, which takes only primitive "
+                            "waits that can be withdrawn without effect",
+                            call_name(call)),
+                 "use caw_race, which runs any calls and cancels the losers");
+    else if (g_str_equal(call_name(call), "caw__select") && !node_is_embedding(deferred))
+        diag_fix(unit_error(unit, call->begin, "caw_select cannot run as a task of its own"),
+                 "await it in an async function, and run that");
+}
+
 static void check_later(struct walk *walk, const struct node *deferred, const struct node *call) {
     struct unit *unit = walk->unit;
     if (call->kind != N_LATER) {
@@ -299,6 +313,7 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
     }
     if (call->has_dest)
         check_dest(walk, call);
+    check_selection(walk, deferred, call);
     bool takes_generators = deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT;
     if (deferred->form == DEFERRED_PLAIN && call->flavor)
         diag_fix(unit_error(unit, call->begin,
@@ -320,7 +335,7 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
                                  : HEAP_NOT_NEEDED);
     else if (node_is_embedding(deferred))
         refuse_heap(walk, call->begin, call_name(call),
-                    placement_for_embedding(unit, walk->function, call).cause);
+                    placement_for_embedding(unit, walk->function, deferred, call).cause);
     else
         refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
     visit_call(walk, call, deferred->form != DEFERRED_INLINE);

@@ -137,7 +137,8 @@ static bool is_in_list_of_calls(struct reader *reader, CXSourceLocation location
     const struct invocation *invocation =
         unit_invocation_at(reader->unit, place_offset(reader, location));
     return invocation &&
-           (g_str_equal(invocation->name, "caw_all") || g_str_equal(invocation->name, "caw_race"));
+           g_strv_contains((const char *const[]){"caw_all", "caw_race", "caw_select", NULL},
+                           invocation->name);
 }
 
 /* `yield 1;` */

@@ -4,7 +4,8 @@
 enum { LARGEST_ARM = 8192 };
 
 static void mark_call(const struct node *call) {
-    static const char *const combinators[] = {"caw__all", "caw__race", "caw__wait_for", NULL};
+    static const char *const combinators[] = {"caw__all",      "caw__race", "caw__select",
+                                              "caw__wait_for", "caw__on",   NULL};
     if ((call->kind != N_CALL && call->kind != N_LATER) || !call_function(call) ||
         !g_strv_contains(combinators, call_name(call)))
         return;
@@ -12,6 +13,7 @@ static void mark_call(const struct node *call) {
     if (calls->kind != N_DEFERRED || (calls->form != DEFERRED_NEW && calls->form != DEFERRED_LIST))
         return;
     calls->is_awaited = true;
+    calls->is_selection = g_str_equal(call_name(call), "caw__select");
     each_kid (inner, calls)
         mark_call(inner);
 }
@@ -32,12 +34,23 @@ bool node_is_embedding(const struct node *node) {
     return node->kind == N_DEFERRED && node->is_awaited;
 }
 
+static bool has_visible_wait(const struct function *caller, const struct function *callee) {
+    return callee && callee->wait_order && callee->wait_order < caller->item->order;
+}
+
 /* The async definition of a user's awaitable may do more than await it. */
 static bool is_primitive(const struct unit *unit, const struct function *caller,
                          const struct function *callee) {
-    return callee && !callee->item && callee->wait_order &&
-           callee->wait_order < caller->item->order &&
+    return has_visible_wait(caller, callee) && !callee->item &&
            (unit->no_heap || g_str_has_prefix(callee->name, "caw_"));
+}
+
+bool call_is_selectable(const struct unit *unit, const struct function *caller,
+                        const struct node *later) {
+    const struct function *callee = call_function(later);
+    return later->flavor && has_visible_wait(caller, callee) &&
+           g_hash_table_contains(unit->global_names,
+                                 arena_format(unit->arena, "%s_co_selectable", callee->name));
 }
 
 /* Lowering leaves a generator that is lent as one that is owned. */
@@ -49,8 +62,10 @@ static bool borrows(const struct node *later) {
 }
 
 struct placement placement_for_embedding(const struct unit *unit, const struct function *caller,
-                                         const struct node *later) {
+                                         const struct node *calls, const struct node *later) {
     const struct function *callee = call_function(later);
+    if (calls->is_selection)
+        return (struct placement){LINK_WAIT, HEAP_NOT_NEEDED};
     if (!later->flavor || later->flavor->is_generator || borrows(later))
         return (struct placement){LINK_MADE, HEAP_DEFERRED};
     if (is_primitive(unit, caller, callee))

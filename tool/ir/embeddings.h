@@ -1,5 +1,5 @@
-/* An awaited caw_all, caw_race or caw_wait_for ends only once its calls have, so their frames can
- * be part of the caller's. */
+/* An awaited combinator, such as caw_all or caw_on, ends only once its calls have, so their frames
+ * can be part of the caller's. */
 #ifndef IR_EMBEDDINGS_H
 #define IR_EMBEDDINGS_H
 
@@ -11,7 +11,11 @@ bool node_is_embedding(const struct node *node);
 
 /* For one of those calls. LINK_WAIT is a coroutine of ours around an awaitable written by hand. */
 struct placement placement_for_embedding(const struct unit *unit, const struct function *caller,
-                                         const struct node *later);
+                                         const struct node *calls, const struct node *later);
+
+/* Whether it is of an awaitable that is declared CAW_SELECTABLE above the caller. */
+bool call_is_selectable(const struct unit *unit, const struct function *caller,
+                        const struct node *later);
 
 /* The name of that coroutine's struct, and the prefix of its functions. */
 const char *embedding_name(struct arena *arena, const struct function *caller,

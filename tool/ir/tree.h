@@ -168,6 +168,7 @@ struct node {
     };
     bool is_synthetic : 1;
     bool is_arrow : 1, is_zero : 1, is_receiving : 1, is_awaited : 1, is_barrier : 1;
+    bool is_selection : 1; /* an N_DEFERRED that holds the arms of a caw_select */
     bool has_dest : 1, has_value : 1, is_postfix : 1, is_default : 1, is_index : 1;
     bool is_asm_goto : 1, takes_addresses : 1, is_true : 1, is_untyped : 1;
     bool drops_result : 1;   /* a function's name, cast to a type that returns nothing */

@@ -41,17 +41,32 @@ static struct node *make(struct lowering *lowering, const struct node *at, struc
                           add_room(lowering, at, "arm", tag, HEADER_SIZE + size, out), call);
 }
 
+static struct node *chain_arms(struct lowering *lowering, const struct node *at,
+                               const struct node *calls, unsigned index, node_list *out) {
+    struct node *arm = make(lowering, at, KID(calls, index), LINK_WAIT, out);
+    unsigned following = calls->kids.count - index - 1;
+    if (!following)
+        return arm;
+    return build_text(lowering, calls,
+                      arena_format(lowering->arena, "caw__arm_before($0, $1, %u)", following), arm,
+                      chain_arms(lowering, at, calls, index + 1, out), NULL);
+}
+
 void embeddings_lower(struct lowering *lowering, const struct node *at, const struct node *call,
                       node_list *out) {
     struct node *calls = node_bare(LAST_KID(call)), *all = NULL;
     if (!node_is_embedding(calls))
         return;
+    if (calls->is_selection) {
+        build_replace(calls, chain_arms(lowering, at, calls, 1, out));
+        return;
+    }
     each_kid (later, calls) {
         if (later->kind != N_LATER)
             continue;
         embeddings_lower(lowering, at, later, out);
         enum linkage linkage =
-            placement_for_embedding(lowering->unit, lowering->function, later).linkage;
+            placement_for_embedding(lowering->unit, lowering->function, calls, later).linkage;
         struct node *made = make(lowering, at, later, linkage, out);
         if (calls->form == DEFERRED_LIST) {
             struct symbol *task = add_room(lowering, at, "task", "caw__member", MEMBER_SIZE, out);

@@ -47,11 +47,13 @@ extern "C" {
 #include "runtime/scope.h"
 #include "runtime/group.h"
 #include "runtime/combine.h"
+#include "runtime/select.h"
 #include "runtime/thread.h"
 #include "runtime/sync.h"
 #include "runtime/channel.h"
 
 #if CAW__HAS_IO
+#include "runtime/across.h"
 #include "io/op.h"
 #include "io/fd.h"
 #include "io/file.h"

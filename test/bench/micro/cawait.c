@@ -7,7 +7,13 @@
 #include <cawait.h>
 
 typedef uint64_t u64;
-enum { TREE_DEPTH = 20, AWAIT_DEPTH = 64, TASKS = 1000 };
+enum {
+    TREE_DEPTH = 20,
+    AWAIT_DEPTH = 64,
+    TASKS = 1000,
+    STREAM_CAPACITY = 1024,
+    SELECT_CAPACITY = 16
+};
 static volatile _Bool never;
 static u64 sum, started;
 
@@ -155,13 +161,70 @@ static async u64 channel(u64 n) {
     return h;
 }
 
+#ifdef caw_select // `instructions` also builds this file with releases that lack it
+static async void feed(caw_channel(u64) out, u64 first, u64 step, u64 n) {
+    for (u64 i = first; i < n && await caw_channel_send(out, &i) == 0;)
+        i += step;
+}
+static async u64 add_up(caw_channel(u64) in, u64 n) {
+    u64 total = 0;
+    for (u64 v; n-- && await caw_channel_recv(in, &v) == 0;)
+        total += v;
+    return total;
+}
+static caw_loop *other_loop(void) {
+    caw_loop *loop;
+    if (caw_loop_start(&loop) < 0)
+        abort();
+    return loop;
+}
+static async u64 stream(u64 n) {
+    caw_channel(u64) items = caw_shared_channel_new(u64, STREAM_CAPACITY);
+    defer caw_channel_free(items);
+    caw_loop *other = other_loop();
+    defer await caw_loop_stop(other);
+    caw_detach_on(other, feed(items, 0, 1, n));
+    return await add_up(items, n);
+}
+static async u64 trip(u64 n) {
+    caw_channel(u64) there = caw_shared_channel_new(u64, 1);
+    defer caw_channel_free(there);
+    caw_channel(u64) back = caw_shared_channel_new(u64, 1);
+    defer caw_channel_free(back);
+    caw_loop *other = other_loop();
+    defer await caw_loop_stop(other);
+    caw_detach_on(other, pong(there, back, n));
+    return await ping(there, back, n);
+}
+static async u64 choose(u64 n) {
+    caw_channel(u64) even = caw_channel_new(u64, SELECT_CAPACITY);
+    defer caw_channel_free(even);
+    caw_channel(u64) odd = caw_channel_new(u64, SELECT_CAPACITY);
+    defer caw_channel_free(odd);
+    caw_with_group(g);
+    caw_group_spawn(&g, feed(even, 0, 2, n));
+    caw_group_spawn(&g, feed(odd, 1, 2, n));
+    u64 total = 0;
+    for (u64 v;
+         n-- && await caw_select(caw_channel_recv(even, &v), caw_channel_recv(odd, &v)) >= 0;)
+        total += v;
+    return total;
+}
+#define NEWER_WORKLOADS                                                                            \
+    {"stream", stream}, {"trip", trip}, {                                                          \
+        "select", choose                                                                           \
+    }
+#else
+#define NEWER_WORKLOADS
+#endif
+
 static const struct {
     const char *name;
     async u64 (*run)(u64);
 } workloads[] = {{"generate", generate}, {"resume", resume},   {"tree", tree},
                  {"call", call},         {"deep", deep},       {"spawn", spawn},
                  {"switch", switches},   {"channel", channel}, {"timeout", timeout},
-                 {"sleepers", sleepers}};
+                 {"sleepers", sleepers}, NEWER_WORKLOADS};
 
 static double clock_ns(clockid_t id) {
     struct timespec t;

@@ -27,6 +27,12 @@ def unversioned(symbol: str) -> str:
     return re.sub(r"_abi\d+$", "", symbol)
 
 
+def stem(symbol: str, defined: dict[str, str]) -> str:
+    """The name in the headers. A variadic function has a _co_call in place of a _co_make."""
+    name = symbol.removesuffix("_co_call")
+    return ENTRY.sub("", unversioned(symbol if name + "_co_make" in defined else name))
+
+
 def line_in_list(symbol: str) -> str:
     return re.sub(r"(.*)_co_make$", r"async \1", unversioned(symbol))
 
@@ -63,8 +69,8 @@ def main() -> None:
     for shared in libraries:
         library = shared.stem.removeprefix("lib")
         exported = visible_symbols(shared)
-        needed = {symbol for symbol in visible_symbols(shared.with_suffix(".a"))
-                  if ENTRY.sub("", unversioned(symbol)) in named}
+        defined = visible_symbols(shared.with_suffix(".a"))
+        needed = {symbol for symbol in defined if stem(symbol, defined) in named}
         of_list += check_list(library, set(exported), needed)
         of_snapshot += check_snapshot(library, exported, "--update" in sys.argv)
     if of_list or of_snapshot:

@@ -149,6 +149,8 @@ static async void names(void) {
     CHECK_EQ(client, -ECANCELED);
     caw_socket_options impatient = {.attempt_timeout = 10 * CAW_MS};
     await check_connection(listener, await caw_tcp_connect_with("pair.test", port, &impatient));
+    /* With no limit on an attempt, the second address is tried beside the first. */
+    await check_connection(listener, await caw_tcp_connect("pair.test", port));
     close_both(queued);
     caw_close(deaf);
     caw_close(listener);

@@ -1,6 +1,7 @@
 // The tree of tasks, and the reports that use it, in an optimised build.
 // RUN: %build -Wno-blocking-call -Wno-uncancellable-loop -O2 %s -o %t
 // RUN: %virtual %t tree | FileCheck %s --strict-whitespace
+// RUN: %virtual %t crowd | FileCheck %s --check-prefix=CROWD
 // RUN: %virtual %t ignore 2>&1 | FileCheck %s --check-prefix=IGNORE
 // RUN: env CAW_SLOW_TASK_MS=20 %t slow 2>&1 | FileCheck %s --check-prefix=SLOW
 // After a signal, qemu-i386 7.2 leaves a thread with the thread-local storage of the newest one.
@@ -12,7 +13,8 @@
 
 #include <cawait.h>
 
-// CHECK:      {{^}}task {{.*}} (main) is running
+// CHECK:      {{^}}loop 1{{$}}
+// CHECK-NEXT: {{^}}task {{.*}} (main) is running
 // CHECK-NEXT: {{^}}  group {{.*}} (limit 2)
 // CHECK-NEXT: {{^}}    task {{.*}} "a \x22name\x22\x0a" waits for a timer that fires in 2.000 s
 static async void embedded(void) {
@@ -59,6 +61,33 @@ static async void tree(void) {
     caw_dump_tasks(stdout);
 }
 
+static async void two_waits(void) {
+    caw_event never = {0};
+    await caw_all(embedded(), caw_select(caw_event_wait(&never), caw_sleep(CAW_FOREVER)));
+}
+
+// CROWD:      (main) is running
+// CROWD-NEXT: group
+// CROWD-NEXT: task {{.*}} (one of 1000 alike) waits for a timer
+// CROWD-NEXT: at embedded
+// CROWD-NEXT: task {{.*}} (one of 500 alike) waits for the end of group
+// CROWD-NEXT: at two_waits
+// CROWD-NEXT: group
+// CROWD-NEXT: task {{0x[0-9a-f]+}} waits for a timer
+// CROWD-NEXT: at embedded
+// CROWD-NEXT: task {{0x[0-9a-f]+}} waits for the first of: event {{.*}}; a timer that never fires
+// CROWD-NOT:  task
+static async void crowd(void) {
+    caw_with_group(group);
+    for (int i = 0; i < 1000; i++) {
+        caw_group_spawn(&group, embedded());
+        if (i % 2)
+            caw_group_spawn(&group, two_waits());
+    }
+    await caw_sleep(CAW_SEC);
+    caw_dump_tasks(stdout);
+}
+
 static async void ignores(void) {
     // IGNORE: ignoring cancellation
     // IGNORE-NEXT: task {{.*}} (cancelled)
@@ -90,6 +119,8 @@ async int main(int argc, char **argv) {
     const char *mode = argv[argc - 1];
     if (strcmp(mode, "tree") == 0) {
         await tree();
+    } else if (strcmp(mode, "crowd") == 0) {
+        await crowd();
     } else if (strcmp(mode, "ignore") == 0) {
         await caw_all(caw_wait_for(0, ignores()), times_out_often());
     } else if (strcmp(mode, "slow") == 0) {

@@ -10,15 +10,31 @@
 // RUN: %{interrupt} - %t repeat | FileCheck %s --check-prefix=REPEAT
 // RUN: %{interrupt} ready:SIGINT %t own | FileCheck %s --check-prefix=OWN
 // RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s --check-prefix=OWN
+// RUN: %{interrupt} ready:SIGTERM %t drains | FileCheck %s --check-prefix=DRAINS
+// RUN: %{interrupt} ready:SIGTERM %t dawdles | FileCheck %s --check-prefix=DAWDLES
 // TIDY: 100 defers ran
 // TIDY-NEXT: ended by [[NAME]]
 // TWICE: stuck
-// TWICE-NEXT: ended by SIGTERM
+// TWICE-NEXT: forced exit: a second request
+// TWICE-NEXT: a task is keeping the main loop from running
+// TWICE-NEXT: (main) (cancelled) is running
+// TWICE: ended by SIGTERM
 // LIMITED: stuck
-// LIMITED-NEXT: ended by SIGINT
+// LIMITED-NEXT: forced exit: the shutdown timeout has passed
+// LIMITED: ended by SIGINT
 // HASTY: ended by SIGINT
 // REPEAT: ready
-// REPEAT-NEXT: ended by SIGTERM
+// REPEAT-NEXT: forced exit: a second request
+// REPEAT: (one of 50 alike)
+// REPEAT: ended by SIGTERM
+// DRAINS: outlived the timeout
+// DRAINS: exited with 3
+// DAWDLES: outlived the timeout
+// DAWDLES-NEXT: cancelled
+// DAWDLES-NEXT: forced exit: the shutdown timeout has passed
+// DAWDLES: (main) waits for a timer that never fires
+// DAWDLES-NEXT: at drain
+// DAWDLES: ended by SIGTERM
 // OWN: not cancelled
 // OWN: exited with 0
 #include <signal.h>
@@ -48,8 +64,26 @@ static async void sleeper(void) {
     await caw_sleep(3600 * CAW_SEC);
 }
 
+static async int drain(bool dawdles) {
+    caw_event stop = {0};
+    caw_set_shutdown_timeout(dawdles ? 500 * CAW_MS : CAW_MS);
+    caw_on_shutdown(&stop, dawdles ? CAW_SEC : CAW_FOREVER);
+    defer caw_on_shutdown(NULL, 0);
+    say("ready");
+    if (await caw_event_wait(&stop) == 0 && await caw_sleep((dawdles ? 600 : 20) * CAW_MS) == 0)
+        say("outlived the timeout");
+    if (dawdles && await caw_sleep(CAW_FOREVER) == -ECANCELED) {
+        say("cancelled");
+        caw_with_shield();
+        await caw_sleep(CAW_FOREVER);
+    }
+    return 3;
+}
+
 async int main(int argc, char **argv) {
     const char *mode = argv[argc - 1];
+    if (mode[0] == 'd')
+        return await drain(strcmp(mode, "dawdles") == 0);
     caw_set_shutdown_timeout(strcmp(mode, "limited") == 0 ? 300 * CAW_MS : CAW_FOREVER);
     if (strcmp(mode, "hasty") == 0)
         caw_set_shutdown_timeout(0);

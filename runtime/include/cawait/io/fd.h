@@ -120,6 +120,8 @@ CAW__IO_WAIT(caw_writev, ssize_t, CAW__OP_WRITEV, parts, count, int fd, const st
              int count)
 CAW__READY_WAIT(caw_readable, CAW__OP_READABLE)
 CAW__READY_WAIT(caw_writable, CAW__OP_WRITABLE)
+CAW_SELECTABLE(caw_readable)
+CAW_SELECTABLE(caw_writable)
 CAW__IO_WAIT(caw_accept, int, CAW__OP_ACCEPT, NULL, 0, int fd)
 CAW__IO_WAIT(caw_recvmsg, ssize_t, CAW__OP_RECVMSG, message, flags, int fd, struct msghdr *message,
              int flags)

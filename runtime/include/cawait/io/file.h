@@ -16,5 +16,7 @@ caw_async ssize_t caw_pwrite(int fd, const void *buf, size_t n, int64_t offset);
 
 /* As fsync(2), after the writes to `fd` that were begun before it. */
 caw_async int caw_fsync(int fd);
+/* The same for fdatasync(2), where the system has it. */
+caw_async int caw_fdatasync(int fd);
 
 #endif

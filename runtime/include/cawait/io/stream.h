@@ -10,6 +10,12 @@
 #define ENODATA ENOMSG
 #endif
 
+#if defined(__MINGW_PRINTF_FORMAT)
+#define CAW__PRINTF(at) __attribute__((__format__(__MINGW_PRINTF_FORMAT, at, at + 1)))
+#else
+#define CAW__PRINTF(at) __attribute__((__format__(__printf__, at, at + 1)))
+#endif
+
 typedef struct caw_stream caw_stream;
 
 /* `read` and `write` behave as caw_read and caw_write: an error means that no byte moved. The rest
@@ -45,6 +51,13 @@ caw_async ssize_t caw_stream_read(caw_stream *stream, void *buf, size_t n);
 /* `n`; 0 at the end; -ENODATA if the end comes after fewer. */
 caw_async ssize_t caw_stream_read_exactly(caw_stream *stream, void *buf, size_t n);
 
+/* Waits until at least `n` bytes are buffered, and shows all that are, without consuming any and
+ * with no NUL after them. Gives their number; 0 at the end; -ENODATA if that comes after fewer. */
+caw_async ssize_t caw_stream_peek(caw_stream *stream, size_t n, caw_bytes *buffered);
+
+/* Drops the first `n` of the buffered bytes. The rest stay where a peek has shown them. */
+CAW__API void caw_stream_consume(caw_stream *stream, size_t n);
+
 /* Reads through the next `delimiter`, which is not empty, and gives what came before it. Returns 1;
  * 0 at the end; -ENODATA if the end comes after other bytes; -EMSGSIZE if more than `limit` come
  * before it. The first byte of the delimiter is overwritten with a NUL. */
@@ -61,6 +74,9 @@ int caw_stream_lines(caw_stream *stream, size_t limit);
 /* Accepts all `n` bytes, waiting for the transport whenever they do not fit the buffer: 0 or an
  * error. `*accepted`, unless NULL, is how many were taken in any case; a flush sends those. */
 caw_async int caw_stream_write(caw_stream *stream, const void *buf, size_t n, size_t *accepted);
+
+/* Formats as printf does, and writes that as caw_stream_write does: 0 or an error. */
+CAW__PRINTF(2) caw_async int caw_stream_printf(caw_stream *stream, const char *format, ...);
 
 /* Hands all accepted bytes to the system. Cancelled, it keeps the rest for the next flush. */
 caw_async int caw_stream_flush(caw_stream *stream);

@@ -29,16 +29,34 @@
 #define caw_backend_name CAW__ABSENT(caw_backend_name, back ends)
 #define caw_dump_tasks CAW__ABSENT(caw_dump_tasks, task dumps)
 #define caw_task_print CAW__ABSENT(caw_task_print, task dumps)
+#define caw_loop_count CAW__ABSENT(caw_loop_count, counters)
 #endif
 
 #if !CAW__HAS_IO
 #undef caw_offload
+#undef caw_offload_or_abandon
 #define caw_offload CAW__ABSENT(caw_offload, thread pools)
+#define caw_offload_or_abandon CAW__ABSENT(caw_offload_or_abandon, thread pools)
 #define caw_pool CAW__ABSENT(caw_pool, thread pools)
 #define caw_pool_new CAW__ABSENT(caw_pool_new, thread pools)
 #define caw_pool_free CAW__ABSENT(caw_pool_free, thread pools)
 
+#define caw_loop CAW__ABSENT(caw_loop, threads of its own)
+#define caw_current_loop CAW__ABSENT(caw_current_loop, threads of its own)
+#define caw_core_count CAW__ABSENT(caw_core_count, threads of its own)
+#define caw_loop_start CAW__ABSENT(caw_loop_start, threads of its own)
+#define caw_loop_stop CAW__ABSENT(caw_loop_stop, threads of its own)
+#define caw_on CAW__ABSENT(caw_on, threads of its own)
+#define caw_detach_on CAW__ABSENT(caw_detach_on, threads of its own)
+#define caw_shared_channel_new CAW__ABSENT(caw_shared_channel_new, threads of its own)
+#define caw_channel_send_blocking CAW__ABSENT(caw_channel_send_blocking, threads of its own)
+#define caw_channel_recv_blocking CAW__ABSENT(caw_channel_recv_blocking, threads of its own)
+#define caw_broadcast_new CAW__ABSENT(caw_broadcast_new, threads of its own)
+#define caw_subscribe CAW__ABSENT(caw_subscribe, threads of its own)
+#define caw_latest CAW__ABSENT(caw_latest, threads of its own)
+
 #define caw_set_shutdown_timeout CAW__ABSENT(caw_set_shutdown_timeout, signals)
+#define caw_on_shutdown CAW__ABSENT(caw_on_shutdown, signals)
 
 #define caw_loop_fd CAW__ABSENT(caw_loop_fd, asynchronous descriptors)
 #define caw_read CAW__ABSENT(caw_read, asynchronous descriptors)
@@ -55,6 +73,7 @@
 #define caw_pread CAW__ABSENT(caw_pread, asynchronous files)
 #define caw_pwrite CAW__ABSENT(caw_pwrite, asynchronous files)
 #define caw_fsync CAW__ABSENT(caw_fsync, asynchronous files)
+#define caw_fdatasync CAW__ABSENT(caw_fdatasync, asynchronous files)
 
 #define caw_address CAW__ABSENT(caw_address, sockets)
 #define caw_address_port CAW__ABSENT(caw_address_port, sockets)
@@ -78,6 +97,7 @@
 #define caw_handler CAW__ABSENT(caw_handler, sockets)
 #define caw_serve CAW__ABSENT(caw_serve, sockets)
 #define caw_serve_options CAW__ABSENT(caw_serve_options, sockets)
+#define caw_serve_stopped CAW__ABSENT(caw_serve_stopped, sockets)
 
 #define caw_stream CAW__ABSENT(caw_stream, streams)
 #define caw_transport CAW__ABSENT(caw_transport, streams)
@@ -88,10 +108,13 @@
 #define caw_stream_state CAW__ABSENT(caw_stream_state, streams)
 #define caw_stream_read CAW__ABSENT(caw_stream_read, streams)
 #define caw_stream_read_exactly CAW__ABSENT(caw_stream_read_exactly, streams)
+#define caw_stream_peek CAW__ABSENT(caw_stream_peek, streams)
+#define caw_stream_consume CAW__ABSENT(caw_stream_consume, streams)
 #define caw_stream_read_until CAW__ABSENT(caw_stream_read_until, streams)
 #define caw_stream_read_line CAW__ABSENT(caw_stream_read_line, streams)
 #define caw_stream_lines CAW__ABSENT(caw_stream_lines, streams)
 #define caw_stream_write CAW__ABSENT(caw_stream_write, streams)
+#define caw_stream_printf CAW__ABSENT(caw_stream_printf, streams)
 #define caw_stream_flush CAW__ABSENT(caw_stream_flush, streams)
 #define caw_stream_shutdown CAW__ABSENT(caw_stream_shutdown, streams)
 #endif

@@ -1,4 +1,4 @@
-/* Typed channels between the tasks of one loop. Part of <cawait/runtime.h>.
+/* Typed channels, between the tasks of one loop unless they are shared. Part of <cawait/runtime.h>.
  *
  * Items are copied, and arrive in order. A send or a receive that gives an error has moved nothing.
  * The type of a channel is a phantom, never called, through which the macros check the items. */
@@ -12,7 +12,7 @@ struct caw__channel {
     struct caw__host *receiving_host, *sending_host;
     size_t item_size, capacity;
     size_t first, count;
-    bool is_closed, is_borrowed;
+    bool is_closed, is_borrowed, is_shared;
 };
 
 #define caw_channel(T)                                                                             \
@@ -80,16 +80,27 @@ CAW__API size_t caw__channel_count(const struct caw__channel *channel);
 CAW__API void caw__channel_close(struct caw__channel *channel);
 CAW__API void caw__channel_free(struct caw__channel *channel);
 
+/* A wait on a shared channel keeps a larger record in the same place. */
+#if CAW__HAS_IO
+#define CAW__ROOM_TO_SHARE void *more[3];
+#else
+#define CAW__ROOM_TO_SHARE
+#endif
+
 struct caw__channel_send_co_wait {
     caw_waiter waiter;
     const void *item;
+    CAW__ROOM_TO_SHARE
 };
 struct caw__channel_recv_co_wait {
     caw_waiter waiter;
     void *item;
+    CAW__ROOM_TO_SHARE
 };
 CAW_WAIT_STEP(caw__channel_send, waiter.wait)
+CAW_SELECTABLE(caw__channel_send)
 CAW_WAIT_STEP(caw__channel_recv, waiter.wait)
+CAW_SELECTABLE(caw__channel_recv)
 
 CAW__API int caw__channel_start_send(struct caw__channel_send_co_wait *, int *result,
                                      struct caw__channel *channel, const void *item);

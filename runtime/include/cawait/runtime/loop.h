@@ -16,7 +16,13 @@ CAW__API int caw_set_clock(const char *name);   /* "real" or "virtual" */
 /* The back end of this thread's loop, or NULL if it has none. */
 CAW__API const char *caw_backend_name(void);
 
-/* How long `async int main` may take to finish after SIGINT or SIGTERM: ten seconds unless this is
+/* From now on SIGINT or SIGTERM only sets the event, and cancels `async int main` once `grace` has
+ * passed. Call it on main's loop. The event must last as long as main, or until a call with NULL.
+ */
+struct caw_event;
+CAW__API void caw_on_shutdown(struct caw_event *event, caw_ns grace);
+
+/* How long main may take to finish once such a signal has cancelled it: ten seconds unless this is
  * called. CAW_FOREVER sets no limit. */
 CAW__API void caw_set_shutdown_timeout(caw_ns timeout);
 
@@ -40,6 +46,15 @@ CAW__API void caw_loop_close(void);
 /* Prints the tree of this loop's tasks and groups: each task's name, what it waits for, and its
  * async backtrace. */
 CAW__API void caw_dump_tasks(CAW__FILE *out);
+
+typedef struct caw_loop_counters {
+    size_t tasks;   /* that have not ended */
+    uint64_t turns; /* how often the loop has looked up from them, for I/O, timers and calls */
+    caw_ns busy;    /* the real time in which it was not waiting for any of those */
+} caw_loop_counters;
+
+/* Reads the counters of this thread's loop. */
+CAW__API void caw_loop_count(caw_loop_counters *counters);
 
 /* For the I/O calls: this thread's back end, or NULL. */
 struct caw__backend *caw__loop_backend(void);

@@ -5,6 +5,8 @@
 
 /* In the host_flags of a root: the task has no frames of its own. */
 #define CAW__GUEST 16
+/* Its waits are the arms of a caw_select. */
+#define CAW__SELECTING 128
 
 /* A task lies just below the root of its frames. */
 CAW__INLINE caw_coro *caw__root_of(caw_task *task) {
@@ -35,7 +37,7 @@ CAW__INLINE void caw__make_ready(struct caw__ready *ready, caw_coro *root) {
 }
 
 CAW__INLINE bool caw__is_plain_wait(const caw_wait *wait) {
-    return !(caw__root_of(wait->task)->host_flags & (CAW__CANCELLED | CAW__GUEST));
+    return !(caw__root_of(wait->task)->host_flags & (CAW__CANCELLED | CAW__GUEST | CAW__SELECTING));
 }
 
 CAW__INLINE void caw__complete_plain_wait(caw_wait *wait, int result) {

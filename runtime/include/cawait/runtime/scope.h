@@ -37,6 +37,10 @@ CAW__API void caw_scope_cancel(caw_scope *scope);
 /* Moves the deadline to `timeout` from now. A scope that is cancelled stays so. */
 CAW__API void caw_scope_reset(caw_scope *scope, caw_ns timeout);
 
+/* How long until a deadline cancels the running task: 0 if it is cancelled, or CAW_FOREVER if there
+ * is none. Scopes outside a shield do not count. */
+CAW__API caw_ns caw_time_left(void);
+
 /* Whether the deadline has passed and cancelled the scope. */
 CAW__API bool caw_scope_expired(caw_scope *scope);
 

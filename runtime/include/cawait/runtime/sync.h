@@ -40,6 +40,7 @@ CAW__API void caw_semaphore_release(caw_semaphore *semaphore);
 /* Zero is an event that is not set. */
 typedef struct caw_event {
     caw_queue waiters;
+    caw_queue scopes; /* of struct caw__trigger */
     bool is_set;
     struct caw__host *host;
 } caw_event;
@@ -50,6 +51,20 @@ caw_async int caw_event_wait(caw_event *event);
 CAW__API void caw_event_set(caw_event *event);
 CAW__API void caw_event_clear(caw_event *event);
 CAW__API bool caw_event_is_set(const caw_event *event);
+
+/* Declares `caw_scope name`, which cancels the rest of the block once the event is set. */
+#define caw_with_event(name, event)                                                                \
+    caw_with_scope(name);                                                                          \
+    struct caw__trigger CAW__JOIN(caw__trigger_, name);                                            \
+    caw__trigger_set(&CAW__JOIN(caw__trigger_, name), &name, event);                               \
+    caw_defer caw__trigger_clear(&CAW__JOIN(caw__trigger_, name))
+
+struct caw__trigger {
+    caw_waiter place; /* only its links are used; `queue` is NULL once it is in none */
+    caw_scope *scope;
+};
+CAW__API void caw__trigger_set(struct caw__trigger *trigger, caw_scope *scope, caw_event *event);
+CAW__API void caw__trigger_clear(struct caw__trigger *trigger);
 
 /* Zero is a condition with no waiters. */
 typedef struct caw_cond {
@@ -76,6 +91,7 @@ struct caw_mutex_lock_co_wait {
 CAW__API int caw_mutex_lock_co_wait_start(struct caw_mutex_lock_co_wait *, caw_context *,
                                           int *result, caw_mutex *mutex);
 CAW_WAIT_STEP(caw_mutex_lock, lock.waiter.wait)
+CAW_SELECTABLE(caw_mutex_lock)
 
 struct caw_cond_wait_co_wait {
     struct caw__lock_waiter lock;
@@ -122,6 +138,7 @@ CAW__API int caw_semaphore_acquire_co_wait_start(struct caw_semaphore_acquire_co
                                                  caw_context *, int *result,
                                                  caw_semaphore *semaphore);
 CAW_WAIT_STEP(caw_semaphore_acquire, waiter.wait)
+CAW_SELECTABLE(caw_semaphore_acquire)
 
 struct caw_event_wait_co_wait {
     caw_waiter waiter;
@@ -129,5 +146,6 @@ struct caw_event_wait_co_wait {
 CAW__API int caw_event_wait_co_wait_start(struct caw_event_wait_co_wait *, caw_context *,
                                           int *result, caw_event *event);
 CAW_WAIT_STEP(caw_event_wait, waiter.wait)
+CAW_SELECTABLE(caw_event_wait)
 
 #endif

@@ -34,6 +34,14 @@ CAW__API void caw_pool_free(caw_pool *pool);
 #define caw_offload(pool, ...) caw__offload(pool, caw_new_plain(0, __VA_ARGS__))
 caw_async int caw__offload(caw_pool *pool, caw_coro *call);
 
+/* The same, but a cancel ends the wait at once. With -ECANCELED, `cleanup`, which is a second plain
+ * call, runs on the pool's thread after `call`, or here if that never began. With any other result
+ * it does not run. Neither may use the caller's locals. */
+#define caw_offload_or_abandon(pool, call, cleanup)                                                \
+    caw__offload_or_abandon(pool, caw_new_plain(0, call), caw_new_plain(0, cleanup))
+caw_detaches_call caw_async int caw__offload_or_abandon(caw_pool *pool, caw_coro *call,
+                                                        caw_coro *cleanup);
+
 struct caw_future_wait_co_wait {
     caw_remote_wait remote;
     caw_waiter place; /* only its links are used; `queue` is NULL once a resolve has taken it */
@@ -44,12 +52,14 @@ CAW__API int caw_future_wait_co_wait_start(struct caw_future_wait_co_wait *, caw
                                            int *result, caw_future *future, intptr_t *value);
 CAW__API int caw_future_wait_co_wait_step(struct caw_future_wait_co_wait *, caw_context *,
                                           int *result);
+CAW_SELECTABLE(caw_future_wait)
 
 struct caw__offload_co_wait {
     caw_remote_wait remote;
     caw_waiter place; /* only its links are used; `queue` is NULL once a thread has taken it */
     caw_pool *pool;
-    caw_coro *call;
+    caw_coro *call, *cleanup;
+    caw_remote_wait *waiter; /* NULL once the call has ended, or has been abandoned */
     int error;
 };
 CAW__API int caw__offload_co_wait_start(struct caw__offload_co_wait *, caw_context *, int *result,

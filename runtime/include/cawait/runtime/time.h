@@ -33,6 +33,16 @@ CAW__API void caw_timer_start(caw_timer *timer, caw_ns delay, void (*fire)(caw_t
 /* Does nothing to a timer that has fired or is stopped. */
 CAW__API void caw_timer_stop(caw_timer *timer);
 
+/* Set `period` and leave the rest zero. The first tick is one period after the first caw_tick. */
+typedef struct caw_ticker {
+    caw_ns period;
+    caw_ns next; /* the time of the next tick, or 0 */
+} caw_ticker;
+
+/* Waits for the next tick. The ticks stay a whole number of periods apart, however late the caller
+ * is. Gives how many were skipped for that, -ECANCELED, or -EINVAL for a period of 0 or less. */
+caw_async int caw_tick(caw_ticker *ticker);
+
 struct caw_sleep_co_wait {
     caw_timer timer;
     caw_wait wait;
@@ -40,5 +50,15 @@ struct caw_sleep_co_wait {
 CAW__API int caw_sleep_co_wait_start(struct caw_sleep_co_wait *, caw_context *, int *result,
                                      caw_ns delay);
 CAW_WAIT_STEP(caw_sleep, wait)
+CAW_SELECTABLE(caw_sleep)
+
+struct caw_tick_co_wait {
+    struct caw_sleep_co_wait sleep;
+    caw_ticker *ticker; /* NULL if it did not have to sleep */
+};
+CAW__API int caw_tick_co_wait_start(struct caw_tick_co_wait *, caw_context *, int *result,
+                                    caw_ticker *ticker);
+CAW__API int caw_tick_co_wait_step(struct caw_tick_co_wait *, caw_context *, int *result);
+CAW_SELECTABLE(caw_tick)
 
 #endif

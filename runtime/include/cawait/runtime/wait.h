@@ -31,6 +31,7 @@ struct caw_wait {
     const caw_wait_type *type;
     int result;
     bool holds_clock; /* of a caw_remote_wait */
+    bool is_claimed;  /* of a wait on a shared channel */
 };
 
 /* The struct that `pointer` is the `member` of. */
@@ -72,6 +73,11 @@ CAW__INLINE int caw__wait_result(const caw_wait *wait) {
         *caw_result = caw__wait_result(&self->member);                                             \
         return CAW_DONE;                                                                           \
     }
+
+/* Lets the awaitable NAME, which is written by hand, take part in caw_select. Its start either
+ * finishes or parks, and its step finishes. An abort must leave no effect, and no step follows one.
+ * To hand anything to such a wait, take it from its queue with caw_queue_claim. */
+#define CAW_SELECTABLE(name) typedef struct name##_co_wait name##_co_selectable;
 
 /* A line of waits, first in, first out. Zero is an empty one. */
 typedef struct caw_queue {
@@ -116,6 +122,10 @@ CAW__INLINE void caw_queue_remove(caw_queue *queue, caw_waiter *waiter) {
     waiter->previous->next = waiter->next;
     (waiter->next ? waiter->next : queue->first)->previous = waiter->previous;
 }
+
+/* As caw_queue_pop, for one who will hand the waiter something and complete it. It passes over a
+ * wait in a caw_select that has chosen another. */
+CAW__API caw_waiter *caw_queue_claim(caw_queue *queue);
 
 /* Empties the queue, completing each wait with `result`. */
 CAW__API void caw_queue_complete(caw_queue *queue, int result);

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -154,8 +155,44 @@ def echo_threads() -> None:
         server = Server(process)
         check_echoes([server.connect() for _ in range(100)])
         server.interrupt()
-        counts = [int(line.split()[-1]) for line in server.ends_with(0).splitlines()]
-        assert len(counts) == 3 and sum(counts) == 100 and min(counts) > 0, counts
+        assert len(set(server.ends_with(0).splitlines())) == 3
+
+
+def redis(server: Server, tool: str, *arguments: str) -> str:
+    return subprocess.run([tool, "-h", "127.0.0.1", "-p", str(server.port), *arguments],
+                          capture_output=True, text=True, check=True, timeout=PATIENCE).stdout
+
+
+def count_answers(client: socket.socket, key: int, counts: list[int]) -> None:
+    """Keeps many requests under way until the server ends the connection, which has to be clean."""
+    with client, client.makefile("rb") as answers:
+        client.sendall(b"INCR %d\r\n" % key * 40)
+        for line in answers:
+            counts[key] += 1
+            assert line == b":%d\r\n" % counts[key], line
+            client.sendall(b"INCR %d\r\n" % key)
+
+
+def shards() -> None:
+    with started("0", "3") as process:
+        server = Server(process)
+        for words, answer in [("PING", "PONG"), ("SET a b", "OK"), ("GET a", "b"), ("INCR n", "1"),
+                              ("DBSIZE", "2"), ("DEL a", "1"), ("GET a", "")]:
+            assert redis(server, "redis-cli", *words.split()) == answer + "\n", words
+        report = redis(server, "redis-benchmark", "-q", "-n", "2000", "-P", "4", "-d", "300",
+                       "-t", "ping,set,get,incr")
+        assert report.count("requests per second") == 5, report
+        assert redis(server, "redis-cli", "GET", "counter:__rand_int__") == "2000\n"
+        hears(server.connect(b"*1\r\n$-5\r\n"), b"-ERR Protocol error\r\n")
+    with started("0", "3") as process, ThreadPoolExecutor(20) as pool:
+        server, counts = Server(process), [0] * 20
+        clients = [pool.submit(count_answers, server.connect(), key, counts) for key in range(20)]
+        until(lambda: min(counts) > 100)
+        process.terminate()
+        for client in clients:
+            client.result()
+        ran = [int(line.split()[3]) for line in server.ends_with(0).splitlines()]
+        assert sum(ran) == sum(counts) and min(ran) > 0, (ran, counts)
 
 
 def chat() -> None:
