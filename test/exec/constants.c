@@ -1,6 +1,5 @@
-// RUN: echo 'const int unknown = 5;' >%t.c
-// RUN: %four_ways(%s %t.c)
-// RUN: %build -O2 -DOPTIMISED %s %t.c -o %t && %t
+// RUN: %four_ways(%s %S/Inputs/constant_elsewhere.c)
+// RUN: %build -O2 -DOPTIMISED %s %S/Inputs/constant_elsewhere.c -o %t && %t
 
 /* A const local with a constant value is still one after a suspension. */
 #include <stddef.h>

@@ -1,3 +1,4 @@
+// REQUIRES: linux
 // RUN: %four_ways(%s)
 // RUN: %erased(%s)
 

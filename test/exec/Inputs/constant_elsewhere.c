@@ -1,0 +1,1 @@
+const int unknown = 5;
