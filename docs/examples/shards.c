@@ -38,7 +38,8 @@ static uint64_t hash(caw_bytes key) {
 /* The link that points at the key's entry, or the null one that ends its bucket. */
 static struct entry **find(const struct shard *shard, caw_bytes key) {
     struct entry **link = &shard->buckets[hash(key) / shard_count % shard->bucket_count];
-    while (*link && ((*link)->key_size != key.size || memcmp((*link)->bytes, key.data, key.size)))
+    while (*link &&
+           ((*link)->key_size != key.size || memcmp((*link)->bytes, key.data, key.size) != 0))
         link = &(*link)->next;
     return link;
 }
