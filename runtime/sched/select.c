@@ -76,17 +76,19 @@ static void abort_select(caw_wait *wait) {
     wake_unless_parked(self);
 }
 
-/* Any arm is as likely to be first as any other. Taking turns would not do, since two selects that
- * alternate would each keep their order. */
+/* The arms take turns at being first, which a processor can predict. Two selects that alternate
+ * would then each keep their order, so now and then the count is scrambled. */
 static caw_coro *pick_first(struct caw__loop *loop, caw_coro *arms) {
-    loop->dice = loop->dice * UINT32_C(1664525) + UINT32_C(1013904223);
-    for (uint32_t skips = (loop->dice >> 16) * (arms->host_count + UINT32_C(1)) >> 16; skips;
-         skips--)
+    if (CAW__UNLIKELY(++loop->selects % 16 == 0)) {
+        loop->dice = loop->dice * UINT32_C(1664525) + UINT32_C(1013904223);
+        loop->dice ^= loop->dice >> 16;
+    }
+    for (uint32_t skips = ++loop->dice % (arms->host_count + UINT32_C(1)); skips; skips--)
         arms = arms->host;
     return arms;
 }
 
-static int index_of(const selection *self, const caw_coro *arm) {
+static int arm_index(const selection *self, const caw_coro *arm) {
     return self->arms->host_count - arm->host_count;
 }
 
@@ -116,7 +118,7 @@ static int start_other_arms(selection *self, caw_coro *first, caw_context *conte
         if (arm == first || !is_undecided(self))
             return TRY_AGAIN;
         if (start_arm(arm, context))
-            return index_of(self, arm);
+            return arm_index(self, arm);
     }
 }
 
@@ -156,7 +158,7 @@ static int step_chosen(const selection *self, caw_context *context) {
         arm = arm->host;
     if (arm->type->resume(arm, context) != CAW_DONE)
         caw__fail("a wait in caw_select has to finish at its first step");
-    return index_of(self, arm);
+    return arm_index(self, arm);
 }
 
 static void rewind_arms(const selection *self) {
@@ -193,9 +195,9 @@ int caw__select_co_wait_start(selection *self, caw_context *context, int *result
     stop_selecting(self);
     caw__here.budget = budget;
     if (CAW__UNLIKELY(budget <= 0))
-        return finish(self, result, index_of(self, first));
+        return finish(self, result, arm_index(self, first));
     caw__here.budget--;
-    *result = index_of(self, first);
+    *result = arm_index(self, first);
     return CAW_DONE;
 }
 

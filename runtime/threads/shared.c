@@ -56,7 +56,7 @@ static struct waiter *waiter_of(const caw_wait *wait) {
     return caw_container_of(wait, struct waiter, remote.wait);
 }
 
-static void abort_wait(caw_wait *wait) {
+static void leave_line(caw_wait *wait) {
     if (caw__shared_leave(waiter_of(wait)))
         caw_remote_wait_complete(&waiter_of(wait)->remote, -ECANCELED);
 }
@@ -74,8 +74,8 @@ static void prepare_to_park(struct waiter *waiter) {
 
 int caw__shared_start(caw_wait *wait, int *result, struct caw__channel *channel, bool receives,
                       const void *item) {
-    static const caw_wait_type types[] = {{"room in shared channel", abort_wait, describe},
-                                          {"an item from shared channel", abort_wait, describe}};
+    static const caw_wait_type types[] = {{"room in shared channel", leave_line, describe},
+                                          {"an item from shared channel", leave_line, describe}};
     if (caw_cancelled())
         return caw_wait_ready(wait, result, -ECANCELED);
     if (CAW__UNLIKELY(!caw__here.root || !(caw__here.root->host_flags & CAW__TASK)))

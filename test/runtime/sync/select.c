@@ -30,6 +30,15 @@ static async void takes_one_item(void) {
     CHECK_EQ(blocks.made, made);
 }
 
+static async void alternating_selects_starve_nothing(void) {
+    caw_event set = {0};
+    caw_event_set(&set);
+    int chosen[2][2] = {0};
+    for (int round = 0; round < 2000; round++)
+        chosen[round % 2][await caw_select(caw_event_wait(&set), caw_event_wait(&set))]++;
+    CHECK(chosen[0][0] > 300 && chosen[0][1] > 300 && chosen[1][0] > 300 && chosen[1][1] > 300);
+}
+
 static void send_to_both(caw_channel(int) left, caw_channel(int) right) {
     CHECK_EQ(caw_channel_try_send(right, &(int){2}), 0);
     CHECK_EQ(caw_channel_try_send(left, &(int){1}), -EAGAIN);
@@ -203,6 +212,7 @@ static async void event_cancels_scope(void) {
 
 int main(void) {
     RUN_CASE(takes_one_item());
+    RUN_CASE(alternating_selects_starve_nothing());
     RUN_CASE(parks_on_all());
     RUN_CASE(each_kind());
     RUN_CASE(is_cancelled());
