@@ -19,11 +19,17 @@ static void restore_mask(const struct caw__mask *mask) {
 #define restore_mask(mask) ((void)(mask))
 #endif
 
+#ifdef __has_include
+#if __has_include(<newlib.h>)
+#define HAS_NEWLIB
+#endif
+#endif
+
 /* The start of a jmp_buf, which holds what setjmp writes. */
 #if CAW__SEES_JUMPS
 #include <setjmp.h>
 #define WRITTEN_BYTES (sizeof(__jmp_buf) + sizeof(int)) /* and whether it has a mask */
-#elif CAW__POSIX || CAW__WINDOWS || defined(__AVR__)
+#elif CAW__POSIX || CAW__WINDOWS || defined(__AVR__) || defined(HAS_NEWLIB)
 #include <setjmp.h>
 #define WRITTEN_BYTES (sizeof(jmp_buf))
 #else
