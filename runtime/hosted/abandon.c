@@ -33,6 +33,8 @@ void caw__abandon_tasks(struct caw__loop *loop) {
     caw_coro *running_leaf = loop->context ? loop->context->leaf : NULL;
     caw__here = (struct caw__running){.host = &loop->host};
     caw__visit_tasks(loop, &(struct caw__visitor){.task = abort_wait});
+    while (!list_is_empty(&loop->triggers))
+        caw__trigger_clear(caw_container_of(loop->triggers.next, struct caw__trigger, in_loop));
     /* Other threads and the kernel may still write to the frames. What a `defer` would have taken
      * off the back end never ends, and goes when that is closed. */
     for (int pauses = 0; loop->remote_waits ||

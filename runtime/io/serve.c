@@ -123,8 +123,8 @@ static async void hold_handlers(struct server *server) {
     caw_with_timeout(grace, server->options.grace);
     for (size_t i = 0; i < server->options.loop_count; i++) {
         struct branch *branch = &server->branches[i];
-        if (branch->loop)
-            await caw_on(branch->loop, caw_event_set(&branch->stop));
+        if (branch->loop) /* side by side, since one loop may be slow to answer */
+            caw_group_spawn(&handlers, caw_on(branch->loop, caw_event_set(&branch->stop)));
     }
     await caw_group_wait(&handlers);
 }
@@ -132,7 +132,7 @@ static async void hold_handlers(struct server *server) {
 static int open_branches(struct server *server) {
     const caw_serve_options *options = &server->options;
     if (!options->loop_count)
-        return 0;
+        return options->loops ? -EINVAL : 0;
     server->branches = calloc(options->loop_count, sizeof *server->branches);
     int error = server->branches ? 0 : -ENOMEM;
     for (size_t i = 0; !error && i < options->loop_count; i++) {

@@ -29,6 +29,7 @@ struct caw_stream {
     int fd;
     bool is_write_only, is_not_socket;
     bool has_more; /* the transport filled all the room that it was last given */
+    bool is_filling;
     caw_mutex reading, writing;
     struct buffer in, out;
 };
@@ -153,6 +154,8 @@ static ssize_t note_received(caw_stream *stream, ssize_t count) {
 /* How many more bytes there are now, 0 at the end, or an error. The buffer grows only as bytes
  * arrive, so a length that a peer merely claims costs nothing. */
 static async ssize_t fill(caw_stream *stream) {
+    stream->is_filling = true;
+    defer stream->is_filling = false;
     shrink(&stream->in);
     ssize_t count = stream->is_write_only ? -EBADF : 0;
     /* Any other file would need a second wait to read, which a deadline could overtake. */
@@ -256,8 +259,8 @@ async ssize_t caw_stream_peek(caw_stream *stream, size_t n, caw_bytes *buffered)
 }
 
 void caw_stream_consume(caw_stream *stream, size_t n) {
-    if (n > held(&stream->in) || stream->reading.locked)
-        caw__fail("caw_stream_consume of more than is buffered, or while a task is reading");
+    if (n > held(&stream->in) || stream->is_filling)
+        caw__fail("caw_stream_consume of more than is buffered, or while a read is waiting");
     stream->in.start += n;
 }
 

@@ -166,16 +166,19 @@ static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
     if (forks != forks_before)
         caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
     caw__lock_acquire(&pool->lock);
-    if (pool->unfinished-- >= pool->started)
-        pool->retirement = caw_port_now() + IDLE_TIME;
     caw_remote_wait *waiter = job->waiter;
     job->waiter = NULL;
-    pool->abandoned -= !waiter;
+    if (!waiter) { /* the thread counts as busy while it cleans up */
+        caw__lock_release(&pool->lock);
+        end_job(job, true);
+        caw__lock_acquire(&pool->lock);
+        pool->abandoned--;
+    }
+    if (pool->unfinished-- >= pool->started)
+        pool->retirement = caw_port_now() + IDLE_TIME;
     caw__lock_release(&pool->lock);
     if (waiter)
         caw_remote_wait_complete(waiter, 0);
-    else
-        end_job(job, true);
 }
 
 static void run_jobs(void *pool) {

@@ -25,7 +25,7 @@ static struct stop_signal {
 #define ECHO_TIME (100 * CAW_MS)
 
 static _Atomic(struct caw__loop *) main_loop;
-static _Atomic(caw_ns) echoes_end, time_limit, dumps_end;
+static _Atomic(caw_ns) received_at, echoes_end, time_limit, dumps_end;
 static atomic_int received, forced_by, running_handlers;
 static atomic_bool is_dumping_in_handler;
 static pid_t main_process;
@@ -46,6 +46,13 @@ static void end_by(int number) {
 
 static void remind(int number, caw_ns delay) {
     start_reminder(&stop_signals[number == SIGTERM].reminder, delay);
+}
+
+static void set_time_limit(int number, caw_ns since) {
+    caw_ns span = caw__shutdown_limit();
+    time_limit = span == CAW_FOREVER ? CAW_FOREVER : since + span;
+    caw_ns left = span == CAW_FOREVER ? INT32_MAX * CAW_SEC : time_limit - caw_port_now();
+    remind(number, left > 0 ? left : 1);
 }
 
 static void say(const char *line) {
@@ -93,9 +100,8 @@ static void on_stop_signal(int number) {
     atomic_compare_exchange_strong(&echoes_end, &unset,
                                    now + (span < ECHO_TIME ? span : ECHO_TIME));
     if (atomic_compare_exchange_strong(&received, &first, number)) {
-        time_limit = span == CAW_FOREVER ? CAW_FOREVER : now + span;
-        if (span != CAW_FOREVER)
-            remind(number, span);
+        received_at = now;
+        set_time_limit(number, now);
         tell_main_loop(number);
     } else if (number != first || now >= echoes_end) {
         if (atomic_compare_exchange_strong(&forced_by, &unforced, number))
@@ -120,6 +126,9 @@ static void end_if_forced(void) {
 
 static void on_stop_request(struct caw__loop *loop) {
     end_if_forced();
+    /* main may have asked for a grace only since the signal came. */
+    if (time_limit != CAW_FOREVER && caw__shutdown_limit() > time_limit - received_at)
+        set_time_limit(received, received_at);
     caw__begin_shutdown(loop);
 }
 

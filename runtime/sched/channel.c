@@ -113,6 +113,8 @@ LONG_WAY int recv_with_care(struct caw__channel_recv_co_wait *self, int *result,
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
     join_queue(&channel->receivers, &channel->receiving_host, &self->waiter);
+    if (HAS_PART(caw__end_arm) && channel->senders.first) /* an arm of the same select */
+        channel->receiving_host = NULL;
     return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 

@@ -29,8 +29,12 @@ void caw_event_set(caw_event *event) {
 }
 
 void caw__trigger_set(struct caw__trigger *trigger, caw_scope *scope, caw_event *event) {
-    check_event(event);
     *trigger = (struct caw__trigger){.scope = scope};
+    if (CAW__HOSTED)
+        list_append(&this_loop()->triggers, &trigger->in_loop);
+    if (!event)
+        return;
+    check_event(event);
     if (event->is_set)
         caw_scope_cancel(scope);
     else
@@ -38,6 +42,8 @@ void caw__trigger_set(struct caw__trigger *trigger, caw_scope *scope, caw_event 
 }
 
 void caw__trigger_clear(struct caw__trigger *trigger) {
+    if (CAW__HOSTED)
+        list_remove(&trigger->in_loop);
     if (trigger->place.queue)
         caw_queue_remove(trigger->place.queue, &trigger->place);
 }

@@ -28,6 +28,8 @@ void caw__loop_begin(struct caw__loop *loop) {
     loop->keeper.root.host_flags = CAW__GUEST;
     task_attach(&loop->keeper, &loop->top);
     list_init(&loop->unjoined);
+    if (CAW__HOSTED)
+        list_init(&loop->triggers);
     caw__wheel_init(&loop->wheel, loop_now(loop));
     caw__here.host = &loop->host;
 }

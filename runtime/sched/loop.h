@@ -57,6 +57,7 @@ struct caw__loop {
     caw_task *main;
     caw_task keeper;           /* owns the groups whose task has ended */
     struct caw__link unjoined; /* tasks that have ended and whose handle is unconsumed */
+    struct caw__link triggers; /* of the open caw_with_event blocks, on a hosted target */
     caw_task *spared;          /* by the cancellation that is spreading */
     caw_task *suspect;         /* to be reported for ignoring cancellation */
     struct caw__errand *first_errand, *last_errand;

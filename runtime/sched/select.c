@@ -94,8 +94,11 @@ static int arm_index(const selection *self, const caw_coro *arm) {
 
 static void note_parked(selection *self, caw_coro *arm) {
     caw_wait *wait = wait_of(self->wait.task);
-    if (!wait || (wait->type && !wait->type->abort))
-        caw__fail("a wait in caw_select has to finish, or park with an abort");
+    if (!wait)
+        caw__fail("the start of a wait in caw_select has to return what caw_wait_ready or "
+                  "caw_wait_park gives");
+    if (wait->type && !wait->type->abort)
+        caw__fail("the type of a wait in caw_select needs an abort");
     self->wait.task->root.host = NULL;
     arm->link = (caw_coro *)(void *)wait;
     self->parked++;

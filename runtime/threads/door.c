@@ -39,7 +39,7 @@ static void answer(struct caw__loop *loop, enum caw__door_change change) {
         caw__cancel_visit(cancels.next);
 }
 
-static bool take(size_t number, struct caw__loop *loop) {
+static bool take_door(size_t number, struct caw__loop *loop) {
     struct caw__door *door = &doors[number].door;
     uintptr_t lock = caw_port_lock(door);
     bool is_free = !door->loop;
@@ -57,7 +57,7 @@ static bool take(size_t number, struct caw__loop *loop) {
 struct caw__door *caw__own_door(void) {
     struct caw__hosted *hosted = hosted_of(this_loop());
     for (size_t number = 0; !hosted->door && number < DOOR_COUNT; number++) {
-        if (!take(number, &hosted->loop))
+        if (!take_door(number, &hosted->loop))
             continue;
         hosted->door = &doors[number].door;
         hosted->answer_door = answer;

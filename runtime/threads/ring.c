@@ -40,7 +40,8 @@ static void lock_both(struct shared *channel) {
 
 static void unlock_both(struct shared *channel) {
     bool is_special = __tsan_release || channel->is_broadcast || channel->head.is_closed;
-    channel->ends[SENDING].needs_both = is_special || !list_is_empty(&channel->waiters[RECEIVING]);
+    channel->ends[SENDING].needs_both =
+        is_special || channel->broadcast || !list_is_empty(&channel->waiters[RECEIVING]);
     channel->ends[RECEIVING].needs_both = is_special || !list_is_empty(&channel->waiters[SENDING]);
     if (__tsan_release)
         __tsan_release(channel);
@@ -66,7 +67,7 @@ static unsigned char *next_slot(struct shared *channel, enum direction direction
 }
 
 /* Returns how many items were missed before this one. */
-static inline int move(struct shared *channel, enum direction direction, void *item) {
+static inline int move_item(struct shared *channel, enum direction direction, void *item) {
     struct end *end = &channel->ends[direction];
     if (direction == SENDING)
         copy_item(&channel->head, next_slot(channel, SENDING), item);
@@ -122,7 +123,7 @@ static int send_locked(struct shared *channel, void *item, struct caw__link *ser
         return -EPIPE;
     const struct waiter *receiver = serve_next(channel, RECEIVING, served);
     if (!receiver)
-        return can_move(channel, SENDING) ? move(channel, SENDING, item) : -EAGAIN;
+        return can_move(channel, SENDING) ? move_item(channel, SENDING, item) : -EAGAIN;
     copy_item(&channel->head, receiver->item, item);
     return 0;
 }
@@ -131,10 +132,10 @@ static int receive_locked(struct shared *channel, void *item, struct caw__link *
     if (channel->is_broadcast)
         caw__fail("a receive from a broadcast: receive from a caw_subscribe of it");
     bool has_item = can_move(channel, RECEIVING);
-    int missed = has_item ? move(channel, RECEIVING, item) : 0;
+    int missed = has_item ? move_item(channel, RECEIVING, item) : 0;
     const struct waiter *sender = serve_next(channel, SENDING, served);
     if (sender && has_item && can_move(channel, SENDING))
-        move(channel, SENDING, sender->item);
+        move_item(channel, SENDING, sender->item);
     else if (sender)
         copy_item(&channel->head, item, sender->item);
     else if (!has_item)
@@ -145,7 +146,7 @@ static int receive_locked(struct shared *channel, void *item, struct caw__link *
 static void send_over_oldest(struct shared *channel, void *item, struct caw__link *served) {
     while (send_locked(channel, item, served) == -EAGAIN && can_move(channel, RECEIVING)) {
         size_t missed = channel->ends[RECEIVING].missed;
-        move(channel, RECEIVING, NULL);
+        move_item(channel, RECEIVING, NULL);
         channel->ends[RECEIVING].missed = missed + (missed < INT_MAX);
     }
 }
@@ -171,6 +172,8 @@ static __attribute__((noinline)) int move_with_care(struct shared *channel,
                                                     enum direction direction, void *item,
                                                     struct waiter *waiter,
                                                     void (*joined)(struct waiter *)) {
+    if (direction == SENDING && channel->broadcast)
+        caw__fail("a send to a subscription: send to its broadcast");
     struct caw__link served;
     list_init(&served);
     lock_both(channel);
@@ -191,8 +194,9 @@ static __attribute__((noinline)) int move_with_care(struct shared *channel,
 static inline int move_alone(struct shared *channel, enum direction direction, void *item) {
     struct end *end = &channel->ends[direction];
     lock_end(end);
-    int outcome =
-        !end->needs_both && can_move(channel, direction) ? move(channel, direction, item) : -EAGAIN;
+    int outcome = !end->needs_both && can_move(channel, direction)
+                      ? move_item(channel, direction, item)
+                      : -EAGAIN;
     unlock_end(end);
     return outcome;
 }
@@ -245,7 +249,7 @@ struct caw__channel *caw__shared_new(size_t item_size, size_t capacity, bool is_
 
 static struct shared *broadcast_of(const struct caw__channel *head) {
     if (!head->is_shared || !shared_of(head)->is_broadcast)
-        caw__fail("caw_subscribe or caw_latest of a channel that is not from caw_broadcast_new");
+        caw__fail("caw_subscribe and caw_latest need the broadcast itself, from caw_broadcast_new");
     return shared_of(head);
 }
 
@@ -254,9 +258,11 @@ struct caw__channel *caw__subscribe(struct caw__channel *head, size_t capacity) 
     struct caw__channel *made = caw__shared_new(head->item_size, capacity ? capacity : 1, false);
     if (!made)
         return NULL;
-    shared_of(made)->broadcast = broadcast;
     lock_both(broadcast);
+    lock_both(shared_of(made));
+    shared_of(made)->broadcast = broadcast;
     made->is_closed = head->is_closed;
+    unlock_both(shared_of(made));
     list_append(&broadcast->subscriptions, &shared_of(made)->subscription);
     broadcast->holders++;
     unlock_both(broadcast);

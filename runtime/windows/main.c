@@ -44,8 +44,9 @@ static bool begin_shutdown(void) {
 }
 
 static void *keep_time_limit(void *unused) {
-    caw_ns limit = caw__shutdown_limit();
-    Sleep(limit == CAW_FOREVER ? INFINITE : (DWORD)caw__milliseconds(limit));
+    /* main may ask for a grace only after the event has come. */
+    for (caw_ns slept = 0, limit = 0; slept < (limit = caw__shutdown_limit()); slept = limit)
+        Sleep(limit == CAW_FOREVER ? INFINITE : (DWORD)caw__milliseconds(limit - slept));
     force_exit(OUT_OF_TIME);
     return unused;
 }

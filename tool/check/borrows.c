@@ -143,10 +143,14 @@ static void check_call(const struct walk *walk, const struct node *call) {
     if (callee->holds_call)
         loan = (struct loan){pointed_at(KID(call, 1)), "a group's child",
                              .fix = "declare it, and its 'defer', before the group"};
+    bool abandons = g_str_equal(callee->name, "caw__offload_or_abandon");
+    if (abandons)
+        loan = (struct loan){.borrower = "a call that may be abandoned",
+                             .fix = "keep it on the heap, and free it in the cleanup"};
     for (unsigned i = 1; i < call->kids.count; i++) {
         const struct node *deferred = deferred_in(walk, KID(call, i));
         if (deferred)
-            check_deferred(walk, deferred, loan, callee->holds_call);
+            check_deferred(walk, deferred, loan, callee->holds_call || abandons);
     }
 }
 

@@ -278,6 +278,16 @@ static void check_frame(const struct walk *walk, const struct node *frame,
                  "pass the address of a caw_frame(%s)", callee->name);
 }
 
+static const char *other_way_to_select(const struct node *call) {
+    static const char *const transfers[] = {"caw_read", "caw_write", "caw_accept", NULL};
+    const struct function *callee = call_function(call);
+    if (g_strv_contains(transfers, call_name(call)))
+        return "; or select on caw_readable or caw_writable";
+    return callee && callee->wait_order && !g_str_has_prefix(callee->name, "caw_")
+               ? "; or declare your wait CAW_SELECTABLE above this function"
+               : "";
+}
+
 static void check_selection(const struct walk *walk, const struct node *deferred,
                             const struct node *call) {
     struct unit *unit = walk->unit;
@@ -286,7 +296,8 @@ static void check_selection(const struct walk *walk, const struct node *deferred
                             "'%s' cannot take part in caw_select, which takes only primitive "
                             "waits that can be withdrawn without effect",
                             call_name(call)),
-                 "use caw_race, which runs any calls and cancels the losers");
+                 "use caw_race, which runs any calls and cancels the losers%s",
+                 other_way_to_select(call));
     else if (g_str_equal(call_name(call), "caw__select") && !node_is_embedding(deferred))
         diag_fix(unit_error(unit, call->begin, "caw_select cannot run as a task of its own"),
                  "await it in an async function, and run that");

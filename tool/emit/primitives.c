@@ -73,7 +73,11 @@ void primitives_write(struct emitter *emitter, GString *text) {
     each (wait, emitter->function->machine->primitives) {
         const struct kind kind = kind_of(emitter, wait);
         WRITE("CAW__BEGIN_MACHINE\n");
-        descriptor_write_trace(emitter, text, &kind, wait->name, emitter->function->at);
+        /* A backtrace names the macro that the user wrote. */
+        const char *name = g_str_has_prefix(wait->name, "caw__")
+                               ? FORMAT("caw_%s", wait->name + strlen("caw__"))
+                               : wait->name;
+        descriptor_write_trace(emitter, text, &kind, name, emitter->function->at);
         write_run(emitter, text, wait, &kind);
         descriptor_write(emitter, text, &kind);
         write_place(emitter, text, &kind);

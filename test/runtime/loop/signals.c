@@ -12,6 +12,7 @@
 // RUN: %{interrupt} ready:SIGINT sh -c 'trap "" INT; exec %t ignored' | FileCheck %s --check-prefix=OWN
 // RUN: %{interrupt} ready:SIGTERM %t drains | FileCheck %s --check-prefix=DRAINS
 // RUN: %{interrupt} ready:SIGTERM %t dawdles | FileCheck %s --check-prefix=DAWDLES
+// RUN: %{interrupt} - %t drains-early | FileCheck %s --check-prefix=DRAINS
 // TIDY: 100 defers ran
 // TIDY-NEXT: ended by [[NAME]]
 // TWICE: stuck
@@ -64,13 +65,15 @@ static async void sleeper(void) {
     await caw_sleep(3600 * CAW_SEC);
 }
 
-static async int drain(bool dawdles) {
+static async int drain(bool dawdles, bool is_early) {
     caw_event stop = {0};
-    caw_set_shutdown_timeout(dawdles ? 500 * CAW_MS : CAW_MS);
-    caw_on_shutdown(&stop, dawdles ? CAW_SEC : CAW_FOREVER);
+    caw_set_shutdown_timeout(500 * CAW_MS);
+    if (is_early)
+        raise(SIGTERM);
+    caw_on_shutdown(&stop, dawdles ? 2 * CAW_SEC : CAW_FOREVER);
     defer caw_on_shutdown(NULL, 0);
     say("ready");
-    if (await caw_event_wait(&stop) == 0 && await caw_sleep((dawdles ? 600 : 20) * CAW_MS) == 0)
+    if (await caw_event_wait(&stop) == 0 && await caw_sleep(600 * CAW_MS) == 0)
         say("outlived the timeout");
     if (dawdles && await caw_sleep(CAW_FOREVER) == -ECANCELED) {
         say("cancelled");
@@ -83,7 +86,7 @@ static async int drain(bool dawdles) {
 async int main(int argc, char **argv) {
     const char *mode = argv[argc - 1];
     if (mode[0] == 'd')
-        return await drain(strcmp(mode, "dawdles") == 0);
+        return await drain(strcmp(mode, "dawdles") == 0, strcmp(mode, "drains-early") == 0);
     caw_set_shutdown_timeout(strcmp(mode, "limited") == 0 ? 300 * CAW_MS : CAW_FOREVER);
     if (strcmp(mode, "hasty") == 0)
         caw_set_shutdown_timeout(0);

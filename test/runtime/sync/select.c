@@ -68,6 +68,22 @@ static async void parks_on_all(void) {
     CHECK_EQ(outcome, -EPIPE);
 }
 
+static async void send_or_receive(caw_channel(int) channel) {
+    CHECK_EQ(
+        await caw_select(caw_channel_send(channel, &(int){3}), caw_channel_recv(channel, NULL)), 0);
+}
+
+static async void waits_on_both_ends(void) {
+    caw_channel(int) channel = caw_channel_new(int, 0);
+    defer caw_channel_free(channel);
+    for (int round = 0, item = 0; round < 8; round++) {
+        caw_task *both = caw_spawn(send_or_receive(channel));
+        await caw_checkpoint();
+        CHECK_EQ(await caw_wait_for(CAW_SEC, caw_channel_recv(channel, &item)), 0);
+        await caw_join(both);
+    }
+}
+
 static async void hold(caw_mutex *mutex, caw_ns time) {
     CHECK_EQ(await caw_mutex_lock(mutex), 0);
     await caw_sleep(time);
@@ -214,6 +230,7 @@ int main(void) {
     RUN_CASE(takes_one_item());
     RUN_CASE(alternating_selects_starve_nothing());
     RUN_CASE(parks_on_all());
+    RUN_CASE(waits_on_both_ends());
     RUN_CASE(each_kind());
     RUN_CASE(is_cancelled());
     RUN_CASE(lets_others_run());

@@ -1,6 +1,7 @@
 /* What servers need beside their loops: an orderly stop, peeking, and abandoned offloads. */
 // RUN: %build %asan %s -o %t && %t
 // RUN: %build %tsan %s -o %t && %t
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -71,6 +72,8 @@ static async void reports_errors(void) {
     CHECK_EQ(errors, 1);
 
     caw_loop *gone;
+    CHECK_EQ(await caw_serve(-1, greet_until_stopped, NULL, &(caw_serve_options){.loops = &home}),
+             -EINVAL);
     CHECK_EQ(caw_loop_start(&gone), 0);
     CHECK_EQ(await caw_loop_stop(gone), 0);
     options = (caw_serve_options){
@@ -107,6 +110,34 @@ static async void peeks_and_prints(void) {
     FILE *file = tmpfile();
     CHECK_EQ(await caw_fdatasync(fileno(file)), 0);
     fclose(file);
+}
+
+static async void take_byte(caw_stream *stream) {
+    caw_bytes seen;
+    CHECK(await caw_stream_peek(stream, 1, &seen) > 0);
+    caw_stream_consume(stream, 1);
+}
+
+static async void peekers_take_turns(void) {
+    int ends[2];
+    make_sockets(ends);
+    caw_stream *stream = caw_stream_new(ends[0]);
+    await caw_all(take_byte(stream), take_byte(stream), caw_write(ends[1], "ab", 2));
+    caw_stream_free(stream);
+    close_both(ends);
+}
+
+static jmp_buf failure;
+static caw_event outlives_loop;
+
+static void fail(void) {
+    longjmp(failure, 1);
+}
+
+__attribute__((unused)) static async void fails_under_event(void) {
+    caw_with_event(scope, &outlives_loop);
+    await caw_checkpoint();
+    fail();
 }
 
 static struct job {
@@ -152,5 +183,11 @@ int main(void) {
     ON_EACH_BACKEND(drains(4));
     ON_EACH_BACKEND(reports_errors());
     ON_EACH_BACKEND(peeks_and_prints());
+    CHECK_EQ(caw_run(peekers_take_turns()), 0);
     CHECK_EQ(caw_run(abandons()), 0);
+#if defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+    if (!setjmp(failure))
+        caw_run(fails_under_event());
+#endif
+    caw_event_set(&outlives_loop);
 }

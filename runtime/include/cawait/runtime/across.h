@@ -34,7 +34,7 @@ caw_detaches_call CAW__API int caw__detach_on(caw_loop *loop, caw_coro *call);
 #define caw_shared_channel_new(T, capacity)                                                        \
     ((caw_channel(T))(void *)caw__shared_new(sizeof(T), capacity, false))
 
-/* For a shared channel, outside any task. They block the thread, and give 0 or -EPIPE. */
+/* For a shared channel, outside any task. They block the thread in place of awaiting. */
 #define caw_channel_send_blocking(channel, ...)                                                    \
     caw__shared_block(CAW__CHANNEL(channel, (__VA_ARGS__), 0), false, (__VA_ARGS__))
 #define caw_channel_recv_blocking(channel, item)                                                   \

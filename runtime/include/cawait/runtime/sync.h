@@ -52,7 +52,8 @@ CAW__API void caw_event_set(caw_event *event);
 CAW__API void caw_event_clear(caw_event *event);
 CAW__API bool caw_event_is_set(const caw_event *event);
 
-/* Declares `caw_scope name`, which cancels the rest of the block once the event is set. */
+/* Declares `caw_scope name`, which cancels the rest of the block once the event is set. A NULL
+ * event is never set. */
 #define caw_with_event(name, event)                                                                \
     caw_with_scope(name);                                                                          \
     struct caw__trigger CAW__JOIN(caw__trigger_, name);                                            \
@@ -60,7 +61,8 @@ CAW__API bool caw_event_is_set(const caw_event *event);
     caw_defer caw__trigger_clear(&CAW__JOIN(caw__trigger_, name))
 
 struct caw__trigger {
-    caw_waiter place; /* only its links are used; `queue` is NULL once it is in none */
+    caw_waiter place;         /* only its links are used; `queue` is NULL once it is in none */
+    struct caw__link in_loop; /* for a longjmp out of it, which runs no `defer` */
     caw_scope *scope;
 };
 CAW__API void caw__trigger_set(struct caw__trigger *trigger, caw_scope *scope, caw_event *event);

@@ -2,6 +2,7 @@
 // CHECK-TIDY: 100 defers ran
 // CHECK-TIDY-NEXT: exited with 58
 // CHECK-STUCK: stuck
+// CHECK-STUCK-NEXT: forced exit
 // CHECK-STUCK-NEXT: exited with 58
 // CHECK-OWN: not cancelled
 // CHECK-OWN: exited with 0
