@@ -63,7 +63,7 @@ struct caw__loop {
     struct caw__errand *first_errand, *last_errand;
     struct caw__extras_table extras;
     struct caw__select_co_wait *enlisting; /* the select that is starting its arms */
-    uint32_t dice, selects;
+    uint16_t select_angle;
 
     caw_thread_state *thread;
     size_t remote_waits, clock_holds;

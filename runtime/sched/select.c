@@ -76,14 +76,11 @@ static void abort_select(caw_wait *wait) {
     wake_unless_parked(self);
 }
 
-/* The arms take turns at being first, which a processor can predict. Two selects that alternate
- * would then each keep their order, so now and then the count is scrambled. */
+/* The arms share a circle, round which the choice of the first goes by just over a quarter at a
+ * time. A processor can predict that, and the drift makes it fair to selects that alternate. */
 static caw_coro *pick_first(struct caw__loop *loop, caw_coro *arms) {
-    if (CAW__UNLIKELY(++loop->selects % 16 == 0)) {
-        loop->dice = loop->dice * UINT32_C(1664525) + UINT32_C(1013904223);
-        loop->dice ^= loop->dice >> 16;
-    }
-    for (uint32_t skips = ++loop->dice % (arms->host_count + UINT32_C(1)); skips; skips--)
+    uint32_t angle = loop->select_angle = (uint16_t)(loop->select_angle + 0x4201);
+    for (uint32_t skips = angle * (arms->host_count + UINT32_C(1)) >> 16; skips; skips--)
         arms = arms->host;
     return arms;
 }

@@ -53,13 +53,47 @@ static size_t moved_by(const struct end *end) {
     return atomic_load_explicit(&end->moved, memory_order_acquire);
 }
 
-static inline bool can_move(struct shared *channel, enum direction direction) {
+/* Returns how many items that end can move. */
+static size_t look_across(struct shared *channel, enum direction direction) {
     struct end *end = &channel->ends[direction];
-    if (CAW__LIKELY(moved_by(end) != end->limit))
-        return true;
     end->limit =
         moved_by(&channel->ends[!direction]) + (direction == SENDING ? channel->head.capacity : 0);
+    return end->limit - moved_by(end);
+}
+
+static bool knows_it_can_move(const struct end *end) {
     return moved_by(end) != end->limit;
+}
+
+static bool can_move(struct shared *channel, enum direction direction) {
+    return knows_it_can_move(&channel->ends[direction]) || look_across(channel, direction);
+}
+
+/* An end that follows right behind the other makes the two processors trade cache lines for every
+ * item. So while the other is seen to keep going, this one lets it get a batch ahead. */
+static __attribute__((noinline)) bool can_move_batch(struct shared *channel,
+                                                     enum direction direction) {
+    enum { SMALLEST_BATCH = 8, LARGEST_BATCH = 128, PAUSES = 32, MOST_ROUNDS = 4, SULK = 64 };
+    struct end *end = &channel->ends[direction];
+    size_t batch = channel->head.capacity / 4, count = look_across(channel, direction);
+    batch = batch < LARGEST_BATCH ? batch : LARGEST_BATCH;
+    if (count >= batch || batch < SMALLEST_BATCH)
+        return count;
+    if (end->sulks) {
+        end->sulks -= count > 0;
+        return count;
+    }
+    size_t before = count;
+    for (int round = 0; round < MOST_ROUNDS && count < batch; round++) {
+        for (int i = 0; i < PAUSES; i++)
+            caw__relax();
+        count = look_across(channel, direction);
+        if (count == before) {
+            end->sulks = SULK;
+            break;
+        }
+    }
+    return count;
 }
 
 static unsigned char *next_slot(struct shared *channel, enum direction direction) {
@@ -194,9 +228,8 @@ static __attribute__((noinline)) int move_with_care(struct shared *channel,
 static inline int move_alone(struct shared *channel, enum direction direction, void *item) {
     struct end *end = &channel->ends[direction];
     lock_end(end);
-    int outcome = !end->needs_both && can_move(channel, direction)
-                      ? move_item(channel, direction, item)
-                      : -EAGAIN;
+    bool moves = !end->needs_both && (knows_it_can_move(end) || can_move_batch(channel, direction));
+    int outcome = moves ? move_item(channel, direction, item) : -EAGAIN;
     unlock_end(end);
     return outcome;
 }

@@ -15,6 +15,7 @@ enum { CACHE_LINE = 64 };
 struct end {
     _Alignas(CACHE_LINE) atomic_bool is_locked;
     bool needs_both; /* locks, since there is more to do than to move an item */
+    uint8_t sulks;   /* short batches to take as they are, since waiting for more has not paid */
     size_t slot;     /* the next */
     size_t limit;    /* how far `moved` is known to be able to go */
     size_t missed;   /* by a subscription, since its last receive */

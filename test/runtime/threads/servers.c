@@ -136,8 +136,7 @@ static void fail(void) {
 
 __attribute__((unused)) static async void fails_under_event(void) {
     caw_with_event(scope, &outlives_loop);
-    await caw_checkpoint();
-    fail();
+    await caw_join(caw_spawn(fail()));
 }
 
 static struct job {
