@@ -23,6 +23,24 @@ async int caw_tick(caw_ticker *ticker) {
     return await caw_tick(ticker);
 }
 
+/* These arms are the functions of this file, on the heap. Each only starts and steps its wait. */
+async int caw__select(caw_coro *arms) {
+    if (!arms)
+        return -ENOMEM;
+    uint16_t count = 0;
+    for (const caw_coro *arm = arms; arm; arm = arm->host)
+        count++;
+    for (caw_coro *arm = arms; arm; arm = arm->host)
+        arm->host_count = --count;
+    int outcome = await caw__select(arms);
+    for (caw_coro *arm = arms; arm; arm = arm->host) {
+        arm->link = NULL;
+        arm->flags |= CAW__FINISHED;
+    }
+    caw_coro_free(arms);
+    return outcome;
+}
+
 async int caw_join(caw_task *task) {
     return await caw_join(task);
 }

@@ -5,6 +5,13 @@
 
 async int fetch(void);
 int plain(void);
+async int own(void);
+struct own_co_wait {
+    caw_wait wait;
+};
+int own_co_wait_start(struct own_co_wait *, caw_context *, int *);
+CAW_WAIT_STEP(own, wait)
+CAW_SELECTABLE(own)
 
 async void arms(int fd, async int (*pointer)(void), caw_task *task) {
     char byte;
@@ -18,8 +25,10 @@ async void arms(int fd, async int (*pointer)(void), caw_task *task) {
     await caw_select(caw_read(fd, &byte, 1));
     // error: 'caw_join' cannot take part => use caw_race
     await caw_select(caw_join(task));
-    // error: caw_select cannot run as a task => await it in an async function
-    caw_detach(caw_spawn(caw_select(caw_sleep(1))));
+    // error: 'fetch' cannot take part => use caw_race
+    caw_detach(caw_spawn(caw_select(caw_sleep(1), fetch())));
+    // error: a caw_select with a wait of your own, 'own', cannot run as a task => await it
+    caw_detach(caw_spawn(caw_select(own())));
 }
 
 async void abandoned(void) {

@@ -288,19 +288,32 @@ static const char *other_way_to_select(const struct node *call) {
                : "";
 }
 
-static void check_selection(const struct walk *walk, const struct node *deferred,
-                            const struct node *call) {
+static void check_arm(const struct walk *walk, const struct node *arm, bool is_embedded) {
     struct unit *unit = walk->unit;
-    if (deferred->is_selection && !call_is_selectable(unit, walk->function, call))
-        diag_fix(unit_error(unit, call->begin,
+    if (!call_is_selectable(unit, walk->function, arm))
+        diag_fix(unit_error(unit, arm->begin,
                             "'%s' cannot take part in caw_select, which takes only primitive "
                             "waits that can be withdrawn without effect",
-                            call_name(call)),
+                            call_name(arm)),
                  "use caw_race, which runs any calls and cancels the losers%s",
-                 other_way_to_select(call));
-    else if (g_str_equal(call_name(call), "caw__select") && !node_is_embedding(deferred))
-        diag_fix(unit_error(unit, call->begin, "caw_select cannot run as a task of its own"),
+                 other_way_to_select(arm));
+    /* An arm on the heap is the wait's async definition, which may do more than await it. */
+    else if (!is_embedded && !g_str_has_prefix(call_name(arm), "caw_"))
+        diag_fix(unit_error(unit, arm->begin,
+                            "a caw_select with a wait of your own, '%s', cannot run as a task",
+                            call_name(arm)),
                  "await it in an async function, and run that");
+}
+
+static void check_selection(const struct walk *walk, const struct node *deferred,
+                            const struct node *call) {
+    if (deferred->is_selection)
+        check_arm(walk, call, true);
+    if (!g_str_equal(call_name(call), "caw__select") || node_is_embedding(deferred))
+        return;
+    each_kid (arm, node_bare(LAST_KID(call)))
+        if (arm->kind == N_LATER)
+            check_arm(walk, arm, false);
 }
 
 static void check_later(struct walk *walk, const struct node *deferred, const struct node *call) {

@@ -131,6 +131,24 @@ static async void is_cancelled(void) {
     CHECK_EQ(caw_channel_count(channel), 1);
 }
 
+static async void runs_as_a_task(void) {
+    caw_channel(int) channel = caw_channel_new(int, 1);
+    defer caw_channel_free(channel);
+    for (int is_ready = 0; is_ready < 2; is_ready++) {
+        int arm = 7, item = 0, outcomes[2] = {7, 7};
+        caw_task *task =
+            caw_spawn(arm = caw_select(outcomes[0] = caw_sleep(CAW_SEC),
+                                       outcomes[1] = caw_channel_recv(channel, &item)));
+        if (!is_ready)
+            await caw_sleep(CAW_MS);
+        caw_channel_try_send(channel, &(int){4});
+        await caw_join(task);
+        CHECK(arm == 1 && item == 4 && outcomes[0] == 7 && outcomes[1] == 0);
+    }
+    caw_detach(caw_spawn(caw_select(caw_sleep(CAW_FOREVER), caw_sleep(CAW_FOREVER))));
+    caw_coro_free(caw_new(caw_select(caw_sleep(1))));
+}
+
 static void mark(bool *has_run) {
     *has_run = true;
 }
@@ -233,6 +251,7 @@ int main(void) {
     RUN_CASE(waits_on_both_ends());
     RUN_CASE(each_kind());
     RUN_CASE(is_cancelled());
+    RUN_CASE(runs_as_a_task());
     RUN_CASE(lets_others_run());
     RUN_CASE(own_wait());
     RUN_CASE(ticks());
