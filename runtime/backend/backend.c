@@ -19,6 +19,9 @@ static const struct {
     {&caw__epoll_driver, true},
 #endif
     {&caw__poll_driver, true},
+#if CAW__POSIX
+    {&caw__sim_driver, false},
+#endif
 #if CAW__LINUX && defined(CAW_HAVE_LIBURING)
     {&caw__uring_driver, false}, /* a ring has effects on the whole process: see docs/io.md */
 #endif
@@ -72,7 +75,8 @@ int caw__backend_create(const char *name, struct caw__backend **backend) {
     caw__call_once(&once, count_forks);
     caw__reserve_stdio();
     bool any = !name || !*name;
-    bool is_known = !any && (strcmp(name, "io_uring") == 0 || strcmp(name, "epoll") == 0);
+    bool is_known = !any && (strcmp(name, "io_uring") == 0 || strcmp(name, "epoll") == 0 ||
+                             strcmp(name, "sim") == 0);
     int error = is_known ? -ENOSYS : -EINVAL;
     for (size_t i = 0; error && error != -ENOMEM && i < sizeof drivers / sizeof drivers[0]; i++)
         if (any ? drivers[i].is_default : strcmp(name, drivers[i].driver->name) == 0)

@@ -31,7 +31,8 @@ enum {
     CAW__OP_DRIVER = 8
 };
 
-extern const struct caw__driver caw__uring_driver, caw__epoll_driver, caw__poll_driver;
+extern const struct caw__driver caw__uring_driver, caw__epoll_driver, caw__poll_driver,
+    caw__sim_driver;
 
 static inline int caw__op_direction(const struct caw__op *op) {
     return op->kind & 1;

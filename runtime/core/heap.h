@@ -17,4 +17,8 @@ void caw__heap_mark_surplus(void);
 /* Does a bounded part of the work of releasing the marked pages. False once none is left to do. */
 bool caw__heap_trim_step(void);
 
+/* For the simulator, in pool.c: from now on `refuses`, unless NULL, may fail each allocation. False
+ * if the pool is in use already, since most of its blocks are taken inline. */
+bool caw__screen_allocations(bool (*refuses)(void));
+
 #endif

@@ -13,6 +13,7 @@ static caw_allocator replacement;
 
 enum source { UNCHOSEN, POOL, MALLOC };
 static _Atomic enum source chosen;
+static atomic_bool is_screened;
 
 /* These symbols exist only when the program is linked with a sanitizer. */
 #ifdef __APPLE__ /* whose linker wants even a weak one defined */
@@ -42,7 +43,9 @@ static bool valgrind_watches_malloc(void) {
 
 /* A checker must see each block's life, so under one every block comes from malloc. */
 static enum source choose_source(void) {
-    bool is_watched = has_sanitizer() || valgrind_watches_malloc();
+    const char *backend = getenv("CAW_BACKEND");
+    bool is_watched = has_sanitizer() || valgrind_watches_malloc() || is_screened ||
+                      (backend && strcmp(backend, "sim") == 0);
     enum source unchosen = UNCHOSEN;
     atomic_compare_exchange_strong(&chosen, &unchosen, is_watched ? MALLOC : POOL);
     return chosen;
@@ -62,7 +65,19 @@ static void *built_in_alloc(size_t size, size_t align) {
     return posix_memalign(&block, align, size) ? NULL : block;
 }
 
+static bool (*_Atomic screen)(void);
+
+bool caw__screen_allocations(bool (*refuses)(void)) {
+    is_screened = true;
+    if (refuses)
+        screen = refuses;
+    return chosen != POOL;
+}
+
 void *caw__pool_alloc(size_t size, size_t align) {
+    bool (*refuses)(void) = screen;
+    if (CAW__UNLIKELY(refuses) && refuses())
+        return NULL;
     if (replacement.allocate)
         return replacement.allocate(replacement.data, size, align);
     return built_in_alloc(size, align);

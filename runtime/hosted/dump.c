@@ -12,6 +12,8 @@
 #define funlockfile _unlock_file
 #endif
 
+#include <string.h>
+
 enum { MOST_FRAMES = 40, DEEPEST_INDENT = 40 };
 
 struct backtrace {
@@ -19,6 +21,8 @@ struct backtrace {
     int indent;
     size_t frames;
     uint64_t digest;
+    struct caw__place place;
+    bool has_place;
 };
 
 static int indent_of(size_t depth) {
@@ -39,6 +43,10 @@ static void print_frame(struct backtrace *backtrace, const struct caw__trace *tr
     else if (site->kind == CAW__AT_GENERATOR)
         print_chain(backtrace, ((const struct caw__agen_run_co_wait *)inner)->gen);
     backtrace->digest = mix(backtrace->digest, (uintptr_t)site);
+    if (!backtrace->has_place)
+        backtrace->place = (struct caw__place){trace->function, trace->file, (unsigned)site->line};
+    backtrace->has_place |=
+        strncmp(trace->function, "caw_", 4) != 0 && strncmp(trace->file, "runtime/", 8) != 0;
     if (++backtrace->frames <= MOST_FRAMES && backtrace->out)
         (void)fprintf(backtrace->out, "%*sat %s (%s:%u)\n", backtrace->indent, "", trace->function,
                       trace->file, (unsigned)site->line);
@@ -51,7 +59,7 @@ static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
 
 /* The frames of a running or finished task do not say where it is. */
 static void print_backtrace(const caw_coro *root, int indent, FILE *out) {
-    struct backtrace backtrace = {out, indent, 0, 0};
+    struct backtrace backtrace = {.out = out, .indent = indent};
     const struct caw__trace *trace = root->type->trace;
     if (root->link)
         print_chain(&backtrace, root);
@@ -74,6 +82,12 @@ static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
                                            : "is ready",
                     out);
     }
+}
+
+struct caw__place caw__place_of(const caw_coro *root) {
+    struct backtrace backtrace = {.place = {"?", "?", 0}};
+    print_chain(&backtrace, root);
+    return backtrace.place;
 }
 
 static const caw_coro *frames_of(const caw_task *task) {

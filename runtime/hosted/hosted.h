@@ -17,6 +17,10 @@ struct caw__hosted {
     struct caw__door *door; /* or NULL: see threads/door.h */
     void (*answer_door)(struct caw__loop *, enum caw__door_change);
     void (*on_stop_request)(struct caw__loop *); /* only the loop of async main has one */
+    uint64_t seed;                               /* and then the dice of caw_sim_random */
+    caw_coro **bag;                              /* see seed.c */
+    size_t bagged, bag_size;
+    bool is_started; /* by caw_loop_start */
     bool has_had_mail;
     unsigned skips, skips_left; /* see linger.c */
     unsigned number;            /* by which dumps name it */
@@ -50,7 +54,22 @@ void caw__print_outline(struct caw__loop *loop, FILE *out);
 /* The same with nothing folded, which needs no memory. */
 void caw__print_tree(struct caw__loop *loop, FILE *out);
 
+/* The simulator's. */
+void caw__sim_join(struct caw__hosted *hosted);
+void caw__sim_leave(struct caw__hosted *hosted);
+/* This thread's simulation, or NULL. */
+struct world *caw__sim_world(void);
+/* The first and the last that the thread of a started loop does in one. */
+void caw__sim_wait_for_turn(void);
+void caw__sim_depart(void);
+caw_queue *caw__sim_settlers(void);
+
 /* dump.c */
+/* The innermost place of a suspended task that is not inside the runtime, if there is one. */
+struct caw__place {
+    const char *function, *file;
+    unsigned line;
+} caw__place_of(const caw_coro *root);
 /* The same for tasks that are at the same place, and wait for the same kind of thing. */
 uint64_t caw__digest_task(const caw_task *task);
 /* `count` is how many alike tasks it stands for. */
@@ -83,6 +102,8 @@ bool caw__main_has_drained(void);
 /* What this thread has chosen for the loops that it starts; NULL leaves it to the environment. */
 extern CAW__PER_THREAD struct caw__choices {
     const char *backend, *clock;
+    uint64_t salt;       /* so that each has dice of its own */
+    struct world *world; /* a simulation that they join, or NULL */
 } caw__choices;
 int caw__apply_settings(struct caw__hosted *hosted);
 /* The value of an environment variable, or NULL if it is unset or empty. */

@@ -37,7 +37,10 @@ static void free_loop(struct caw__loop *loop) {
         hosted->answer_door(loop, DOOR_GOES);
     caw__loop_end(loop);
     caw__unregister_loop(hosted);
+    if (CAW__SIMULATES && loop->is_simulated)
+        caw__sim_leave(hosted);
     caw__backend_destroy(hosted->backend);
+    free(hosted->bag);
     free(hosted);
 }
 

@@ -1,5 +1,7 @@
 /* A client, and its choice of an engine for each request. */
 #define _GNU_SOURCE
+#include "backend/network.h"
+
 #include <cawait/core.h>
 
 #if CAW__POSIX
@@ -103,6 +105,8 @@ int caw_http_new(caw_http **made) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_curl);
     *made = NULL;
+    if (caw__network())
+        return caw__network()->refuse("an HTTP client, which uses libcurl,");
     caw_http *http = curl_started == CURLE_OK ? calloc(1, sizeof *http) : NULL;
     if (!http)
         return -ENOMEM;

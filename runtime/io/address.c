@@ -1,5 +1,5 @@
 /* Socket addresses as values and as text. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include <errno.h>
@@ -91,7 +91,7 @@ char *caw_address_format(const caw_address *address, char text[CAW_ADDRESS_TEXT]
 
 int caw_local_address(int fd, caw_address *address) {
     socklen_t length = sizeof address->storage;
-    if (getsockname(caw__native(fd), (struct sockaddr *)&address->storage, &length) < 0)
+    if (ON_SOCKET(getsockname, fd, (struct sockaddr *)&address->storage, &length) < 0)
         return caw__socket_error(fd);
     address->length = length;
     return 0;
@@ -99,7 +99,7 @@ int caw_local_address(int fd, caw_address *address) {
 
 int caw_peer_address(int fd, caw_address *address) {
     socklen_t length = sizeof address->storage;
-    if (getpeername(caw__native(fd), (struct sockaddr *)&address->storage, &length) < 0)
+    if (ON_SOCKET(getpeername, fd, (struct sockaddr *)&address->storage, &length) < 0)
         return caw__socket_error(fd);
     address->length = length;
     return 0;

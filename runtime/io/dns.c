@@ -4,7 +4,7 @@
  * go to detached threads of their own, and live on the heap, where whichever of the task and the
  * thread leaves last frees them. A thread ends as soon as the queue is empty. One whose task has
  * left is stranded until getaddrinfo returns, and another takes its place. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include <errno.h>
@@ -190,6 +190,9 @@ async int caw__lookup(const char *host, int port, int family, bool passive, caw_
     int error = await caw_pace();
     if (error)
         return error;
+    const struct caw__network *network = caw__network();
+    if (network)
+        return network->look_up(host, port, family, passive, addresses, capacity);
     struct addrinfo hints = {.ai_flags = AI_NUMERICSERV | (passive ? AI_PASSIVE : 0),
                              .ai_family = family,
                              .ai_socktype = SOCK_STREAM};

@@ -1,5 +1,5 @@
 /* The primitive waits on descriptors: a back end's operation joined to a task's wait. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include "backend/backend.h"
@@ -95,11 +95,15 @@ int caw_close(int fd) {
     if (later)
         return later < 0 ? later : 0;
     caw__fd_forget(fd);
+    const struct caw__network *network = caw__network();
+    if (network)
+        network->forget(fd);
     return caw__close_descriptor(fd);
 }
 
 int caw_pipe(int ends[2]) {
-    int error = caw__open_pipe(ends);
+    const struct caw__network *network = caw__network();
+    int error = network ? network->open_pipe(ends) : caw__open_pipe(ends);
     if (error)
         return error;
     caw__fd_forget(ends[0]);

@@ -1,6 +1,6 @@
 /* Regular files, which no back end can wait for: reads of cached data are done in place, and the
  * rest on the default thread pool. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include <search.h>
@@ -75,7 +75,9 @@ int caw__file_close_later(int fd) {
 static async int call(const struct busy_file *file, const struct caw__op *op, int64_t offset) {
     if (file->closed)
         return -EBADF;
-    int result = op && op->kind == CAW__OP_READ ? caw__read_cached(op, offset) : 0;
+    /* What is cached differs from run to run. */
+    int result =
+        op && op->kind == CAW__OP_READ && !caw__network() ? caw__read_cached(op, offset) : 0;
     if (result > 0)
         return result;
     int error = await caw_offload(NULL, result = caw__call_on_file(file->fd, op, offset));
@@ -130,6 +132,9 @@ async int caw_open(const char *path, int flags, unsigned mode) {
         int error = await caw_offload(NULL, fd = caw__open_file(path, flags, mode));
         if (!error && fd != -EAGAIN) {
             caw__fd_forget(fd);
+            const struct caw__network *network = caw__network();
+            if (network)
+                network->forget(fd);
             return fd;
         }
         if (!error)

@@ -1,5 +1,5 @@
 /* Subprocesses: their pipes, and waiting until they can be reaped. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__POSIX
 #include <sys/wait.h>
@@ -91,6 +91,8 @@ int caw_process_start(caw_process *process, const char *const *argv,
     *process = (caw_process){-1, -1, -1, -1, -1, -ECHILD, options->own_group};
     if (!argv || !argv[0])
         return -EINVAL;
+    if (caw__network())
+        return caw__network()->refuse("a subprocess");
     struct plumbing plumbing = {{-1, -1, -1}, {-1, -1, -1}};
     pid_t pid = plumb_and_launch(argv, options, &plumbing);
     if (pid < 0) {

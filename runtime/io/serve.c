@@ -27,7 +27,7 @@ struct server {
     caw_serve_options options;
     caw_group *handlers;
     caw_semaphore places; /* used only with a limit */
-    caw_event done_accepting;
+    caw_event has_group, done_accepting;
     struct branch *branches;
     size_t next_branch;
 };
@@ -105,6 +105,8 @@ static async int accept_until_stopped(struct server *server) {
     defer stop_accepting(server);
     caw_with_event(accepting, server->options.stop);
     int error = caw_local_set(&stop_event, server->options.stop);
+    if (!error)
+        error = await caw_event_wait(&server->has_group);
     while (!error) {
         error = await accept_one(server);
         if (error == -EMFILE || error == -ENFILE || error == -ENOBUFS || error == -ENOMEM)
@@ -119,6 +121,7 @@ static async void hold_handlers(struct server *server) {
     caw_with_shield();
     caw_with_group(handlers);
     server->handlers = &handlers;
+    caw_event_set(&server->has_group);
     await caw_event_wait(&server->done_accepting);
     caw_with_timeout(grace, server->options.grace);
     for (size_t i = 0; i < server->options.loop_count; i++) {

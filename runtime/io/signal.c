@@ -2,7 +2,7 @@
  *
  * The handler rings the signal's bell, which every waiter reads. The one whose read succeeds
  * tells the others, which may be on other threads, through their futures. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__POSIX
 #include <errno.h>
@@ -157,6 +157,8 @@ int caw_signal_release(int signo) {
 }
 
 async int caw_signal_wait(int signo) {
+    if (caw__network()) /* no signal comes into a simulation */
+        return await caw_sleep(CAW_FOREVER);
     struct waiter waiter = {0};
     int fd = join_watch(signo, &waiter);
     if (fd < 0)

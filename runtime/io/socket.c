@@ -1,5 +1,5 @@
 /* Making sockets: listening, connecting, and datagrams. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include <errno.h>
@@ -21,11 +21,11 @@ static const struct sockaddr *native(const caw_address *address) {
 }
 
 static bool set_option(int fd, int level, int name, int value) {
-    return setsockopt(caw__native(fd), level, name, (const char *)&value, sizeof value) == 0;
+    return ON_SOCKET(setsockopt, fd, level, name, (const char *)&value, sizeof value) == 0;
 }
 
 static bool bind_to(int fd, const caw_address *address) {
-    return bind(caw__native(fd), native(address), (socklen_t)address->length) == 0;
+    return ON_SOCKET(bind, fd, native(address), (socklen_t)address->length) == 0;
 }
 
 static int close_with_error(int fd) {
@@ -39,7 +39,8 @@ static int open_socket(int family, int type, const caw_socket_options *options) 
     if (options->reuse_port)
         return -ENOPROTOOPT;
 #endif
-    int fd = caw__open_socket(family, type, 0);
+    const struct caw__network *network = caw__network();
+    int fd = network ? network->open_socket(family, type) : caw__open_socket(family, type, 0);
     if (fd < 0)
         return fd;
     caw__fd_forget(fd);
@@ -68,8 +69,7 @@ static int bind_one(const caw_address *address, int type, const caw_socket_optio
         (family == AF_INET6 &&
          !set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, options->family == AF_INET6)) ||
         !bind_to(fd, address) ||
-        (listener &&
-         listen(caw__native(fd), options->backlog > 0 ? options->backlog : INT_MAX) < 0))
+        (listener && ON_SOCKET(listen, fd, options->backlog > 0 ? options->backlog : INT_MAX) < 0))
         return close_with_error(fd);
     return fd;
 }
@@ -111,14 +111,14 @@ static async int bind_host(const char *host, int port, int type,
 static int pending_error(int fd) {
     int error;
     socklen_t size = sizeof error;
-    return getsockopt(caw__native(fd), SOL_SOCKET, SO_ERROR, (char *)&error, &size) < 0
+    return ON_SOCKET(getsockopt, fd, SOL_SOCKET, SO_ERROR, (char *)&error, &size) < 0
                ? caw__socket_error(fd)
            : error ? caw__error_of(error)
                    : 0;
 }
 
 static async int establish(int fd, const caw_address *address) {
-    while (connect(caw__native(fd), native(address), (socklen_t)address->length) < 0) {
+    while (ON_SOCKET(connect, fd, native(address), (socklen_t)address->length) < 0) {
         int error = caw__socket_error(fd);
         if (error == (CAW__WINDOWS ? -EAGAIN : -EINPROGRESS)) {
             error = await caw_writable(fd);
@@ -277,7 +277,7 @@ async int caw_unix_connect(const char *path) {
 static int whole_length_flag(int fd) {
     int type = SOCK_STREAM;
     socklen_t size = sizeof type;
-    (void)getsockopt(caw__native(fd), SOL_SOCKET, SO_TYPE, (char *)&type, &size);
+    (void)ON_SOCKET(getsockopt, fd, SOL_SOCKET, SO_TYPE, (char *)&type, &size);
     return type == SOCK_STREAM ? 0 : MSG_TRUNC;
 }
 
@@ -303,6 +303,6 @@ async ssize_t caw_send_to(int fd, const void *buf, size_t n, const caw_address *
 }
 
 int caw_shutdown(int fd) {
-    return shutdown(caw__native(fd), SHUT_WR) < 0 ? caw__socket_error(fd) : 0;
+    return ON_SOCKET(shutdown, fd, SHUT_WR) < 0 ? caw__socket_error(fd) : 0;
 }
 #endif

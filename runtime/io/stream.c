@@ -4,7 +4,7 @@
  * Most streams are idle most of the time, so a buffer is only about as large as what it holds, and
  * an empty one is freed. A read waits for a socket with no buffer, and for a transport, which
  * cannot say when it is ready, with a small one. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__HAS_IO
 #include <errno.h>
@@ -90,7 +90,7 @@ caw_stream *caw_stream_new(int fd) {
     if (stream) {
         stream->fd = fd;
         stream->is_write_only = caw__is_write_only(fd);
-        stream->is_not_socket = caw__is_other_than_socket(fd);
+        stream->is_not_socket = !caw__is_simulated(fd) && caw__is_other_than_socket(fd);
     }
     return stream;
 }
@@ -131,7 +131,7 @@ void *caw_stream_state(const caw_stream *stream, const caw_transport *transport)
 static ssize_t receive_at_once(caw_stream *stream, char *room, size_t size) {
     if (stream->is_not_socket)
         return -EAGAIN;
-    ssize_t count = caw__receive(stream->fd, room, size);
+    ssize_t count = caw__receive_any(stream->fd, room, size);
     return count == -ENOTSOCK || count == -EINTR ? -EAGAIN : count;
 }
 

@@ -12,6 +12,7 @@
 #include <cawait.h>
 
 enum { DEFAULT_THREADS = 64 };
+#define SIMULATED_TIME (100 * CAW_US) /* the longest that a call takes, under a seed */
 #define IDLE_TIME (500 * CAW_MS)
 
 struct caw_pool {
@@ -201,6 +202,13 @@ static bool staff(caw_pool *pool) {
 
 /* The caller holds the lock. Returns whether the job was still queued. */
 static bool withdraw(struct caw__offload_co_wait *job) {
+    if (this_loop()->is_simulated) {
+        if (!job->timer.link.next)
+            return false;
+        caw_timer_stop(&job->timer);
+        job->pool->unfinished -= job->pool->limit == 1;
+        return true;
+    }
     if (!job->place.queue)
         return false;
     caw_queue_remove(job->place.queue, &job->place);
@@ -218,9 +226,36 @@ static void abort_job(caw_wait *wait) {
         caw_remote_wait_complete(&job->remote, -ECANCELED);
 }
 
+/* The call runs on the loop's thread, but as if on one that has no loop. */
+static void run_simulated(caw_timer *timer) {
+    struct caw__offload_co_wait *job = caw_container_of(timer, struct caw__offload_co_wait, timer);
+    struct caw__running loop = caw__here;
+    caw__here = (struct caw__running){0};
+    errno = job->error;
+    run_call(job->call);
+    job->error = errno;
+    caw__here = loop;
+    job->pool->unfinished -= job->pool->limit == 1;
+    caw_remote_wait *waiter = job->waiter;
+    job->waiter = NULL;
+    caw_remote_wait_complete(waiter, 0);
+}
+
 static int submit(struct caw__offload_co_wait *job) {
     caw_pool *pool = job->pool;
     set_up_once();
+    struct caw__loop *loop = this_loop();
+    if (loop->is_simulated) {
+        caw_ns delay = loop->wheel.dice ? (caw_ns)(roll(&loop->wheel.dice) % SIMULATED_TIME) : 0;
+        if (pool->limit == 1) { /* each call follows the one before */
+            caw_ns now = loop_now(loop);
+            delay += pool->unfinished++ && pool->retirement >= now ? pool->retirement + 1 - now : 0;
+            pool->retirement = now + delay;
+        }
+        caw_remote_wait_begin(job->waiter, true);
+        timer_start(loop, &job->timer, delay, run_simulated);
+        return 0;
+    }
     caw__lock_acquire(&pool->lock);
     bool has_thread = staff(pool);
     if (has_thread) {

@@ -150,10 +150,18 @@ static size_t index_of(const struct locals *locals, const caw_local *key) {
     return index;
 }
 
-void *caw_local_get(const caw_local *key) {
-    const struct locals *locals = current_locals();
+static void *value_in(const struct locals *locals, const caw_local *key) {
     size_t index = index_of(locals, key);
     return locals && index < locals->count ? locals->entries[index].value : NULL;
+}
+
+void *caw_local_get(const caw_local *key) {
+    return value_in(current_locals(), key);
+}
+
+void *caw__local_of(const caw_task *task, const caw_local *key) {
+    const struct caw__extras *extras = find(loop_or_null(), task);
+    return value_in(extras ? extras->locals : NULL, key);
 }
 
 int caw_local_set(caw_local *key, void *value) {

@@ -48,7 +48,7 @@ struct caw__loop {
      */
     atomic_bool needs_attention;
     atomic_bool is_awake; /* it will see that without being woken */
-    bool runs_errands, is_virtual, is_stepping;
+    bool runs_errands, is_virtual, is_simulated, is_stepping;
     const size_t *pending_io;   /* operations that caw_port_idle has to be called for */
     size_t started, ended;      /* tasks */
     const caw_context *context; /* of the running task */
@@ -166,6 +166,7 @@ caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task);
 /* extras.c */
 /* NULL if it has none. */
 const char *caw__task_name(const caw_task *task);
+void *caw__local_of(const caw_task *task, const caw_local *key);
 int caw__pass_on_locals(struct caw__loop *loop, caw_task *task);
 void caw__drop_extras(struct caw__loop *loop, caw_task *task);
 void caw__free_extras(struct caw__loop *loop);

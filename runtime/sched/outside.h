@@ -22,6 +22,12 @@ caw_ns caw__prepare_to_sleep(struct caw__loop *loop, caw_ns deadline);
 caw_ns caw__flush(struct caw__loop *loop);
 void caw__note_deadlock(struct caw__loop *loop);
 
+/* Under CAW_SEED: leaves in the ready queue at most that many tasks, drawn from all that are ready.
+ * Returns how many those are. */
+size_t caw__draw_tasks(struct caw__loop *loop, size_t most);
+/* In a simulation: returns when this loop has work and it is its turn, with the clock set. */
+void caw__sim_take_turn(struct caw__loop *loop);
+
 /* Only a target with threads has these. */
 /* Watches for mail for a moment, if some is likely. True if there is no need to sleep any more. */
 bool caw__linger(struct caw__loop *loop, caw_ns deadline);

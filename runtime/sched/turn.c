@@ -65,9 +65,23 @@ COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
     } while (pace == UNTIL_OTHER_WORK && has_ready_tasks(loop) && !has_other_work(loop));
 }
 
-static void run_tasks(struct caw__loop *loop, bool may_go_on) {
-    if (CAW__HOSTED && loop->drive)
+/* Under a seed, a turn is as many draws as there were tasks, so one may miss many turns. But a step
+ * for another loop runs each exactly once. */
+static __attribute__((noinline)) void run_watched_turn(struct caw__loop *loop, bool may_go_on) {
+    size_t draws = loop->wheel.dice ? caw__draw_tasks(loop, may_go_on ? 1 : SIZE_MAX) : 0;
+    if (!draws || !may_go_on) {
         run_turns(loop, ONE_WATCHED_TURN);
+        return;
+    }
+    for (; draws; draws--) {
+        run_turns(loop, ONE_WATCHED_TURN);
+        caw__draw_tasks(loop, 1);
+    }
+}
+
+static void run_tasks(struct caw__loop *loop, bool may_go_on) {
+    if (CAW__HOSTED && CAW__UNLIKELY(loop->drive))
+        run_watched_turn(loop, may_go_on);
     else if (TAKES_SHORTCUTS && may_go_on)
         run_turns(loop, UNTIL_OTHER_WORK);
     else
@@ -200,6 +214,11 @@ static void end_stepping(struct caw__loop *loop, struct caw__running outer) {
 void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__loop *)) {
     struct caw__running outer = begin_stepping(loop);
     for (run_tasks(loop, true); !is_over(loop); run_tasks(loop, true)) {
+        if (CAW__SIMULATES && CAW__UNLIKELY(loop->is_simulated)) {
+            caw__sim_take_turn(loop);
+            attend_and_fire_timers(loop);
+            continue;
+        }
         bool has_looked = attend_and_fire_timers(loop);
         if (has_ready_tasks(loop)) {
             if (!has_looked && has_pending_io(loop))
@@ -213,6 +232,8 @@ void caw__run_until(struct caw__loop *loop, bool (*is_over)(const struct caw__lo
 
 bool caw_loop_step(void) {
     struct caw__loop *loop = this_loop();
+    if (CAW__HOSTED && loop->is_simulated)
+        caw__fail("a loop inside another cannot be simulated");
     struct caw__running outer = begin_stepping(loop);
     caw_port_idle(loop->thread, 0);
     attend_and_fire_timers(loop);

@@ -60,6 +60,14 @@ static size_t expire_sorted(struct caw__wheel *wheel, caw_ns now) {
     return fired;
 }
 
+static caw_timer *any_of_the_first(struct caw__wheel *wheel, const struct caw__link *head) {
+    const struct caw__link *chosen = head->next, *link = chosen->next;
+    for (unsigned seen = 2; link != head && seen <= LONGEST_SEARCH; seen++, link = link->next)
+        if (roll(&wheel->dice) % seen == 0)
+            chosen = link;
+    return timer_of(chosen);
+}
+
 size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
     if (!WHEEL_HAS_LEVELS)
         return expire_sorted(wheel, now);
@@ -73,6 +81,8 @@ size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most) {
         struct caw__link *head = &wheel->slots[slot];
         caw_timer *first = timer_of(head->next);
         if (slot < 256 || (head->next == head->previous && first->deadline <= now)) {
+            if (CAW__UNLIKELY(wheel->dice))
+                first = any_of_the_first(wheel, head);
             wheel_remove(wheel, first);
             first->fire(first);
             if (++fired == most)

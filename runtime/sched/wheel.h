@@ -18,6 +18,7 @@ struct caw__wheel {
     struct caw__link sorted; /* the timers that are in no slot */
     uint64_t occupied_words; /* bit i: occupied[i] is not 0 */
     caw_ns base;             /* no deadline is earlier */
+    uint64_t dice;           /* 0 unless CAW_SEED is to choose among equals, here and in the loop */
     uint64_t occupied[(WHEEL_SLOTS + 63) / 64];
     struct caw__link slots[WHEEL_SLOTS]; /* each is valid only while it is occupied */
 };
@@ -32,6 +33,14 @@ size_t caw__wheel_expire(struct caw__wheel *wheel, caw_ns now, size_t most);
 
 /* A time at or before the first deadline, or CAW_FOREVER. Expiring at that time makes progress. */
 caw_ns caw__wheel_next(const struct caw__wheel *wheel);
+
+/* SplitMix64, with an even step: a state that is odd stays so, and is never 0. */
+static inline uint64_t roll(uint64_t *dice) {
+    uint64_t bits = *dice += UINT64_C(0x9e3779b97f4a7c16);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
 
 static inline caw_timer *timer_of(const struct caw__link *link) {
     return caw_container_of(link, caw_timer, link);

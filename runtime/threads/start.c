@@ -30,6 +30,7 @@ static int open_loop(struct caw__started *self) {
         caw_loop_close();
         return -EAGAIN;
     }
+    hosted_of(this_loop())->is_started = true;
     door->started = self;
     self->handle = door->handle;
     return 0;
@@ -44,9 +45,14 @@ static void serve(void *argument) {
     caw__lock_release(&self->lock);
     if (error)
         return;
+    bool is_simulated = this_loop()->is_simulated;
+    if (CAW__SIMULATES && is_simulated)
+        caw__sim_wait_for_turn();
     caw__run_until(this_loop(), is_dismissed);
     caw_loop_close();
     caw_remote_wait_complete(self->stopper, 0);
+    if (CAW__SIMULATES && is_simulated)
+        caw__sim_depart();
 }
 
 static void *run_thread(void *self) {
@@ -66,6 +72,10 @@ int caw_loop_start(caw_loop **loop) {
     if (!self)
         return -ENOMEM;
     *self = (struct caw__started){.choices = caw__choices, .error = 1};
+    if (CAW__SIMULATES && (self->choices.world = caw__sim_world()))
+        self->choices.backend = "sim";
+    if (loop_or_null())
+        self->choices.salt = roll(&hosted_of(loop_or_null())->seed);
     caw__lock_init(&self->lock);
     caw__condition_init(&self->has_opened);
     int error = caw__start_thread(&self->thread, run_thread, self);
@@ -85,7 +95,8 @@ int caw_loop_start(caw_loop **loop) {
 }
 
 size_t caw_core_count(void) {
-    return caw__count_cores();
+    /* A run must not depend on the machine. */
+    return CAW__SIMULATES && caw__sim_world() ? 2 : caw__count_cores();
 }
 
 static int ask_to_stop(struct caw_loop_stop_co_wait *self, caw_loop *handle) {

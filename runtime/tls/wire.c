@@ -1,7 +1,7 @@
 /* OpenSSL's own socket BIO would block on a blocking socket, raise SIGPIPE, and make us repeat an
  * unfinished write with the same bytes. This one reads without waiting, and takes every write
  * whole, into a backlog. */
-#include "backend/system.h"
+#include "backend/network.h"
 
 #if CAW__POSIX
 #include "wire.h"
@@ -42,7 +42,7 @@ static size_t receive(struct wire *wire, char *buf, size_t n) {
     if (wire->receive_error)
         return 0;
     int before = errno;
-    ssize_t count = caw__receive(wire->fd, buf, n);
+    ssize_t count = caw__receive_any(wire->fd, buf, n);
     wire->has_ended = count == 0;
     if (count == 0)
         wire->receive_error = -ECONNRESET;
@@ -134,8 +134,10 @@ int caw__wire_send(struct wire *wire) {
     while (backlog_size(outgoing) > 0) {
         if (wire->send_error)
             return wire->send_error;
-        ssize_t count =
-            caw__send(wire->fd, outgoing->data + outgoing->start, backlog_size(outgoing));
+        char *data = outgoing->data + outgoing->start;
+        ssize_t count = caw__is_simulated(wire->fd)
+                            ? caw__network()->transfer(wire->fd, true, data, backlog_size(outgoing))
+                            : caw__send(wire->fd, data, backlog_size(outgoing));
         if (count >= 0)
             backlog_consume(outgoing, (size_t)count);
         else if (count == -EAGAIN)
@@ -171,7 +173,7 @@ size_t caw__wire_in_flight(const struct wire *wire) {
 /* A reset is reported once, to whichever call comes first, so any of three may have it. */
 int caw__wire_breakage(struct wire *wire) {
     struct pollfd entry = {.fd = wire->fd};
-    if (wire->send_error || poll(&entry, 1, 0) <= 0)
+    if (wire->send_error || caw__is_simulated(wire->fd) || poll(&entry, 1, 0) <= 0)
         return wire->send_error;
     int error = entry.revents & POLLNVAL ? EBADF : socket_option(wire->fd, SO_ERROR);
     if (error)

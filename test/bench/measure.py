@@ -51,6 +51,14 @@ def workload(program: Path, name: str, size: int, checksum: str,
     return {"ns": float(words[1]), "n": size, "bytes": resident / size}
 
 
+def simulated_hour(cawait: str, source: Path, build: Path) -> Sample:
+    subprocess.run([cawait, "cc", "-O2", source, "-o", build / "simulated"], check=True)
+    began = time.monotonic()
+    subprocess.run([build / "simulated", "3600"], check=True, stdout=subprocess.DEVNULL,
+                   env={"CAW_BACKEND": "sim", "CAW_SEED": "1"})
+    return {"ms": (time.monotonic() - began) * 1000}
+
+
 def listens(pid: int, port: int) -> bool:
     """Whether this very process listens on 127.0.0.1:port."""
     rows = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines())

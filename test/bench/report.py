@@ -94,6 +94,9 @@ def print_limits(samples: Samples) -> bool:
     if "spawn" in samples:
         rows.append(limit_row("bytes a task", f"{MOST_BYTES} bytes",
                               figure(samples, "spawn", "cawait", "bytes"), MOST_BYTES, 1.0))
+    if "simulation" in samples:
+        rows.append(limit_row("a simulated hour, ms", "one second",
+                              figure(samples, "simulation", "cawait", "ms"), 1000, 1.0))
     rows += [transform_row(samples, source) for source in samples.get("transform", {})]
     print_table("cawait, built with gcc, against its limits",
                 ["workload", "against", "cawait", "peer", "ratio", "at most", ""], rows, 2)

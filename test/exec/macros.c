@@ -5,6 +5,9 @@
 /* Macros and directives in and around coroutines: the user's own, and the C library's. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
+#if defined(__clang__) && !defined(__GLIBC__) /* musl's fabs warns once it has been expanded */
+#pragma clang diagnostic ignored "-Wabsolute-value"
+#endif
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>

@@ -19,8 +19,22 @@ static inline void note(char event) {
     notes[length + 1] = '\0';
 }
 
+static inline int is_seeded(void) {
+    return getenv("CAW_SEED") != NULL;
+}
+
+static inline int has_same_letters(const char *one, const char *other) {
+    int counts[256] = {0};
+    for (; *one && *other; one++, other++) {
+        counts[(unsigned char)*one]++;
+        counts[(unsigned char)*other]--;
+    }
+    return *one == *other && memcmp(counts, (int[256]){0}, sizeof counts) == 0;
+}
+
+/* Under a seed the same must happen, in any order. */
 static inline int notes_are(const char *expected) {
-    if (strcmp(notes, expected) == 0)
+    if (is_seeded() ? has_same_letters(notes, expected) : strcmp(notes, expected) == 0)
         return 1;
     fprintf(stderr, "noted: %s\n", notes);
     return 0;
@@ -34,5 +48,7 @@ static inline void run_case(caw_coro *call) {
 }
 
 #define RUN_CASE(call) run_case((count_blocks(), caw_new(call)))
+/* For a case that is about the order of ready tasks or equal timers, or stages a race by it. */
+#define ORDERED_CASE(call) (is_seeded() ? (void)0 : RUN_CASE(call))
 
 #endif

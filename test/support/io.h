@@ -7,6 +7,8 @@
 
 #ifdef _WIN32
 #include "io_windows.h"
+#define SIMULATED_TOO ON_EACH_BACKEND
+#define is_simulated() false
 #else
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -40,15 +42,23 @@ static inline bool can_start(const char *backend) {
     return true;
 }
 
-static inline bool next_backend(const char *title) {
-    static const char *const names[] = {"io_uring", "epoll", "poll"};
+static inline bool is_simulated(void) {
+    return strcmp(caw_backend_name(), "sim") == 0;
+}
+
+static inline bool next_of(int count, const char *title) {
+    static const char *const names[] = {"io_uring", "epoll", "poll", "sim"};
     static int next, fds_before;
+    const char *only = getenv("CAW_BACKEND");
     if (next > 0)
         CHECK_EQ(open_fds(), fds_before);
-    while (next < 3 && !can_start(names[next]))
+    else if (only && strcmp(only, "sim") == 0)
+        next = 3;
+    while (next < count && !can_start(names[next]))
         next++;
-    if (next == 3) {
+    if (next == count) {
         next = 0;
+        CHECK_EQ(caw_set_backend("poll"), 0);
         return false;
     }
     fprintf(stderr, "%s on %s\n", title, names[next++]);
@@ -56,8 +66,18 @@ static inline bool next_backend(const char *title) {
     return true;
 }
 
+static inline bool next_backend(const char *title) {
+    return next_of(3, title);
+}
+
+/* As ON_EACH_BACKEND, and then in the simulator, which is thus held to the kernel's behaviour. */
+#define SIMULATED_TOO(call)                                                                        \
+    while (next_of(4, #call))                                                                      \
+    CHECK_EQ(caw_run(call), 0)
+
 static inline void hold_the_loop(caw_ns length) {
-    nanosleep(&(struct timespec){0, (long)length}, NULL);
+    if (!caw_backend_name() || !is_simulated())
+        nanosleep(&(struct timespec){0, (long)length}, NULL);
 }
 
 static inline void make_sockets(int ends[2]) {

@@ -31,6 +31,7 @@ static const char help[] =
     "  --no-line          leave out the #line directives\n"
     "  --dump-after PASS  print what a pass of cawait has found, to standard error\n"
     "  --compiler CC      read the source for the target and system headers of CC\n"
+    "  --seeds FIRST:LAST with run: run once for each seed, in the simulator\n"
     "  --shared-runtime   with cc and run: link the shared runtime\n"
     "  --format FORMAT    with inspect: text (the default), json, dot or html\n"
     "  --function NAME    with inspect: show only that coroutine\n"

@@ -6,6 +6,7 @@
 #include "host/scratch.h"
 #include "host/words.h"
 #include "wrapper/cc.h"
+#include "wrapper/seeds.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,8 @@ static int become(const char *program, const char *const *source) {
     return STATUS_ERROR;
 }
 
-int run_command(const char *const *argv) {
+static int build_and_run(const char *const *argv, const struct seeds *seeds) {
+    const char *const *whole = argv;
     const char *const *source = find_source(argv);
     if (!*source) {
         report_usage("'cawait run' needs a C file");
@@ -52,5 +54,27 @@ int run_command(const char *const *argv) {
         words_add(command, *argv++);
     words_add_all(command, (const char *[]){"-lm", "-o", program, NULL});
     int status = cc_build(words_argv(command));
-    return status == STATUS_OK ? become(program, source) : status;
+    if (status != STATUS_OK)
+        return status;
+    return seeds ? seeds_run(*seeds, program, source, whole) : become(program, source);
+}
+
+int run_command(const char *const *argv) {
+    g_autoptr(GPtrArray) rest = words_new();
+    struct seeds seeds = {0};
+    bool has_seeds = false;
+    while (*argv && (**argv == '-' || **argv == '@')) {
+        const char *word = *argv++;
+        if (!g_str_equal(word, "--seeds") && !g_str_has_prefix(word, "--seeds=")) {
+            words_add(rest, word);
+            if (options_takes_next_word(word) && *argv)
+                words_add(rest, *argv++);
+        } else if (!(has_seeds = seeds_parse(strchr(word, '=') ? strchr(word, '=') + 1 : *argv++,
+                                             &seeds))) {
+            report_usage("--seeds needs a range, such as 1:1000");
+            return STATUS_USAGE;
+        }
+    }
+    words_add_all(rest, argv);
+    return build_and_run(words_argv(rest), has_seeds ? &seeds : NULL);
 }

@@ -72,13 +72,13 @@ static void check_text(const caw_address *address, const char *host, int port) {
 static async void tcp(const char *host, const char *shown) {
     int listener = await caw_tcp_listen(host, 0), port = caw_local_port(listener);
     CHECK(port > 0);
-    CHECK_EQ(!socket_option(listener, SOL_SOCKET, SO_REUSEADDR), CAW__WINDOWS);
+    CHECK(is_simulated() || !socket_option(listener, SOL_SOCKET, SO_REUSEADDR) == CAW__WINDOWS);
     CHECK_EQ(await caw_tcp_listen(host, port), -EADDRINUSE);
     int client = await caw_tcp_connect(host, port);
     caw_address peer;
     CHECK_EQ(caw_peer_address(client, &peer), 0);
     check_text(&peer, shown, port);
-    CHECK(socket_option(client, IPPROTO_TCP, TCP_NODELAY));
+    CHECK(is_simulated() || socket_option(client, IPPROTO_TCP, TCP_NODELAY));
     await check_connection(listener, client);
 
     /* The port is free the moment that the close returns, though an accept was waiting. */
@@ -114,10 +114,12 @@ static async void options(void) {
     int server = await caw_accept(first);
     CHECK_EQ(caw_peer_address(server, &from), 0);
     check_text(&from, "127.0.0.3", caw_local_port(client));
-    CHECK(!socket_option(client, IPPROTO_TCP, TCP_NODELAY));
-    CHECK_EQ(socket_option(client, SOL_SOCKET, SO_SNDBUF), BUFFER_FACTOR * 40000);
-    CHECK(socket_option(server, SOL_SOCKET, SO_KEEPALIVE));
-    CHECK_EQ(socket_option(server, SOL_SOCKET, SO_RCVBUF), BUFFER_FACTOR * 50000);
+    if (!is_simulated()) {
+        CHECK(!socket_option(client, IPPROTO_TCP, TCP_NODELAY));
+        CHECK_EQ(socket_option(client, SOL_SOCKET, SO_SNDBUF), BUFFER_FACTOR * 40000);
+        CHECK(socket_option(server, SOL_SOCKET, SO_KEEPALIVE));
+        CHECK_EQ(socket_option(server, SOL_SOCKET, SO_RCVBUF), BUFFER_FACTOR * 50000);
+    }
     CHECK_EQ(await caw_accept(server), -EINVAL);
     caw_close(client);
     caw_close(server);
@@ -200,6 +202,15 @@ static async void udp(const char *host) {
 }
 
 #if CAW__POSIX
+static async void fills_backlog(int listener, const char *path) {
+    CHECK_EQ(listen(listener, 0), 0);
+    int first = await caw_unix_connect(path), second;
+    CHECK_EQ(await caw_wait_for(MOMENT, caw_unix_connect(path)), -ETIMEDOUT);
+    await caw_all(second = caw_unix_connect(path), check_connection(listener, first));
+    CHECK_EQ(fcntl(listener, F_SETFL, 0), 0);
+    await check_connection(listener, second);
+}
+
 static async void unix_sockets(const char *path) {
     unlink(path);
     int listener = await caw_unix_listen(path);
@@ -210,12 +221,8 @@ static async void unix_sockets(const char *path) {
     CHECK_EQ(caw_local_port(listener), -EAFNOSUPPORT);
     await check_connection(listener, await caw_unix_connect(path));
 
-    CHECK_EQ(listen(listener, 0), 0);
-    int first = await caw_unix_connect(path), second;
-    CHECK_EQ(await caw_wait_for(MOMENT, caw_unix_connect(path)), -ETIMEDOUT);
-    await caw_all(second = caw_unix_connect(path), check_connection(listener, first));
-    CHECK_EQ(fcntl(listener, F_SETFL, 0), 0);
-    await check_connection(listener, second);
+    if (!is_simulated())
+        await fills_backlog(listener, path);
     CHECK_EQ(await caw_wait_for(MOMENT, caw_accept(listener)), -ETIMEDOUT);
     caw_close(listener);
     CHECK_EQ(await caw_unix_connect(path), -ECONNREFUSED);
@@ -388,32 +395,32 @@ static async void serve_outlasts_a_shortage(void) {
 #endif
 
 int main(void) {
-    ON_EACH_BACKEND(tcp("127.0.0.1", "127.0.0.1"));
-    ON_EACH_BACKEND(udp("127.0.0.1"));
+    SIMULATED_TOO(tcp("127.0.0.1", "127.0.0.1"));
+    SIMULATED_TOO(udp("127.0.0.1"));
     if (has_ipv6()) {
-        ON_EACH_BACKEND(tcp("::1", "[::1]"));
-        ON_EACH_BACKEND(udp("::1"));
+        SIMULATED_TOO(tcp("::1", "[::1]"));
+        SIMULATED_TOO(udp("::1"));
     }
-    ON_EACH_BACKEND(every_address());
-    ON_EACH_BACKEND(options());
+    SIMULATED_TOO(every_address());
+    SIMULATED_TOO(options());
     ON_EACH_BACKEND(names());
-    ON_EACH_BACKEND(cancelled_accepts_lose_nothing());
-    ON_EACH_BACKEND(serve_keeps_its_limit());
-    ON_EACH_BACKEND(serve_stops_gracefully(0));
-    ON_EACH_BACKEND(serve_stops_gracefully(5 * CAW_MS));
-    ON_EACH_BACKEND(serve_stops_gracefully(CAW_FOREVER));
+    SIMULATED_TOO(cancelled_accepts_lose_nothing());
+    SIMULATED_TOO(serve_keeps_its_limit());
+    SIMULATED_TOO(serve_stops_gracefully(0));
+    SIMULATED_TOO(serve_stops_gracefully(5 * CAW_MS));
+    SIMULATED_TOO(serve_stops_gracefully(CAW_FOREVER));
 #if CAW__POSIX
     char abstract[32];
     snprintf(abstract, sizeof abstract, "@cawait-test-%d", getpid());
-    ON_EACH_BACKEND(unix_sockets("sockets.socket"));
+    SIMULATED_TOO(unix_sockets("sockets.socket"));
 #ifdef __linux__
-    ON_EACH_BACKEND(unix_sockets(abstract));
+    SIMULATED_TOO(unix_sockets(abstract));
 #else
     int error = 0;
     CHECK_EQ(caw_run(error = caw_unix_listen(abstract)), 0);
     CHECK_EQ(error, -EAFNOSUPPORT);
 #endif
     ON_EACH_BACKEND(passes_descriptors());
-    ON_EACH_BACKEND(serve_outlasts_a_shortage());
+    SIMULATED_TOO(serve_outlasts_a_shortage());
 #endif
 }

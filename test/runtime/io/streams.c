@@ -1,6 +1,6 @@
 // Buffered streams, over a socket and over a transport that gives its bytes in pieces.
 // RUN: %build %asan %s -o %t && %virtual %t
-#include "io.h"
+#include "connected.h"
 #include <cawait.h>
 
 struct script {
@@ -261,13 +261,14 @@ static async void in_pieces(void) {
 
 int main(void) {
     CHECK_EQ(caw_run(caw_all(in_pieces(), long_lines(), own_transport())), 0);
-    ON_EACH_BACKEND(timeouts_keep_progress());
-    ON_EACH_BACKEND(records_stay());
-    ON_EACH_BACKEND(pipe_read_after_a_slow_turn());
+    SIMULATED_TOO(timeouts_keep_progress());
+    SIMULATED_TOO(records_stay());
+    SIMULATED_TOO(pipe_read_after_a_slow_turn());
 #if CAW__POSIX
-    ON_EACH_BACKEND(number_is_reused_before_the_reader_runs());
+    if (!getenv("CAW_SEED")) /* it stages its race by the order of ready tasks */
+        SIMULATED_TOO(number_is_reused_before_the_reader_runs());
 #endif
-    ON_EACH_BACKEND(wrong_end_of_a_pipe());
-    ON_EACH_BACKEND(back_pressure(777));
-    ON_EACH_BACKEND(back_pressure(50000));
+    SIMULATED_TOO(wrong_end_of_a_pipe());
+    SIMULATED_TOO(back_pressure(777));
+    SIMULATED_TOO(back_pressure(50000));
 }

@@ -215,6 +215,6 @@ int main(void) {
     RUN_CASE(a_limit_starts_children_in_order());
     CHECK(notes_are("ab..cd..!!..!."));
     RUN_CASE(a_group_may_end_under_a_waiter());
-    RUN_CASE(completion_wins_over_a_later_cancel());
+    ORDERED_CASE(completion_wins_over_a_later_cancel());
     RUN_CASE(an_abort_is_called_once_and_may_finish_later());
 }

@@ -98,7 +98,10 @@ static async void each_kind(void) {
     intptr_t value = 0;
     caw_with_group(helpers);
     caw_group_spawn(&helpers, hold(&mutex, 4 * CAW_SEC));
-    await caw_checkpoint();
+    while (caw_mutex_try_lock(&mutex) == 0) {
+        caw_mutex_unlock(&mutex);
+        await caw_checkpoint();
+    }
     caw_task *tasks[] = {caw_spawn_after(1 * CAW_SEC, caw_event_set(&event)),
                          caw_spawn_after(2 * CAW_SEC, caw_semaphore_release(&semaphore)),
                          caw_spawn_after(3 * CAW_SEC, caw_future_resolve(&future, 9))};

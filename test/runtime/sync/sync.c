@@ -179,14 +179,14 @@ static async void a_cancelled_wait_moves_nothing(void) {
 }
 
 int main(void) {
-    RUN_CASE(a_mutex_is_handed_over_in_order());
+    ORDERED_CASE(a_mutex_is_handed_over_in_order());
     RUN_CASE(a_lock_won_in_a_race_is_the_racers());
-    RUN_CASE(a_semaphore_admits_its_count());
-    RUN_CASE(an_event_wakes_every_waiter());
-    RUN_CASE(a_condition_returns_holding_the_mutex());
+    ORDERED_CASE(a_semaphore_admits_its_count());
+    ORDERED_CASE(an_event_wakes_every_waiter());
+    ORDERED_CASE(a_condition_returns_holding_the_mutex());
     for (size_t capacity = 0; capacity < 4; capacity++)
-        RUN_CASE(items_keep_their_order(capacity));
+        ORDERED_CASE(items_keep_their_order(capacity));
     for (int i = 0; i < 4; i++)
-        RUN_CASE(an_item_sent_at_the_deadline_is_kept(i & 1, i & 2));
+        ORDERED_CASE(an_item_sent_at_the_deadline_is_kept(i & 1, i & 2));
     RUN_CASE(a_cancelled_wait_moves_nothing());
 }

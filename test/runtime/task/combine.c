@@ -166,7 +166,7 @@ int main(void) {
     RUN_CASE(as_completed_stops_when_cancelled());
     RUN_CASE(a_null_job_starts_none());
     RUN_CASE(only_an_interruption_is_an_error());
-    RUN_CASE(the_losers_of_a_race_write_their_results());
+    ORDERED_CASE(the_losers_of_a_race_write_their_results());
     RUN_CASE(a_generator_shares_its_consumers_cancellation());
     RUN_CASE(closing_a_generator_is_shielded());
     CHECK(notes_are("z"));

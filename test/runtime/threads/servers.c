@@ -7,7 +7,7 @@
 
 #include <cawait.h>
 
-#include "io.h"
+#include "connected.h"
 
 static atomic_int errors, greeted_elsewhere;
 static caw_loop *home;
@@ -105,7 +105,7 @@ static async void peeks_and_prints(void) {
     CHECK_EQ(await caw_stream_peek(in, 1, &seen), 0);
     caw_stream_free(in);
     caw_stream_free(out);
-    CHECK_EQ(await caw_fdatasync(ends[0]), -EINVAL);
+    CHECK_EQ(await caw_fdatasync(ends[0]), is_simulated() ? -EBADF : -EINVAL);
     close_both(ends);
     FILE *file = tmpfile();
     CHECK_EQ(await caw_fdatasync(fileno(file)), 0);
@@ -178,10 +178,10 @@ static async void abandons(void) {
 }
 
 int main(void) {
-    ON_EACH_BACKEND(drains(0));
-    ON_EACH_BACKEND(drains(4));
-    ON_EACH_BACKEND(reports_errors());
-    ON_EACH_BACKEND(peeks_and_prints());
+    SIMULATED_TOO(drains(0));
+    SIMULATED_TOO(drains(4));
+    SIMULATED_TOO(reports_errors());
+    SIMULATED_TOO(peeks_and_prints());
     CHECK_EQ(caw_run(peekers_take_turns()), 0);
     CHECK_EQ(caw_run(abandons()), 0);
 #if defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)

@@ -5,7 +5,7 @@
 #define _GNU_SOURCE
 #include <openssl/ssl.h>
 #include <cawait/tls.h>
-#include "io.h"
+#include "connected.h"
 #include <cawait.h>
 
 struct link {
@@ -249,10 +249,10 @@ int main(void) {
     fill_bytes(big, 0, BIG);
     fill_bytes(other, BIG, BIG);
     CHECK_EQ(caw_run(verification()), 0);
-    ON_EACH_BACKEND(both_ways_at_once());
-    ON_EACH_BACKEND(timed_out_write_then_another());
+    SIMULATED_TOO(both_ways_at_once());
+    SIMULATED_TOO(timed_out_write_then_another());
     ON_EACH_BACKEND(broken_peers());
-    ON_EACH_BACKEND(record_read_after_a_slow_turn());
+    SIMULATED_TOO(record_read_after_a_slow_turn());
     ON_EACH_BACKEND(against_s_client("-tls1_2"));
     ON_EACH_BACKEND(against_s_client("-tls1_3"));
     ON_EACH_BACKEND(against_s_server("-tls1_2"));

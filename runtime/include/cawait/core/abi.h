@@ -92,6 +92,7 @@
 #define caw__shared_new CAW__VERSIONED(caw__shared_new)
 #define caw__shield_enter CAW__VERSIONED(caw__shield_enter)
 #define caw__shield_leave CAW__VERSIONED(caw__shield_leave)
+#define caw__simulated_network CAW__VERSIONED(caw__simulated_network)
 #define caw__spawn CAW__VERSIONED(caw__spawn)
 #define caw__spawn_after CAW__VERSIONED(caw__spawn_after)
 #define caw__subscribe CAW__VERSIONED(caw__subscribe)

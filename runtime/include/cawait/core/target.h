@@ -39,6 +39,7 @@
 #else
 #define CAW__HAS_SCHEDULER 1
 #endif
+#define CAW__SIMULATES CAW__POSIX
 /* Threads, sockets and files. */
 #define CAW__HAS_IO (CAW__POSIX || CAW__WINDOWS)
 

@@ -10,7 +10,7 @@ CAW__API int caw_run_coro(caw_coro *coro);
 
 /* These two choose for the loops that this thread starts from now on, and win over CAW_BACKEND and
  * CAW_CLOCK. NULL leaves the choice to the environment again. An unknown name gives -EINVAL. */
-CAW__API int caw_set_backend(const char *name); /* "io_uring", "epoll" or "poll" */
+CAW__API int caw_set_backend(const char *name); /* "io_uring", "epoll", "poll" or "sim" */
 CAW__API int caw_set_clock(const char *name);   /* "real" or "virtual" */
 
 /* The back end of this thread's loop, or NULL if it has none. */
@@ -58,6 +58,9 @@ CAW__API void caw_loop_count(caw_loop_counters *counters);
 
 /* For the I/O calls: this thread's back end, or NULL. */
 struct caw__backend *caw__loop_backend(void);
+
+/* For them too: the struct caw__network of this thread's simulation, or NULL. */
+CAW__API const void *caw__simulated_network(void);
 
 /* A descriptor that is made between these two is above 2, even if standard streams are closed. They
  * work on any thread and nest, and the second keeps errno. */

@@ -57,6 +57,7 @@ CAW_SELECTABLE(caw_future_wait)
 struct caw__offload_co_wait {
     caw_remote_wait remote;
     caw_waiter place; /* only its links are used; `queue` is NULL once a thread has taken it */
+    caw_timer timer;  /* in its place, in a simulation */
     caw_pool *pool;
     caw_coro *call, *cleanup;
     caw_remote_wait *waiter; /* NULL once the call has ended, or has been abandoned */
