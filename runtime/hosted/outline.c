@@ -7,20 +7,20 @@
 
 enum { SMALLEST_CROWD = 3 };
 
-struct entry {
+struct outline_entry {
     caw_task *task; /* NULL for a group */
     caw_group *group;
-    struct entry *parent;
+    struct outline_entry *parent;
     size_t depth, count; /* 0 if another stands for it */
     uint64_t digest;
 };
 
 struct outline {
-    struct entry *entries; /* NULL while they are only being counted */
+    struct outline_entry *entries; /* NULL while they are only being counted */
     size_t count;
 };
 
-static void add(struct outline *outline, struct entry entry) {
+static void add(struct outline *outline, struct outline_entry entry) {
     if (outline->entries) {
         entry.parent = outline->count ? &outline->entries[outline->count - 1] : NULL;
         while (entry.parent && entry.parent->depth >= entry.depth)
@@ -32,19 +32,20 @@ static void add(struct outline *outline, struct entry entry) {
 }
 
 static void add_task(caw_task *task, size_t depth, void *outline) {
-    add(outline, (struct entry){.task = task, .depth = depth, .count = 1});
+    add(outline, (struct outline_entry){.task = task, .depth = depth, .count = 1});
 }
 
 static void add_group(caw_group *group, size_t depth, void *outline) {
-    add(outline, (struct entry){.group = group, .depth = depth, .count = 1});
+    add(outline, (struct outline_entry){.group = group, .depth = depth, .count = 1});
 }
 
-static bool are_alike(const struct entry *one, const struct entry *other) {
+static bool are_alike(const struct outline_entry *one, const struct outline_entry *other) {
     return one->task && one->parent == other->parent && one->digest == other->digest;
 }
 
 static int compare(const void *left, const void *right) {
-    const struct entry *one = *(struct entry *const *)left, *other = *(struct entry *const *)right;
+    const struct outline_entry *one = *(struct outline_entry *const *)left,
+                               *other = *(struct outline_entry *const *)right;
     if (one->parent != other->parent)
         return (uintptr_t)one->parent < (uintptr_t)other->parent ? -1 : 1;
     if (one->digest != other->digest)
@@ -52,13 +53,13 @@ static int compare(const void *left, const void *right) {
     return (one > other) - (one < other);
 }
 
-static void fold(const struct outline *outline, struct entry **sorted) {
+static void fold(const struct outline *outline, struct outline_entry **sorted) {
     for (size_t i = outline->count; i--;) {
-        struct entry *entry = sorted[i] = &outline->entries[i];
+        struct outline_entry *entry = sorted[i] = &outline->entries[i];
         if (entry->parent)
             entry->parent->digest += mix(entry->digest, 1);
     }
-    qsort(sorted, outline->count, sizeof(struct entry *), compare);
+    qsort(sorted, outline->count, sizeof(struct outline_entry *), compare);
     for (size_t first = 0, end = 0; first < outline->count; first = end) {
         for (end = first + 1; end < outline->count && are_alike(sorted[first], sorted[end]);)
             end++;
@@ -79,8 +80,9 @@ void caw__print_outline(struct caw__loop *loop, FILE *out) {
     struct outline outline = {NULL, 0};
     const struct caw__visitor collector = {add_task, add_group, &outline};
     caw__visit_tasks(loop, &collector);
-    struct entry **sorted = calloc(outline.count, sizeof(struct entry *));
-    outline = (struct outline){sorted ? calloc(outline.count, sizeof(struct entry)) : NULL, 0};
+    struct outline_entry **sorted = calloc(outline.count, sizeof(struct outline_entry *));
+    outline =
+        (struct outline){sorted ? calloc(outline.count, sizeof(struct outline_entry)) : NULL, 0};
     if (outline.entries) {
         caw__visit_tasks(loop, &collector);
         fold(&outline, sorted);
@@ -88,7 +90,7 @@ void caw__print_outline(struct caw__loop *loop, FILE *out) {
         caw__print_tree(loop, out);
     }
     for (size_t i = 0; i < outline.count; i++) {
-        struct entry *entry = &outline.entries[i];
+        struct outline_entry *entry = &outline.entries[i];
         if (entry->parent && !entry->parent->count)
             entry->count = 0;
         if (entry->count && entry->task)

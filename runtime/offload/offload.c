@@ -230,11 +230,13 @@ static void abort_job(caw_wait *wait) {
 static void run_simulated(caw_timer *timer) {
     struct caw__offload_co_wait *job = caw_container_of(timer, struct caw__offload_co_wait, timer);
     struct caw__running loop = caw__here;
+    void *port_data = caw__thread.port_data; /* the call may run a loop of its own */
     caw__here = (struct caw__running){0};
     errno = job->error;
     run_call(job->call);
     job->error = errno;
     caw__here = loop;
+    caw__thread.port_data = port_data;
     job->pool->unfinished -= job->pool->limit == 1;
     caw_remote_wait *waiter = job->waiter;
     job->waiter = NULL;

@@ -68,12 +68,13 @@ COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
 /* Under a seed, a turn is as many draws as there were tasks, so one may miss many turns. But a step
  * for another loop runs each exactly once. */
 static __attribute__((noinline)) void run_watched_turn(struct caw__loop *loop, bool may_go_on) {
-    size_t draws = loop->wheel.dice ? caw__draw_tasks(loop, may_go_on ? 1 : SIZE_MAX) : 0;
+    size_t draws =
+        CAW__HOSTED && loop->wheel.dice ? caw__draw_tasks(loop, may_go_on ? 1 : SIZE_MAX) : 0;
     if (!draws || !may_go_on) {
         run_turns(loop, ONE_WATCHED_TURN);
         return;
     }
-    for (; draws; draws--) {
+    for (; CAW__HOSTED && draws; draws--) {
         run_turns(loop, ONE_WATCHED_TURN);
         caw__draw_tasks(loop, 1);
     }

@@ -2,9 +2,9 @@
 // RUN: %build %asan %s -o %t && for seed in 1 2 3 4 5; do env CAW_SEED=$seed %t || exit; done
 // RUN: env CAW_SEED=1 %t 2>&1 | FileCheck %s
 // RUN: not %t deadlock 2>&1 | FileCheck %s --check-prefix=DEADLOCK
-// RUN: %build %tsan %s -o %t && env CAW_SEED=6 CAW_TRACE=1 %t 2>%t.first
+// RUN: %build %tsan %s -o %t && env CAW_SEED=6 CAW_TRACE=1 %t &>%t.first
 // RUN: env CAW_SEED=6 CAW_TRACE=1 %t 2>&1 | diff - %t.first
-// RUN: env CAW_SEED=7 CAW_TRACE=1 %t 2>%t.other && not cmp -s %t.other %t.first
+// RUN: env CAW_SEED=7 CAW_TRACE=1 %t &>%t.other && not cmp -s %t.other %t.first
 #include <cawait.h>
 #include <cawait/sim.h>
 
