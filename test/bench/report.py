@@ -14,6 +14,23 @@ class Limit(NamedTuple):
     most: float
 
 
+class Comparison(NamedTuple):
+    label: str
+    against: str
+    ours: Optional[float]
+    theirs: Optional[float]
+    most: Optional[float]  # the limit on their ratio, if there is one
+
+    def ratio(self) -> Optional[float]:
+        return self.ours / self.theirs if self.ours is not None and self.theirs else None
+
+    def verdict(self) -> str:
+        ratio = self.ratio()
+        if ratio is None:
+            return "not measured"
+        return "" if self.most is None else "holds" if ratio <= self.most else "FAILS"
+
+
 C = "hand-written C, gcc", ("c-gcc",)
 CPP = "the faster C++20 build", ("cpp-gcc", "cpp-clang")
 RUNTIMES = "the faster of tokio and Go", ("tokio", "go")
@@ -57,18 +74,11 @@ def print_table(title: str, header: list[str], rows: list[list[str]],
         print("| " + " | ".join(cells) + " |")
 
 
-def limit_row(label: str, against: str, ours: Optional[float], theirs: Optional[float],
-              most: float) -> list[str]:
-    ratio = ours / theirs if ours is not None and theirs else None
-    verdict = "not measured" if ratio is None else "holds" if ratio <= most else "FAILS"
-    return [label, against, show(ours), show(theirs), show(ratio), f"{most:.2f}", verdict]
-
-
-def transform_row(samples: Samples, source: str) -> list[str]:
+def transform_limit(samples: Samples, source: str) -> Comparison:
     compiling = figure(samples, "transform", source, "gcc_ms") or 0
-    return limit_row(f"transform of {source}", f"gcc -O2 -c, plus {TRANSFORM_ALLOWANCE_MS} ms",
-                     figure(samples, "transform", source, "ms"),
-                     compiling + TRANSFORM_ALLOWANCE_MS, 1.0)
+    return Comparison(f"transform of {source}", f"gcc -O2 -c, plus {TRANSFORM_ALLOWANCE_MS} ms",
+                      figure(samples, "transform", source, "ms"),
+                      compiling + TRANSFORM_ALLOWANCE_MS, 1.0)
 
 
 def ratio_of(pair: tuple[float, float]) -> float:
@@ -87,17 +97,22 @@ def compared(samples: Samples, limit: Limit) -> tuple[Optional[float], Optional[
     return figure(samples, limit.row, "cawait", limit.key), min(filter(None, peers), default=None)
 
 
-def print_limits(samples: Samples) -> bool:
-    """Returns whether no limit fails."""
-    rows = [limit_row(limit.row, limit.against, *compared(samples, limit), limit.most)
+def limits(samples: Samples) -> list[Comparison]:
+    rows = [Comparison(limit.row, limit.against, *compared(samples, limit), limit.most)
             for limit in LIMITS if limit.row in samples]
     if "spawn" in samples:
-        rows.append(limit_row("bytes a task", f"{MOST_BYTES} bytes",
-                              figure(samples, "spawn", "cawait", "bytes"), MOST_BYTES, 1.0))
+        rows.append(Comparison("bytes a task", f"{MOST_BYTES} bytes",
+                               figure(samples, "spawn", "cawait", "bytes"), MOST_BYTES, 1.0))
     if "simulation" in samples:
-        rows.append(limit_row("a simulated hour, ms", "one second",
-                              figure(samples, "simulation", "cawait", "ms"), 1000, 1.0))
-    rows += [transform_row(samples, source) for source in samples.get("transform", {})]
-    print_table("cawait, built with gcc, against its limits",
-                ["workload", "against", "cawait", "peer", "ratio", "at most", ""], rows, 2)
-    return all(row[-1] != "FAILS" for row in rows)
+        rows.append(Comparison("a simulated hour, ms", "one second",
+                               figure(samples, "simulation", "cawait", "ms"), 1000, 1.0))
+    return rows + [transform_limit(samples, source) for source in samples.get("transform", {})]
+
+
+def print_comparisons(title: str, rows: list[Comparison]) -> bool:
+    """Returns whether no limit fails."""
+    if rows:
+        print_table(title, ["workload", "against", "cawait", "peer", "ratio", "at most", ""],
+                    [[row.label, row.against, *map(show, (row.ours, row.theirs, row.ratio())),
+                      show(row.most), row.verdict()] for row in rows], 2)
+    return all(row.verdict() != "FAILS" for row in rows)

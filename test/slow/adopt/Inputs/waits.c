@@ -8,7 +8,9 @@
 static long suspensions, most_suspended;
 
 #ifdef PLAIN
+#ifndef __wasm__
 void suspend(void) {}
+#endif
 #else
 static void witness(bool *ran) {
     *ran = true;

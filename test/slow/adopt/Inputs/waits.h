@@ -18,6 +18,11 @@
 #include <cawait.h>
 #endif
 
+/* As plain WebAssembly it is the host's, so that Asyncify can suspend there. */
+#if defined PLAIN && defined __wasm__
+__attribute__((import_name("suspend"))) void suspend(void);
+#endif
+
 /* Returns only after another task has run, also when cancelled. In the reference it does nothing.
  */
 async void suspend(void);
