@@ -2,13 +2,16 @@
  *
  * libclang cannot expand a macro, and output reads best with macros left alone. So an invocation is
  * expanded only if it holds something that ir/rewrites.c has marked, or if it blurs the boundaries
- * of something that will be taken apart. */
+ * of something that will be taken apart, or if leaving it would make the output quadratic. */
 #include "front/reader.h"
 
 #include "base/token.h"
 #include "ir/initializers.h"
 #include "ir/rewrites.h"
 #include "ir/pragma.h"
+#include "ir/scopes.h"
+
+enum { MANY = 16 };
 
 struct walk {
     struct unit *unit;
@@ -202,6 +205,41 @@ static void expose_mentions(const struct walk *walk) {
     }
 }
 
+static void find_suspensions(struct arena *arena, struct node *node, node_list *found) {
+    if (scopes_is_suspension(node))
+        list_add(arena, *found, node);
+    each_kid (kid, node)
+        if (kid->suspends)
+            find_suspensions(arena, kid, found);
+}
+
+static int compare_beginnings(const void *a, const void *b) {
+    return ORDER((*(struct node *const *)a)->begin, (*(struct node *const *)b)->begin);
+}
+
+static bool is_copied_often(const struct symbol *symbol, node_list suspensions) {
+    if (!symbol->usage->has_fixed_mention || !symbol_meets_suspension(symbol))
+        return false;
+    unsigned first = list_search(suspensions, begin, symbol->at);
+    return list_search(suspensions, begin, symbol->extent->visible_until) > first + MANY;
+}
+
+/* A variable that a macro names cannot become `co->name`, so every suspension has to copy it. Where
+ * both are many, the macros give way, and liveness is free to move the variables to the frame. */
+static void expose_crowd(struct unit *unit, const struct function *function) {
+    node_list suspensions = {0};
+    find_suspensions(unit->arena, function->body, &suspensions);
+    list_sort(suspensions, compare_beginnings);
+    unsigned crowd = 0;
+    each (symbol, function->symbols)
+        crowd += is_copied_often(symbol, suspensions);
+    if (crowd <= MANY)
+        return;
+    each (mention, function->mentions)
+        if (mention->is_fixed && is_copied_often(mention->symbol, suspensions))
+            expand_at(unit, mention->begin);
+}
+
 static void expose_item(struct unit *unit, unsigned index) {
     struct item *item = unit->items.at[index];
     struct function *function = item->function;
@@ -213,8 +251,10 @@ static void expose_item(struct unit *unit, unsigned index) {
         visit(&walk, item->node);
     else
         expand_at(unit, item->end - 1);
-    if (function && item->node)
+    if (function && item->node) {
         expose_mentions(&walk);
+        expose_crowd(unit, function);
+    }
     if (index > 0 && unit->items.at[index - 1]->end > item->begin)
         expand_at(unit, item->begin);
 }
