@@ -8,10 +8,13 @@ import time
 from pathlib import Path
 from typing import Optional
 
+from commands import Workshop
+
 Sample = dict[str, float]
 
 UNSUPPORTED = 3  # the exit status of a program that lacks a workload
 PATIENCE = 120  # seconds
+COOLING = 5  # seconds; Linux reports free pages to the hypervisor after two
 
 
 def start(cpus: list[int], *argv: object) -> "subprocess.Popen[str]":
@@ -39,6 +42,16 @@ def warm_memory(size: int) -> None:
         memory.madvise(mmap.MADV_HUGEPAGE)
         for offset in range(0, size, mmap.PAGESIZE):
             memory[offset] = 1
+
+
+def let_memory_cool() -> None:
+    time.sleep(COOLING)
+
+
+def instructions(workshop: Workshop, program: Path, name: str, size: int) -> Sample:
+    """For each operation. The difference between two sizes leaves out the start of the process."""
+    few, many = (workshop.count_instructions(program, name, str(n))[0] for n in (size, 2 * size))
+    return {"count": round((many - few) / size, 1)}
 
 
 def workload(program: Path, name: str, size: int, checksum: str,

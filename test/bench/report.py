@@ -1,4 +1,5 @@
 """The tables: every entry's figures, and cawait's against their limits."""
+import statistics
 from typing import NamedTuple, Optional
 
 from measure import Sample
@@ -11,7 +12,7 @@ class Limit(NamedTuple):
     key: str
     against: str
     peers: tuple[str, ...]
-    most: float
+    most: Optional[float]
 
 
 class Comparison(NamedTuple):
@@ -35,11 +36,12 @@ C = "hand-written C, gcc", ("c-gcc",)
 CPP = "the faster C++20 build", ("cpp-gcc", "cpp-clang")
 RUNTIMES = "the faster of tokio and Go", ("tokio", "go")
 LIMITS = [
-    Limit("generate", "ns", *C, 1.1),
+    Limit("generate", "ns", *C, 1.2),  # where the loop lies in a cache line decides a fifth
+    Limit("generate-instructions", "count", *C, 1.0),
     Limit("call", "ns", *C, 1.25),
     *(Limit(row, "ns", *CPP, most) for row, most in {
-        "resume": 1.4, "tree": 0.85, "deep": 1.8, "spawn": 1.0, "switch": 1.5, "channel": 2.0,
-        "timeout": 0.8, "sleepers": 0.6}.items()),
+        "resume": 1.15, "tree": 0.85, "deep": 1.15, "spawn": 1.0, "spawn-cold": None,
+        "switch": 1.15, "channel": 1.3, "timeout": 0.7, "sleepers": 0.6}.items()),
     *(Limit(row, "ns", *RUNTIMES, 1 / 3)
       for row in ("deep", "spawn", "switch", "channel", "timeout", "sleepers")),
     Limit("stream", "ns", *RUNTIMES, 0.5),
@@ -48,7 +50,7 @@ LIMITS = [
     *(Limit(row, "cpu_us", "raw epoll, server CPU", ("epoll",), 1.1)
       for row in ("echo/64", "echo/1000")),
 ]
-MOST_BYTES = 100
+MOST_BYTES = 66
 TRANSFORM_ALLOWANCE_MS = 100
 
 
@@ -59,6 +61,9 @@ def figure(samples: Samples, row: str, entry: str, key: str) -> Optional[float]:
     if row.startswith("echo"):
         # The slow samples were disturbed, and the fastest was lucky.
         return sorted(taken, key=lambda sample: -sample["rps"])[len(taken) // 4][key]
+    if row == "spawn-cold":
+        # The fastest found memory that happened to be warm.
+        return statistics.median(sample[key] for sample in taken)
     return min(sample[key] for sample in taken)
 
 

@@ -43,10 +43,10 @@ class Output:
             raise Failure(f"no count of {name} in:\n{self.stderr}")
         return int(found[1])
 
-    def require_suspensions(self, *events: str) -> None:
+    def require_suspensions(self, *events: str, counted_as: str = "suspensions") -> None:
         """Each kind of event happened, and suspended every time. Nothing else did."""
         counts = [self.count(event) for event in events]
-        require(all(counts) and self.count("suspensions") == sum(counts), self.stderr)
+        require(all(counts) and self.count(counted_as) == sum(counts), self.stderr)
 
     def require_interleaving(self, tasks: int, steps: str) -> None:
         """All the tasks were suspended at once, and most steps followed one of another task."""
@@ -96,10 +96,15 @@ class Workshop:
 
     def count_instructions(self, program: Path, *arguments: Word) -> tuple[int, Output]:
         counts = program.with_name(f"{program.name}.cachegrind")
-        output = self.run("valgrind", "--tool=cachegrind", "--cache-sim=no",
-                          f"--cachegrind-out-file={counts}",
+        # valgrind has no io_uring.
+        output = self.run("env", "CAW_BACKEND=epoll", "valgrind", "--tool=cachegrind",
+                          "--cache-sim=no", f"--cachegrind-out-file={counts}",
                           f"--log-file={self.directory / 'valgrind.log'}", program, *arguments)
         return int(counts.read_text().rpartition("summary:")[2]), output
+
+    def machine_code(self, binary: Word) -> int:
+        rows = [line.split() for line in self.execute("size", "-A", binary).stdout.splitlines()]
+        return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
 
     def text_and_data(self, binary: Word) -> int:
         text, data = self.execute("size", binary).stdout.splitlines()[1].split()[:2]

@@ -6,6 +6,8 @@ from pathlib import Path
 from commands import Word, Workshop
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
+ROOT = INPUTS.parents[3]
+PLAIN = "the plain build"
 
 
 def fingerprint(word: Word) -> bytes:

@@ -8,11 +8,10 @@ from commands import Word, empty_directory, require, require_same
 from report import Comparison
 
 from . import wasm as wasm32
-from .site import INPUTS, Site
+from .site import INPUTS, PLAIN, Site
 
 OPTIONS: list[Word] = ["-DSTBI_NO_STDIO", "-I", libraries.SUPPORT, "-I", libraries.INPUTS]
 PROGRAM = [INPUTS / "stb_decode.c", libraries.INPUTS / "waits.c"]
-PLAIN = "the plain build"
 
 
 class Library:

@@ -3,7 +3,7 @@
 #include "sqlite_vfs.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,6 +19,25 @@ struct file {
 };
 
 static long reads, writes, syncs;
+
+#if defined __wasi__ && !defined PLAIN
+/* The runtime has no files there, so only `suspend` waits. */
+#define caw_pread blocking_pread
+#define caw_pwrite blocking_pwrite
+#define caw_fsync blocking_fsync
+
+static async ssize_t blocking_pread(int fd, void *buffer, size_t size, off_t offset) {
+    return pread(fd, buffer, size, offset);
+}
+
+static async ssize_t blocking_pwrite(int fd, const void *data, size_t size, off_t offset) {
+    return pwrite(fd, data, size, offset);
+}
+
+static async int blocking_fsync(int fd) {
+    return fsync(fd);
+}
+#endif
 
 static int fd_of(sqlite3_file *file) {
     return ((struct file *)file)->fd;
@@ -114,15 +133,20 @@ static const sqlite3_io_methods file_methods = {
 
 static int file_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int flags,
                      int *granted) {
-    char temporary[] = "temporary-XXXXXX";
+    static int temporaries;
+    char temporary[32];
+    if (!path) {
+        snprintf(temporary, sizeof temporary, "temporary-%d", temporaries++);
+        path = temporary;
+    }
     int mode = (flags & SQLITE_OPEN_READWRITE ? O_RDWR : O_RDONLY) |
                (flags & SQLITE_OPEN_CREATE ? O_CREAT : 0);
-    int fd = path ? open(path, mode, 0600) : mkstemp(temporary);
+    int fd = open(path, mode, 0600);
     *(struct file *)file = (struct file){{fd < 0 ? NULL : &file_methods}, fd};
     if (fd < 0)
         return SQLITE_CANTOPEN;
     if (flags & SQLITE_OPEN_DELETEONCLOSE)
-        unlink(path ? path : temporary);
+        unlink(path);
     if (granted)
         *granted = flags;
     return SQLITE_OK;
