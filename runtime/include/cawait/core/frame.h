@@ -90,15 +90,17 @@ enum {
     CAW__FINISHED = 2,
     CAW__AWAITING = 4, /* an async generator is between yields, or this runs inside another chain */
     CAW__LISTED = 8,   /* `host` is the next of a caw_new_list */
-    CAW__CALLEE = 16,  /* made by f_co_call: it leaves the chain and frees itself when it ends */
-    CAW__CLOSED = 32,  /* a generator's; it outlasts a release until the memory is used again */
-    CAW__HELD = 128    /* a generator whose `host` is the note that a longjmp finds it by */
+    CAW__CALLEE = 16, /* it leaves the chain and frees itself when it ends; a driver may unset it */
+    CAW__CLOSED = 32, /* a generator's; it outlasts a release until the memory is used again */
+    CAW__HELD = 128   /* a generator whose `host` is the note that a longjmp finds it by */
 };
 
 struct caw_coro {
+    void *host; /* starts as NULL; the executor's from the start of a root */
     const struct caw__type *type;
-    caw_coro *link; /* a root's innermost frame (NULL while running or finished); else the caller */
-    void *host;     /* starts as NULL; the executor's from the start of a root */
+    /* A root's innermost frame (NULL while running or finished); else the caller. The scheduler has
+     * its own use for that of a task's root. */
+    caw_coro *link;
     uint16_t flags;
     uint8_t host_flags; /* these three start as 0 and are the executor's */
     uint8_t host_wake;
