@@ -18,7 +18,7 @@ void caw__pop(caw_context *context) {
     finish(callee);
 }
 
-int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
+int caw__run_chain(caw_coro *root, caw_context *context, int status) {
     do {
         caw_coro *leaf = context->leaf;
         if (status == CAW_DONE) {
@@ -32,7 +32,6 @@ int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
         }
         status = leaf->type->resume(leaf, context);
     } while (status < CAW_WAITING);
-    root->link = context->leaf;
     return status;
 }
 

@@ -26,7 +26,7 @@ int caw__chain_next(caw_coro *gen, void *out) {
 
 void caw__expect_sent(const caw_context *context, uint32_t expected) {
     const caw_coro *root = context->leaf;
-    while (root && root->link)
+    while (root && root->link && !(root->host_flags & CAW__TASK))
         root = root->link;
     uint32_t sent = root ? root->type->traits & CAW__IS_SENT(UINT32_MAX) : 0;
     if (sent && sent != expected)

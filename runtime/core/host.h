@@ -11,7 +11,7 @@
 
 enum { CAW__BUDGET = 128 };
 
-/* host_flags, beside those of executor.h. The loop has the bits from 16 up. */
+/* host_flags, beside those of executor.h. The loop has the bits from 32 up. */
 enum {
     CAW__TOLD = 4,       /* caw_coro_cancel has been called; a shield may still hold it back */
     CAW__MAYBE_WOKEN = 8 /* a poll came that no caw_suspend was waiting for */
@@ -40,6 +40,7 @@ struct caw__host_calls {
     const char *(*guest_waits_for)(const caw_coro *);
     /* For a longjmp. The running task's innermost region is NULL for a guest that has none. */
     struct caw__region *(*innermost_region)(void);
+    caw_waker *(*waker_of)(caw_coro *root); /* of a task, on a hosted target */
 };
 
 /* How to end a loop that was opened for a caw_run_inline. */

@@ -39,8 +39,11 @@ void caw_coro_cancel(caw_coro *coro) {
 caw_waker *caw_current_waker(void) {
     if (caw__here.poll)
         return caw__here.poll->waker;
-    /* A task keeps its waker just below its root. */
-    return caw__here.root ? (caw_waker *)(void *)caw__here.root - 1 : NULL;
+    caw_coro *root = caw__here.root;
+    if (!root)
+        return NULL;
+    /* On a bare target a task keeps its waker just below its root. */
+    return CAW__HOSTED ? caw__here.host->calls->waker_of(root) : (caw_waker *)(void *)root - 1;
 }
 
 int caw_suspend_co_wait_start(struct caw_suspend_co_wait *self, caw_context *context, int *result) {

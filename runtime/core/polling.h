@@ -17,6 +17,7 @@ static inline enum poll_outcome poll_once(caw_coro *coro, caw_waker *waker, bool
     if (!root)
         return POLL_PARKED;
 
+    root->host_flags |= CAW__GUEST;
     struct caw__running outer = caw__here;
     struct caw__poll poll = {coro, waker, outer.poll ? outer.poll->task : outer.root, &outer,
                              is_inline};

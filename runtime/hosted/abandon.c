@@ -17,20 +17,27 @@ static void abort_wait(caw_task *task, size_t depth, void *data) {
         wait->type->abort(wait);
 }
 
-static void condemn_task(caw_task *task, size_t depth, void *running_leaf) {
+struct interrupted_step {
+    caw_coro *root, *leaf;
+};
+
+static void condemn_task(caw_task *task, size_t depth, void *data) {
+    const struct interrupted_step *step = data;
     caw_coro *root = &task->root;
     (void)depth;
     if (root->host_flags & CAW__GUEST)
         return;
+    root->link = root == step->root ? NULL : leaf_of(task);
+    root->host_flags &= (uint8_t)~TASK_IS_DEEP;
     if (root->owned && caw__unstarted(root))
         root->type->discard(root);
-    caw__condemn_below(root, root->link ? root->link : running_leaf);
+    caw__condemn_below(root, root->link ? root->link : step->leaf);
     caw__condemn_chain(root, NULL);
 }
 
 /* No task runs again. Each is taken off what it waits for, which may well outlive the loop. */
 void caw__abandon_tasks(struct caw__loop *loop) {
-    caw_coro *running_leaf = loop->context ? loop->context->leaf : NULL;
+    struct interrupted_step step = {running_root(), loop->context ? loop->context->leaf : NULL};
     caw__here = (struct caw__running){.host = &loop->host};
     caw__visit_tasks(loop, &(struct caw__visitor){.task = abort_wait});
     while (!list_is_empty(&loop->triggers))
@@ -43,6 +50,6 @@ void caw__abandon_tasks(struct caw__loop *loop) {
         caw__backend_wait(hosted_of(loop)->backend, CAW_MS);
         caw__read_mail(loop);
     }
-    caw__visit_tasks(loop, &(struct caw__visitor){.task = condemn_task, .data = running_leaf});
+    caw__visit_tasks(loop, &(struct caw__visitor){.task = condemn_task, .data = &step});
 }
 #endif

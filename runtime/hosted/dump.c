@@ -29,6 +29,18 @@ static int indent_of(size_t depth) {
     return 2 * (depth < DEEPEST_INDENT ? (int)depth : DEEPEST_INDENT);
 }
 
+/* NULL while it is running, and once it has finished. */
+static const caw_coro *suspended_leaf(const caw_coro *root) {
+    if (!(root->host_flags & CAW__TASK))
+        return root->link;
+    return root == running_root() || root->flags & CAW__FINISHED ? NULL : leaf_of(task_of(root));
+}
+
+static bool has_started(const caw_coro *root) {
+    const void *state = (const char *)root + root->type->frame_offset;
+    return suspended_leaf(root) != root || *(const unsigned *)state;
+}
+
 static void print_chain(struct backtrace *backtrace, const caw_coro *root);
 
 /* Prints what is embedded in a frame proper, and then the frame itself. */
@@ -53,7 +65,7 @@ static void print_frame(struct backtrace *backtrace, const struct caw__trace *tr
 }
 
 static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
-    for (const caw_coro *coro = root->link; coro; coro = coro == root ? NULL : coro->link)
+    for (const caw_coro *coro = suspended_leaf(root); coro; coro = coro == root ? NULL : coro->link)
         print_frame(backtrace, coro->type->trace, (const char *)coro + coro->type->frame_offset);
 }
 
@@ -61,7 +73,7 @@ static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
 static void print_backtrace(const caw_coro *root, int indent, FILE *out) {
     struct backtrace backtrace = {.out = out, .indent = indent};
     const struct caw__trace *trace = root->type->trace;
-    if (root->link)
+    if (suspended_leaf(root))
         print_chain(&backtrace, root);
     else if (trace)
         (void)fprintf(out, "%*sin %s (%s)\n", indent, "", trace->function, trace->file);
@@ -77,9 +89,9 @@ static void print_state(const caw_task *task, const caw_coro *root, FILE *out) {
         (void)fputs("waits for ", out);
         caw__describe_wait(wait, out);
     } else {
-        (void)fputs(!root->link            ? "is running"
-                    : caw__unstarted(root) ? "has not started"
-                                           : "is ready",
+        (void)fputs(!suspended_leaf(root) ? "is running"
+                    : has_started(root)   ? "is ready"
+                                          : "has not started",
                     out);
     }
 }
@@ -97,7 +109,7 @@ static const caw_coro *frames_of(const caw_task *task) {
 uint64_t caw__digest_task(const caw_task *task) {
     const caw_coro *root = frames_of(task);
     const caw_wait *wait = wait_of(task);
-    if (!root || !root->link)
+    if (!root || !suspended_leaf(root))
         return (uintptr_t)task;
     struct backtrace backtrace = {.digest = mix((uintptr_t)root->type, task_is_cancelled(task))};
     print_chain(&backtrace, root);
@@ -114,7 +126,7 @@ void caw__print_task(caw_task *task, size_t depth, size_t count, FILE *out) {
     const struct caw__loop *loop = this_loop();
     const caw_coro *root = frames_of(task);
     if (!root) {
-        if (task->region->owner == task)
+        if (region_of(task)->owner == task)
             (void)fputs("groups of generators whose first task has ended\n", out);
         return;
     }
@@ -174,8 +186,9 @@ static void report_slow_task(caw_task *task, caw_ns held) {
 
 int caw__drive_timed(struct caw__loop *loop, caw_coro *root, caw_context *context) {
     caw_ns began = caw_port_now();
-    int status = caw__drive(root, context);
+    int status = drive_task(root, context);
     caw_ns held = caw_port_now() - began;
+    caw__here.root = NULL; /* so that its frames are read */
     if (held >= hosted_of(loop)->slow_task_limit)
         report_slow_task(task_of(root), held);
     return status;

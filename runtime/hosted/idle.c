@@ -21,6 +21,7 @@ void caw_port_wake(caw_thread_state *thread) {
 void caw__attend_outside(struct caw__loop *loop) {
     struct caw__hosted *hosted = hosted_of(loop);
     hosted->has_had_mail = true;
+    caw__pass_on_shared_wake(loop);
     if (hosted->has_callers && atomic_exchange(&hosted->has_callers, false))
         hosted->answer_door(loop, DOOR_STAYS);
     if (hosted->wants_dump) {

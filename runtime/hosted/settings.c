@@ -54,7 +54,7 @@ static int read_slow_task_limit(caw_ns *limit) {
 
 static int drive_plainly(struct caw__loop *loop, caw_coro *root, caw_context *context) {
     (void)loop;
-    return caw__drive(root, context);
+    return drive_task(root, context);
 }
 
 static int read_seed(struct caw__hosted *hosted) {

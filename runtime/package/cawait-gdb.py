@@ -20,7 +20,7 @@ MOST_STEPS = 5000
 
 # Of caw_coro's flags and host_flags, a region's kind, and a site's kind.
 FINISHED = 2
-CANCELLED, GUEST = 1, 16
+CANCELLED, TASK, DEEP, GUEST = 1, 2, 4, 16
 REGION_GROUP = 4
 
 
@@ -161,8 +161,25 @@ def frame_address(head: Value) -> int:
     return int(head) + int(head["type"]["frame_offset"])
 
 
+def is_task(head: Value) -> bool:
+    return bool(int(head["host_flags"]) & TASK)
+
+
+def caller_of(head: Value) -> Optional[Value]:
+    return None if is_task(head) else head["link"]
+
+
+def suspended_leaf(root: Value) -> Optional[Value]:
+    """Null or None while it is running, and once it has finished."""
+    if not is_task(root):
+        return root["link"]
+    if int(root["flags"]) & FINISHED or root in map(running_root, open_loops()):
+        return None
+    return root["link"] if int(root["host_flags"]) & DEEP else root
+
+
 def suspended_chain(root: Value) -> Iterator[Coroutine]:
-    head = root["link"]
+    head = suspended_leaf(root)
     while head:
         yield from embedded_in(head["type"]["trace"], frame_address(head))
         head = head["link"] if head != root else None
@@ -196,10 +213,10 @@ def running_chain() -> Iterator[Coroutine]:
         if is_body(frame):
             yield Running(frame)
         head = head_run_by(frame)
-        caller = head["link"] if head else None
+        caller = caller_of(head) if head else None
         while caller and frame_address(caller) not in on_stack:
             yield from embedded_in(caller["type"]["trace"], frame_address(caller))
-            caller = caller["link"]
+            caller = caller_of(caller)
 
 
 def thread_running(root: Value) -> Any:
@@ -209,7 +226,7 @@ def thread_running(root: Value) -> Any:
         for frame in native_frames(gdb.newest_frame()):
             head = head_run_by(frame)
             while head and head != root:
-                head = head["link"]
+                head = caller_of(head)
             if head:
                 return thread
     return None
@@ -240,7 +257,7 @@ def print_chain(chain: Iterator[Coroutine], indent: str, is_full: bool) -> int:
 
 
 def print_backtrace(root: Value, indent: str, is_full: bool) -> None:
-    if root["link"]:
+    if suspended_leaf(root):
         print_chain(suspended_chain(root), indent, is_full)
         return
     thread, frame = gdb.selected_thread(), gdb.selected_frame()
@@ -285,7 +302,7 @@ class Loop:
     def print_task(self, task: Value, indent: str, is_full: bool) -> None:
         root, flags = self.root_of(task), int(task["root"]["host_flags"])
         if root is None:
-            if task["region"]["owner"] == task:
+            if region_of(task)["owner"] == task:
                 print("groups of generators whose first task has ended")
             return
         name = re.sub(r'[\x00-\x1f\x7f"\\]', lambda match: f"\\x{ord(match[0]):02x}",
@@ -304,8 +321,14 @@ def children_of(group: Value) -> Iterator[Value]:
         link = link["next"]
 
 
+def region_of(task: Value) -> Value:
+    link = task["root"]["link"]
+    is_deep = int(task["root"]["host_flags"]) & DEEP
+    return pointer(int(link["host"] if is_deep else link), "struct caw__region")
+
+
 def groups_of(task: Value) -> Iterator[Value]:
-    region = task["region"]
+    region = region_of(task)
     while region and region["owner"] == task:
         if int(region["kind"]) == REGION_GROUP:
             yield container(int(region), "struct caw_group", "region")
@@ -322,13 +345,19 @@ def condition_of(task: Value, root: Value) -> str:
         if "<caw_queue_describe>" in str(kind["describe"]):
             words += f" {int(pointer(host - 1, 'struct caw_waiter')['queue']):#x}"
         return words
-    if not root["link"]:
+    leaf = suspended_leaf(root)
+    if not leaf:
         return "is running"
-    is_unstarted = root["link"] == root and not pointer(frame_address(root), "unsigned int")[0]
+    is_unstarted = leaf == root and not pointer(frame_address(root), "unsigned int")[0]
     return "has not started" if is_unstarted else "is ready"
 
 
-def loops() -> Iterator[Loop]:
+def running_root(loop: Value) -> Value:
+    here = loop["thread"]["caw_here"]
+    return pointer(int(here["poll"]), "struct caw__poll")["task"] if here["poll"] else here["root"]
+
+
+def open_loops() -> Iterator[Value]:
     symbol = gdb.lookup_global_symbol("caw__loops")
     if not symbol:
         raise gdb.GdbError("The program has no cawait loop, or the runtime's debug information "
@@ -338,8 +367,12 @@ def loops() -> Iterator[Loop]:
     if not loop:
         raise gdb.GdbError("No loop is running.")
     while loop:
-        yield Loop(loop["loop"].address)
+        yield loop["loop"].address
         loop = loop["next"]
+
+
+def loops() -> Iterator[Loop]:
+    return map(Loop, open_loops())
 
 
 def split_full(argument: str) -> tuple[bool, str]:

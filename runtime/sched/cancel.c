@@ -53,7 +53,7 @@ static caw_scope *scope_of(const struct caw__region *region) {
  * scopes point inwards too, and passes each only once, however many of them are cancelled. */
 static void link_scopes(const caw_task *task) {
     struct caw__region *inner = NULL;
-    for (struct caw__region *in = task->region; in->owner == task; in = in->outer) {
+    for (struct caw__region *in = region_of(task); in->owner == task; in = in->outer) {
         if (in->kind == REGION_GROUP)
             continue;
         if (in->kind != REGION_SHIELD) {
@@ -77,7 +77,7 @@ static struct caw__region *spread_inwards(caw_scope *scope) {
 
 static struct caw__region *outermost_shield(const caw_task *task) {
     struct caw__region *shield = NULL;
-    for (struct caw__region *in = task->region; in->owner == task; in = in->outer)
+    for (struct caw__region *in = region_of(task); in->owner == task; in = in->outer)
         if (in->kind == REGION_SHIELD)
             shield = in;
     return shield;
@@ -88,7 +88,7 @@ void caw__cancel_within(caw_task *task, caw_scope *scope) {
         return;
     const struct caw__region *end = scope ? &scope->region : NULL;
     struct caw__region *barrier = scope ? spread_inwards(scope) : outermost_shield(task);
-    struct caw__region *first = barrier ? barrier : task->region;
+    struct caw__region *first = barrier ? barrier : region_of(task);
     for (struct caw__region *in = first; in != end && in->owner == task; in = in->outer)
         in->outer_cancelled = true;
 
@@ -115,11 +115,11 @@ static void cancel_unless_guest(caw_task *task, size_t depth, void *data) {
 
 void caw_cancel_all(void) {
     struct caw__loop *loop = this_loop();
-    caw_coro *root = caw__here.poll ? caw__here.poll->task : caw__here.root;
+    caw_coro *root = running_root();
     loop->spared = root ? task_of(root) : NULL;
     caw__visit_tasks(loop, &(struct caw__visitor){.task = cancel_unless_guest});
     /* A later cancellation must still find its way down to the caller. */
-    for (struct caw__region *up = root ? loop->spared->region : NULL; up; up = up->outer)
+    for (struct caw__region *up = root ? region_of(loop->spared) : NULL; up; up = up->outer)
         if (up->kind == REGION_GROUP)
             group_of(up)->swept = false;
     loop->spared = NULL;
@@ -141,7 +141,7 @@ static void count_cancelled_wait(caw_task *task) {
 void caw__note_interruption(caw_task *task) {
     if (CAW__HOSTED) /* no other has a place for the report */
         count_cancelled_wait(task);
-    for (struct caw__region *up = task->region; up->kind != REGION_SHIELD; up = up->outer) {
+    for (struct caw__region *up = region_of(task); up->kind != REGION_SHIELD; up = up->outer) {
         if (up->kind == REGION_GROUP && up->owner == task)
             continue; /* a group encloses its children, not its owner */
         up->interrupted |= up->cancelled;

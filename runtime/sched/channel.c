@@ -8,9 +8,36 @@
 
 #define is_shared(channel) (CAW__HAS_IO && CAW__UNLIKELY((channel)->is_shared))
 
-static void check_channel(const struct caw__channel *channel) {
-    check_waiters(&channel->receivers, &channel->receiving_host, USED_ELSEWHERE("caw_channel"));
-    check_waiters(&channel->senders, &channel->sending_host, USED_ELSEWHERE("caw_channel"));
+static bool has_lone_receiver(const struct caw__channel *channel) {
+#if CAW__INLINE_STATE
+    return channel->lone;
+#else
+    (void)channel;
+    return false;
+#endif
+}
+
+/* Turns the inline steps off. A lone receiver joins the queue, where all other code looks. */
+static inline void end_idling(struct caw__channel *channel) {
+#if CAW__INLINE_STATE
+    channel->idle_host = NULL;
+    if (!channel->lone)
+        return;
+    caw_task *task = task_of(channel->lone);
+    struct caw__channel_recv_co_wait *receiver =
+        caw_container_of(wait_of(task), struct caw__channel_recv_co_wait, waiter.wait);
+    receiver->waiter.wait.task = task;
+    receiver->item = channel->lone_item;
+    caw_queue_push(&channel->receivers, &receiver->waiter);
+    channel->lone = NULL;
+#endif
+    (void)channel;
+}
+
+static void prepare_channel(struct caw__channel *channel) {
+    end_idling(channel);
+    check_waiters(&channel->receivers, &channel->host, USED_ELSEWHERE("caw_channel"));
+    check_waiters(&channel->senders, &channel->host, USED_ELSEWHERE("caw_channel"));
 }
 
 static unsigned char *slot(struct caw__channel *channel, size_t index) {
@@ -43,14 +70,13 @@ struct caw__channel *caw__channel_new(size_t item_size, size_t capacity) {
 }
 
 static int try_send(struct caw__channel *channel, const void *item) {
-    check_channel(channel);
+    prepare_channel(channel);
     caw_waiter *receiver = claim_waiter(&channel->receivers);
     if (receiver) {
         copy_item(channel, caw__place_for(receiver), item);
         caw_wait_complete(&receiver->wait, 0);
         return 0;
     }
-    channel->receiving_host = NULL; /* the item will be in the ring, or with a waiting sender */
     if (channel->is_closed)
         return -EPIPE;
     if (channel->count == channel->capacity)
@@ -60,7 +86,7 @@ static int try_send(struct caw__channel *channel, const void *item) {
 }
 
 static int try_recv(struct caw__channel *channel, void *item) {
-    check_channel(channel);
+    prepare_channel(channel);
     caw_waiter *sender = claim_waiter(&channel->senders);
     if (!sender) {
         if (!channel->count)
@@ -87,9 +113,16 @@ int caw__channel_try_recv(struct caw__channel *channel, void *item) {
     return is_shared(channel) ? caw__shared_try(channel, true, item) : try_recv(channel, item);
 }
 
+static void abort_receive(caw_wait *wait) {
+    caw_queue *queue = caw_container_of(wait, caw_waiter, wait)->queue;
+    end_idling(caw_container_of(queue, struct caw__channel, receivers));
+    caw_queue_abort(wait);
+}
+
 static const caw_wait_type sending = {NAMED("room in channel"), caw_queue_abort,
                                       DESCRIBED_BY(caw__describe_send)};
-const caw_wait_type caw__receiving = {NAMED("an item from channel"), caw_queue_abort,
+const caw_wait_type caw__receiving = {NAMED("an item from channel"),
+                                      CAW__INLINE_STATE ? abort_receive : caw_queue_abort,
                                       DESCRIBED_BY(caw_queue_describe)};
 
 LONG_WAY int send_with_care(struct caw__channel_send_co_wait *self, int *result,
@@ -100,7 +133,7 @@ LONG_WAY int send_with_care(struct caw__channel_send_co_wait *self, int *result,
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
     self->item = item;
-    join_queue(&channel->senders, &channel->sending_host, &self->waiter);
+    join_queue(&channel->senders, &channel->host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &sending);
 }
 
@@ -111,10 +144,14 @@ LONG_WAY int recv_with_care(struct caw__channel_recv_co_wait *self, int *result,
     int outcome = caw_cancelled() ? -ECANCELED : try_recv(channel, item);
     if (outcome != -EAGAIN)
         return caw_wait_ready(&self->waiter.wait, result, outcome);
+#if CAW__INLINE_STATE
+    if (item && caw__is_plain(caw__here.root) && !channel->receivers.first) {
+        channel->idle_host = channel->host = caw__here.host;
+        return caw__wait_alone(self, channel, item, caw__here.root);
+    }
+#endif
     self->item = item;
-    join_queue(&channel->receivers, &channel->receiving_host, &self->waiter);
-    if (HAS_PART(caw__end_arm) && channel->senders.first) /* an arm of the same select */
-        channel->receiving_host = NULL;
+    join_queue(&channel->receivers, &channel->host, &self->waiter);
     return caw_wait_park(&self->waiter.wait, &caw__receiving);
 }
 
@@ -124,14 +161,44 @@ static inline bool is_quiet(const struct caw__channel *channel) {
            caw__here.budget > 0 && !caw_cancelled();
 }
 
-int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+/* Whether a plain task finds another first among the receivers, as in a pool of workers. */
+static inline bool has_plain_receiver(const struct caw__channel *channel) {
+    return TAKES_SHORTCUTS && channel->receivers.first && channel->host == caw__here.host &&
+           caw__is_plain(caw__here.root) &&
+           caw__is_plain(&channel->receivers.first->wait.task->root);
+}
+
+LONG_WAY int send_past_ring(struct caw__channel_send_co_wait *self, int *result,
                             struct caw__channel *channel, const void *item) {
-    if (is_shared(channel) || !is_quiet(channel) || channel->count == channel->capacity ||
-        channel->is_closed)
+    if (!has_plain_receiver(channel) || caw__here.budget <= 0)
         return send_with_care(self, result, channel, item);
     caw__here.budget--;
     *result = 0;
-    channel->receiving_host = NULL;
+    caw_waiter *receiver = caw_queue_pop(&channel->receivers);
+    caw__complete_plain_wait(channel->host, &receiver->wait, 0);
+    copy_item(channel, caw__place_for(receiver), item);
+    return CAW_DONE;
+}
+
+LONG_WAY int recv_past_ring(struct caw__channel_recv_co_wait *self, int *result,
+                            struct caw__channel *channel, void *item) {
+    if (!has_plain_receiver(channel))
+        return recv_with_care(self, result, channel, item);
+    self->item = item;
+    caw_queue_push(&channel->receivers, &self->waiter);
+    return caw__park_plain_task(&self->waiter.wait, &caw__receiving);
+}
+
+int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
+                            struct caw__channel *channel, const void *item) {
+    if (is_shared(channel))
+        return send_with_care(self, result, channel, item);
+    if (!is_quiet(channel) || has_lone_receiver(channel) || channel->count == channel->capacity ||
+        channel->is_closed)
+        return send_past_ring(self, result, channel, item);
+    caw__here.budget--;
+    *result = 0;
+    end_idling(channel);
     put(channel, item);
     return CAW_DONE;
 }
@@ -139,7 +206,7 @@ int caw__channel_start_send(struct caw__channel_send_co_wait *self, int *result,
 int caw__channel_start_recv(struct caw__channel_recv_co_wait *self, int *result,
                             struct caw__channel *channel, void *item) {
     if (!channel->count || !is_quiet(channel)) /* a shared one counts elsewhere */
-        return recv_with_care(self, result, channel, item);
+        return recv_past_ring(self, result, channel, item);
     caw__here.budget--;
     *result = 0;
     take(channel, item);
@@ -155,9 +222,8 @@ void caw__channel_close(struct caw__channel *channel) {
         caw__shared_close(channel, false);
         return;
     }
-    check_channel(channel);
+    prepare_channel(channel);
     channel->is_closed = true;
-    channel->receiving_host = NULL;
     caw_queue_complete(&channel->receivers, -EPIPE);
     caw_queue_complete(&channel->senders, -EPIPE);
 }

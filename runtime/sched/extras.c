@@ -1,4 +1,5 @@
-/* Names and local values, which are kept in a table so that other tasks need no room for them. */
+/* Names, local values and some wakers, which are kept in a table so that other tasks need no room
+ * for them. */
 #include "loop.h"
 
 /* Shared by the tasks that inherited it, and copied when one of them sets a value. */
@@ -12,9 +13,12 @@ struct locals {
 
 struct caw__extras {
     struct caw__extras *next;
-    const caw_task *task;
+    caw_task *task;
     char *name;
     struct locals *locals;
+#if CAW__HOSTED
+    caw_waker waker;
+#endif
 };
 
 enum { FIRST_BUCKET_COUNT = 16, ALIGN = _Alignof(void *) };
@@ -103,6 +107,19 @@ static struct caw__extras *find_or_add(struct caw__loop *loop, caw_task *task) {
     return extras;
 }
 
+#if CAW__HOSTED
+static void wake_extra(caw_waker *waker) {
+    caw__wake(caw_container_of(waker, struct caw__extras, waker)->task);
+}
+
+caw_waker *caw__extra_waker(struct caw__loop *loop, caw_task *task) {
+    struct caw__extras *extras = find_or_add(loop, task);
+    if (extras && !extras->waker.wake)
+        extras->waker.wake = wake_extra;
+    return extras ? &extras->waker : NULL;
+}
+#endif
+
 void caw__drop_extras(struct caw__loop *loop, caw_task *task) {
     struct caw__extras *extras = find(loop, task);
     if (!extras)
@@ -127,7 +144,8 @@ static struct locals *current_locals(void) {
     caw_coro *root = caw__here.root;
     if (root && !(root->host_flags & CAW__TASK))
         root = caw__here.poll->task;
-    struct caw__extras *extras = root ? find(loop_or_null(), task_of(root)) : NULL;
+    struct caw__extras *extras =
+        root && root->host_flags & TASK_HAS_EXTRAS ? find(loop_or_null(), task_of(root)) : NULL;
     return extras ? extras->locals : NULL;
 }
 

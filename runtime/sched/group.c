@@ -81,13 +81,13 @@ void caw__group_refill(struct caw__loop *loop, caw_group *group) {
 
 /* Only a generator that has been passed on can keep a group open beyond the end of its task. */
 void caw__pass_groups_to_keeper(struct caw__loop *loop, caw_task *task) {
-    while (task->region->owner == task && task->region->kind == REGION_GROUP) {
-        struct caw__region *region = task->region;
-        task->region = region->outer;
-        region->outer = loop->keeper.region;
+    while (region_of(task)->owner == task && region_of(task)->kind == REGION_GROUP) {
+        struct caw__region *region = region_of(task);
+        *region_place(task) = region->outer;
+        region->outer = region_of(&loop->keeper);
         region->owner = &loop->keeper;
         region->outer_cancelled = false;
-        loop->keeper.region = region;
+        *region_place(&loop->keeper) = region;
         if (loop->top.region.cancelled)
             caw_group_cancel(group_of(region));
     }
@@ -179,7 +179,7 @@ void caw__visit_tasks(struct caw__loop *loop, const struct caw__visitor *visitor
             depth -= 2;
         } else {
             task = caw_container_of(link, caw_task, sibling);
-            region = task->region;
+            region = region_of(task);
             visitor->task(task, depth, visitor->data);
         }
         while (region->kind != REGION_GROUP)

@@ -17,7 +17,8 @@ void caw__loop_begin(struct caw__loop *loop) {
                                                  .release_guest = FOR_GUESTS(caw__release_guest),
                                                  .guest_waits_for =
                                                      FOR_GUESTS(caw__guest_waits_for),
-                                                 .innermost_region = caw__innermost_region};
+                                                 .innermost_region = caw__innermost_region,
+                                                 .waker_of = CAW__HOSTED ? caw__waker_of : NULL};
     static const size_t none = 0;
     loop->host.calls = &calls;
     loop->host.ready.end = &loop->host.ready.first;
@@ -62,6 +63,9 @@ void caw__end_tasks(struct caw__loop *loop) {
 
 /* The main call was made without room for a task, so it runs as the callee of this one. */
 struct main_task {
+#if CAW__HOSTED
+    caw_waker waker;
+#endif
     caw_task task;
     unsigned state;
     caw_coro *call;

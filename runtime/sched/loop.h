@@ -1,7 +1,7 @@
 /* What the files of the scheduler share. It needs no system: only <cawait/port.h>, and the few
  * calls of outside.h.
  *
- * Tasks form a tree. Each is a child of one group, and leads through its `region` to a chain of the
+ * Tasks form a tree. Each is a child of one group, and leads through region_of to a chain of the
  * shields, scopes and groups that it has opened, innermost first, and from there to that group.
  * Tasks from caw_spawn are children of the loop's own group. */
 #ifndef CAWAIT_SCHED_LOOP_H
@@ -14,28 +14,8 @@
 #include "core/host.h"
 #include "outside.h"
 #include "size.h"
+#include "task.h"
 #include "wheel.h"
-
-/* A task lies just below the root of its chain of frames, whose host fields it uses:
- *   host        the next ready root, or the task's wait with the lowest bit set
- *   host_wake   the state of its waker, under the waker's lock
- *   host_count  how many cancelled waits it has had in a row */
-struct caw_task {
-    struct caw__link sibling;
-    struct caw__region *region;
-    caw_waker waker;
-    caw_coro root;
-};
-_Static_assert(offsetof(caw_task, root) == CAW__CHILD_PREFIX, "the prefix holds a task");
-
-/* host_flags, beside those of the core and CAW__GUEST (see guest.c). */
-enum {
-    TASK_HAS_EXTRAS = 32, /* it may have a name or local values, or be the loop's suspect */
-    TASK_JOINABLE = 64    /* its handle is unconsumed, and the word below it is for the joiner */
-};
-
-/* The host_count of a task that has been reported. */
-#define TASK_REPORTED UINT16_MAX
 
 struct caw__extras_table {
     struct caw__extras **buckets;
@@ -70,9 +50,11 @@ struct caw__loop {
     caw_remote_wait *first_mail, *last_mail; /* in the critical section for the loop */
 
     int (*drive)(struct caw__loop *, caw_coro *,
-                 caw_context *); /* in place of caw__drive, or NULL */
+                 caw_context *); /* in place of drive_task, or NULL */
     size_t last_fired;
 #if CAW__HOSTED
+    caw_waker shared_waker;
+    bool has_shared_wake; /* in the critical section for the loop */
     uint64_t turns;
     caw_ns busy_time; /* less the time at which it woke, while it is stepping */
 #endif
@@ -148,8 +130,14 @@ extern PART_POINTER(caw__claim_past_arms);
 void caw__deliver_remote(struct caw__loop *loop, caw_remote_wait *remote, int result);
 void caw__read_mail(struct caw__loop *loop);
 void caw__wake_task(caw_waker *waker);
+void caw__wake(caw_task *task);
 int caw__task_suspend(struct caw_suspend_co_wait *room, int *result);
 int caw__task_suspended(struct caw_suspend_co_wait *room);
+
+/* waker.c, on a hosted target */
+caw_waker *caw__waker_of(caw_coro *root);
+/* Passes on a wake of the loop's shared waker, if there has been one. */
+void caw__pass_on_shared_wake(struct caw__loop *loop);
 
 /* guest.c. Guests need a heap, and more code than a bare target has room for. */
 #define FOR_GUESTS(function) (CAW__HOSTED ? (function) : NULL)
@@ -170,6 +158,8 @@ void *caw__local_of(const caw_task *task, const caw_local *key);
 int caw__pass_on_locals(struct caw__loop *loop, caw_task *task);
 void caw__drop_extras(struct caw__loop *loop, caw_task *task);
 void caw__free_extras(struct caw__loop *loop);
+/* NULL if out of memory. */
+caw_waker *caw__extra_waker(struct caw__loop *loop, caw_task *task);
 extern PART_POINTER(caw__pass_on_locals);
 extern PART_POINTER(caw__drop_extras);
 extern PART_POINTER(caw__free_extras);
@@ -197,10 +187,6 @@ static inline void want_attention(struct caw__loop *loop) {
     atomic_store_explicit(&loop->needs_attention, true, memory_order_relaxed);
 }
 
-static inline caw_task *task_of(const caw_coro *root) {
-    return caw_container_of(root, caw_task, root);
-}
-
 static inline caw_group *group_of(const struct caw__region *region) {
     return caw_container_of(region, caw_group, region);
 }
@@ -209,6 +195,11 @@ static inline caw_group *group_of(const struct caw__region *region) {
 static inline caw_task *this_task(void) {
     caw_coro *root = caw__here.root;
     return CAW__LIKELY(root && root->host_flags & CAW__TASK) ? task_of(root) : caw__make_guest();
+}
+
+/* Of the task that is running, whatever it is polling; or NULL. */
+static inline caw_coro *running_root(void) {
+    return caw__here.poll ? caw__here.poll->task : caw__here.root;
 }
 
 static inline bool is_guest(const caw_task *task) {
@@ -251,17 +242,19 @@ static inline void make_ready(struct caw__loop *loop, caw_coro *root) {
 /* Makes the task a child of the group, without scheduling it. */
 static inline void task_attach(caw_task *task, caw_group *group) {
     list_append(&group->children, &task->sibling);
-    task->region = &group->region;
+    *own_region_place(task) = &group->region;
+#if !CAW__HOSTED
     task->waker.wake = caw__wake_task;
+#endif
     task->root.host_flags |= (uint8_t)(CAW__TASK | group->region.cancelled);
 }
 
 static inline void region_enter(struct caw__region *region, caw_task *task, uint8_t kind) {
-    *region = (struct caw__region){.outer = task->region,
+    *region = (struct caw__region){.outer = region_of(task),
                                    .owner = task,
                                    .kind = kind,
                                    .outer_cancelled = task_is_cancelled(task)};
-    task->region = region;
+    *region_place(task) = region;
 }
 
 PART_TEST bool has_virtual_clock(const struct caw__loop *loop) {

@@ -70,8 +70,16 @@ static void end_suspension(caw_task *task, int result) {
         caw_remote_wait_complete(caw_container_of(wait_of(task), caw_remote_wait, wait), result);
 }
 
+void caw__wake(caw_task *task) {
+    end_suspension(task, 0);
+}
+
 void caw__wake_task(caw_waker *waker) {
-    end_suspension(caw_container_of(waker, caw_task, waker), 0);
+#if CAW__HOSTED
+    caw__wake((caw_task *)(void *)(waker + 1));
+#else
+    caw__wake(caw_container_of(waker, caw_task, waker));
+#endif
 }
 
 static void abort_suspension(caw_wait *wait) {

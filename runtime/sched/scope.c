@@ -6,7 +6,7 @@
 /* Regions end innermost first, except that a generator may hold a group across a yield. Such a
  * group then finds itself in the region further out. */
 void caw__region_unlink(struct caw__region *region) {
-    struct caw__region **link = &region->owner->region;
+    region_pointer *link = region_place(region->owner);
     for (; *link != region; link = &(*link)->outer) {
         struct caw__region *inner = *link;
         if (inner->owner != region->owner ||
@@ -24,8 +24,8 @@ void caw__region_unlink(struct caw__region *region) {
 
 static inline void leave(struct caw__region *region) {
     caw_task *task = region->owner;
-    if (CAW__LIKELY(task->region == region))
-        task->region = region->outer;
+    if (CAW__LIKELY(region_of(task) == region))
+        *region_place(task) = region->outer;
     else if (HAS_GROUPS)
         PART(caw__region_unlink)(region);
     else
@@ -49,8 +49,8 @@ void caw__task_shield_leave(struct caw__shield *shield) {
 
 struct caw__region *caw__innermost_region(void) {
     caw_task *task = task_of(caw__here.root);
-    bool is_bare_guest = is_guest(task) && task->region == &this_loop()->top.region;
-    return is_bare_guest ? NULL : task->region;
+    bool is_bare_guest = is_guest(task) && region_of(task) == &this_loop()->top.region;
+    return is_bare_guest ? NULL : region_of(task);
 }
 
 static void check_scope(const caw_scope *scope) {
@@ -109,8 +109,8 @@ caw_ns caw_time_left(void) {
     if (caw_cancelled())
         return 0;
     caw_ns nearest = CAW_FOREVER;
-    for (const struct caw__region *up = root && root->host_flags & CAW__TASK ? task_of(root)->region
-                                                                             : NULL;
+    for (const struct caw__region *up =
+             root && root->host_flags & CAW__TASK ? region_of(task_of(root)) : NULL;
          up && up->kind != REGION_SHIELD; up = up->outer) {
         const caw_timer *timer = &caw_container_of(up, caw_scope, region)->timer;
         if (up->kind == REGION_SCOPE && timer->link.next && timer->deadline < nearest)

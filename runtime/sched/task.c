@@ -2,8 +2,20 @@
 #include "loop.h"
 
 static struct caw_join_co_wait **joiner_of(caw_task *task) {
-    return (struct caw_join_co_wait **)(void *)task - 1;
+    return (struct caw_join_co_wait **)(void *)((char *)&task->root - CAW__TASK_PREFIX);
 }
+
+#if CAW__HOSTED
+int caw__task_moved(caw_task *task, caw_context *context, int status) {
+    *own_region_place(task) = region_of(task);
+    task->root.host_flags &= (uint8_t)~TASK_IS_DEEP;
+    if (status < CAW_WAITING)
+        status = caw__run_chain(&task->root, context, status);
+    if (status != CAW_DONE)
+        set_leaf(task, context->leaf);
+    return status;
+}
+#endif
 
 static void release_task(caw_task *task) {
     if (task->root.flags & CAW__ON_HEAP)
@@ -50,9 +62,11 @@ static int end_unstarted(caw_coro *self, caw_context *context) {
 /* The task takes its turn like any other, but with an innermost frame that ends it unstarted. */
 static void abort_delay(caw_wait *wait) {
     static const struct caw__type ending_type = {.resume = end_unstarted};
-    static caw_coro ending = {.type = &ending_type};
-    caw_timer_stop(&caw_container_of(wait, struct caw_sleep_co_wait, wait)->timer);
-    wait->task->root.link = &ending;
+    _Static_assert(sizeof(caw_coro) <= sizeof(caw_timer), "the frame takes the timer's place");
+    caw_timer *timer = &caw_container_of(wait, struct caw_sleep_co_wait, wait)->timer;
+    caw_timer_stop(timer);
+    caw_coro ending = {.type = &ending_type};
+    set_leaf(wait->task, caw__memcpy(timer, &ending, sizeof ending));
     caw_wait_complete(wait, -ECANCELED);
 }
 
@@ -75,7 +89,7 @@ caw_task *caw__spawn_after(caw_ns delay, caw_coro *coro) {
 void caw__task_leave_tree(struct caw__loop *loop, caw_task *task) {
     if (HAS_GROUPS)
         PART(caw__pass_groups_to_keeper)(loop, task);
-    if (task->region->owner == task)
+    if (region_of(task)->owner == task)
         caw__fail("a task has ended without leaving a scope");
     list_remove(&task->sibling);
     if (has_extras(loop) && task->root.host_flags & TASK_HAS_EXTRAS)
@@ -98,7 +112,7 @@ static bool hand_to_joiner(struct caw__loop *loop, caw_task *task) {
 
 LONG_WAY void end_with_care(struct caw__loop *loop, caw_task *task) {
     caw__task_leave_tree(loop, task);
-    caw_group *group = group_of(task->region);
+    caw_group *group = group_of(region_of(task));
     group->running--;
     if (HAS_GROUPS && (!group->running || group->first_held))
         PART(caw__group_refill)(loop, group);
@@ -108,13 +122,14 @@ LONG_WAY void end_with_care(struct caw__loop *loop, caw_task *task) {
 
 void caw__task_ended(struct caw__loop *loop, caw_task *task) {
     loop->ended++;
-    if (!TAKES_SHORTCUTS || task->region->owner == task ||
+    struct caw__region *region = *own_region_place(task);
+    if (!TAKES_SHORTCUTS || region->owner == task ||
         task->root.host_flags & (TASK_HAS_EXTRAS | TASK_JOINABLE) ||
-        group_of(task->region)->running == 1 || group_of(task->region)->first_held) {
+        group_of(region)->running == 1 || group_of(region)->first_held) {
         end_with_care(loop, task);
         return;
     }
-    group_of(task->region)->running--;
+    group_of(region)->running--;
     list_remove(&task->sibling);
     release_task(task);
 }

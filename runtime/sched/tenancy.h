@@ -6,10 +6,10 @@
 
 #define USED_ELSEWHERE(type) "a " type " is used while a task of another thread's loop waits on it"
 
-/* `host` is what join_queue stored for these waiters, unless a channel has cleared it. */
+/* `host` is what join_queue stored for these waiters. */
 static inline void check_waiters(const caw_queue *waiters, struct caw__host *const *host,
                                  const char *misuse) {
-    if (CAW__UNLIKELY(waiters->first && *host != caw__here.host && *host))
+    if (CAW__UNLIKELY(waiters->first && *host != caw__here.host))
         caw__fail(misuse);
 }
 

@@ -20,49 +20,80 @@ static bool has_other_work(const struct caw__loop *loop) {
            (CAW__HOSTED ? *loop->pending_io : 0);
 }
 
-/* Each has its own copy of the innermost loop. */
-enum pace { ONE_TURN, ONE_WATCHED_TURN, UNTIL_OTHER_WORK };
-
 /* Returns whether the task is to run again without being woken. */
-COPIED bool run_task(struct caw__loop *loop, enum pace pace, caw_coro *root, caw_context *context) {
+COPIED bool run_task(struct caw__loop *loop, bool is_watched, caw_coro *root,
+                     caw_context *context) {
     caw__here.budget = CAW__BUDGET;
-    int status = CAW__HOSTED && pace == ONE_WATCHED_TURN ? loop->drive(loop, root, context)
-                                                         : caw__drive(root, context);
+    int status = is_watched ? loop->drive(loop, root, context) : drive_task(root, context);
     if (CAW__LIKELY(status != CAW_DONE))
         return caw__here.budget >= 0;
     caw__task_ended(loop, task_of(root));
     return false;
 }
 
+static inline void requeue(struct caw__ready *ready, caw_coro *root) {
+    *ready->end = root;
+    ready->end = &root->host;
+}
+
+/* Returns the task that followed it in the queue. */
+COPIED caw_coro *run_and_requeue(struct caw__loop *loop, bool is_watched, caw_coro *root,
+                                 caw_context *context) {
+    caw_coro *next = root->host;
+    /* Tasks that were made together lie together, and tend to run in that order. */
+    __builtin_prefetch((char *)root + PREFETCH_BYTES);
+    caw__here.root = root;
+    if (CAW__LIKELY(run_task(loop, is_watched, root, context)))
+        requeue(&loop->host.ready, root);
+    return next;
+}
+
+/* Empties the queue, which still leads from `first` to the root that this returns. */
+static inline caw_coro *take_turn(struct caw__ready *ready) {
+    caw_coro *last = caw_container_of(ready->end, caw_coro, host);
+    ready->end = &ready->first;
+    return last;
+}
+
 /* A turn runs the tasks that were ready when it began. */
-COPIED void run_turns(struct caw__loop *loop, enum pace pace) {
+COPIED void run_turn(struct caw__loop *loop, bool is_watched) {
     caw_context context = {NULL, NULL, NULL, 0, 0}; /* a task's own frames leave it as it is */
+    if (!has_ready_tasks(loop))
+        return;
+    if (CAW__HOSTED)
+        loop->context = &context;
+    const caw_coro *last = take_turn(&loop->host.ready), *root = NULL;
+    for (caw_coro *next = loop->host.ready.first; root != last;) {
+        root = next;
+        next = run_and_requeue(loop, is_watched, next, &context);
+    }
+}
+
+/* The same, turn after turn until there is other work. The last task of a turn has a call of its
+ * own, since many turns have no other. */
+LONG_WAY void run_turns(struct caw__loop *loop) {
+    caw_context context = {NULL, NULL, NULL, 0, 0};
     struct caw__ready *ready = &loop->host.ready;
     if (!has_ready_tasks(loop))
         return;
     if (CAW__HOSTED)
         loop->context = &context;
     do {
-        caw_coro *next = ready->first, *root = NULL;
-        const caw_coro *last = caw_container_of(ready->end, caw_coro, host);
-        ready->end = &ready->first;
-        do {
-            root = next;
-            next = root->host;
-            /* Tasks that were made together lie together, and tend to run in that order. */
-            __builtin_prefetch((char *)root + PREFETCH_BYTES);
-            caw__here.root = root;
-            while (run_task(loop, pace, root, &context)) {
-                /* A task that is alone goes round without the queue. */
-                if (pace != UNTIL_OTHER_WORK || root != last || has_ready_tasks(loop) ||
-                    has_other_work(loop)) {
-                    *ready->end = root;
-                    ready->end = &root->host;
-                    break;
-                }
+        caw_coro *last = take_turn(ready), *root = ready->first;
+        if (CAW__UNLIKELY(root != last)) {
+            do
+                root = run_and_requeue(loop, false, root, &context);
+            while (CAW__LIKELY(root != last));
+        }
+        caw__here.root = last;
+        while (run_task(loop, false, last, &context)) {
+            /* A task that is alone goes round without the queue. */
+            if (CAW__UNLIKELY(has_ready_tasks(loop) || has_other_work(loop))) {
+                requeue(ready, last);
+                break;
             }
-        } while (root != last);
-    } while (pace == UNTIL_OTHER_WORK && has_ready_tasks(loop) && !has_other_work(loop));
+        }
+    } while (CAW__LIKELY(has_ready_tasks(loop) && !has_other_work(loop)));
 }
 
 /* Under a seed, a turn is as many draws as there were tasks, so one may miss many turns. But a step
@@ -71,11 +102,11 @@ static __attribute__((noinline)) void run_watched_turn(struct caw__loop *loop, b
     size_t draws =
         CAW__HOSTED && loop->wheel.dice ? caw__draw_tasks(loop, may_go_on ? 1 : SIZE_MAX) : 0;
     if (!draws || !may_go_on) {
-        run_turns(loop, ONE_WATCHED_TURN);
+        run_turn(loop, true);
         return;
     }
     for (; CAW__HOSTED && draws; draws--) {
-        run_turns(loop, ONE_WATCHED_TURN);
+        run_turn(loop, true);
         caw__draw_tasks(loop, 1);
     }
 }
@@ -84,9 +115,9 @@ static void run_tasks(struct caw__loop *loop, bool may_go_on) {
     if (CAW__HOSTED && CAW__UNLIKELY(loop->drive))
         run_watched_turn(loop, may_go_on);
     else if (TAKES_SHORTCUTS && may_go_on)
-        run_turns(loop, UNTIL_OTHER_WORK);
+        run_turns(loop);
     else
-        run_turns(loop, ONE_TURN);
+        run_turn(loop, false);
     caw__here.root = NULL;
     if (CAW__HOSTED)
         loop->context = NULL;

@@ -11,7 +11,8 @@ LONG_WAY int park_with_care(caw_wait *wait, const caw_wait_type *type) {
 }
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
-    if (CAW__LIKELY(TAKES_SHORTCUTS && caw__here.root && caw__in_plain_task()))
+    const caw_coro *root = caw__here.root;
+    if (CAW__LIKELY(TAKES_SHORTCUTS && root && !(root->host_flags & (CAW__CANCELLED | CAW__GUEST))))
         return caw__park_plain_task(wait, type);
     return park_with_care(wait, type);
 }
@@ -38,8 +39,8 @@ LONG_WAY void complete_with_care(caw_wait *wait, int result) {
 }
 
 void caw_wait_complete(caw_wait *wait, int result) {
-    if (CAW__LIKELY(TAKES_SHORTCUTS && is_parked_here(wait) && caw__is_plain_wait(wait)))
-        caw__complete_plain_wait(wait, result);
+    if (CAW__LIKELY(TAKES_SHORTCUTS && is_parked_here(wait) && caw__is_plain(&wait->task->root)))
+        caw__complete_plain_wait(caw__here.host, wait, result);
     else
         complete_with_care(wait, result);
 }

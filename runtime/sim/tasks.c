@@ -59,7 +59,8 @@ static void trace_step(const caw_task *task, struct record *record, int status) 
 }
 
 int caw__drive_simulated(struct caw__loop *loop, caw_coro *root, caw_context *context) {
-    int status = caw__drive(root, context);
+    int status = drive_task(root, context);
+    caw__here.root = NULL; /* so that its frames are read */
     struct member *member = caw_container_of(hosted_of(loop)->backend, struct member, backend);
     struct record *record = record_of(member, task_of(root), caw__world->traces);
     if (!record)

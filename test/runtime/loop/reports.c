@@ -76,7 +76,7 @@ static async void two_waits(void) {
 // CROWD-NEXT: task {{0x[0-9a-f]+}} waits for a timer
 // CROWD-NEXT: at embedded
 // CROWD-NEXT: task {{0x[0-9a-f]+}} waits for the first of: event {{.*}}; a timer that never fires
-// CROWD-NOT:  task
+// CROWD-NOT:  task 0x
 static async void crowd(void) {
     caw_with_group(group);
     for (int i = 0; i < 1000; i++) {

@@ -13,6 +13,7 @@
 #define CAW__INLINE static __inline__ __attribute__((unused))
 #define CAW__UNUSED __attribute__((unused))
 #define CAW__CONST __attribute__((const))
+#define CAW__COLD __attribute__((cold))
 #define CAW__MERGED __attribute__((weak)) /* each file defines it, and the linker keeps one */
 #define CAW__NORETURN __attribute__((noreturn))
 #define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -26,6 +27,7 @@
 #define CAW__INLINE static inline
 #define CAW__UNUSED
 #define CAW__CONST
+#define CAW__COLD
 #define CAW__MERGED
 #define CAW__NORETURN
 #define CAW__LIKELY(condition) (condition)

@@ -71,7 +71,7 @@ struct caw__on_co_wait {
     caw_loop *loop;
     caw_coro *call;
     struct caw__link cancel; /* at the other loop's door; `next` is NULL once the task has ended */
-    void *task[CAW__CHILD_PREFIX / sizeof(void *)];
+    void *task[CAW__WAKER_PREFIX / sizeof(void *)];
     caw_coro root;
     unsigned state;
     uint16_t on_heap;

@@ -8,8 +8,14 @@
 /* The ring of items follows. */
 struct caw__channel {
     caw_queue receivers, senders;
-    /* The loops of those who wait. The first is NULL unless a receive would have to wait. */
-    struct caw__host *receiving_host, *sending_host;
+    struct caw__host *host; /* the loop of those who wait */
+#if CAW__INLINE_STATE
+    /* That too, or NULL. It is set only while the ring and the queues are empty, and open. */
+    struct caw__host *idle_host;
+    /* The root of a plain task that came to receive then, and waits here in place of the queue. */
+    caw_coro *lone;
+    void *lone_item;
+#endif
     size_t item_size, capacity;
     size_t first, count;
     bool is_closed, is_borrowed, is_shared;
@@ -115,21 +121,38 @@ CAW__INLINE void *caw__place_for(const caw_waiter *receiver) {
 /* A consumer that keeps up waits for every item, so those two steps are done here without a call.
  */
 
+#if CAW__INLINE_STATE
+CAW__INLINE int caw__wait_alone(struct caw__channel_recv_co_wait *self,
+                                struct caw__channel *channel, void *item, caw_coro *root) {
+    self->waiter.wait.type = &caw__receiving;
+    self->waiter.queue = &channel->receivers;
+    self->waiter.wait.result = 0;
+    channel->lone_item = item;
+    root->host = (char *)self + 1;
+    channel->lone = root;
+    caw__here.budget = CAW__PARKED;
+    return CAW_WAITING;
+}
+#endif
+
 CAW__INLINE int caw__channel_send_co_wait_start(struct caw__channel_send_co_wait *self,
                                                 caw_context *context, int *result,
                                                 struct caw__channel *channel, const void *item,
                                                 size_t size) {
 #if CAW__INLINE_STATE
-    caw_waiter *receiver = channel->receivers.first;
-    if (CAW__LIKELY(receiver && channel->receiving_host == caw__here.host &&
-                    !(caw__here.root->host_flags & CAW__CANCELLED) && caw__here.budget > 0 &&
-                    caw__is_plain_wait(&receiver->wait) && caw__place_for(receiver))) {
-        caw__here.budget--;
-        caw_queue_pop(&channel->receivers);
-        caw__complete_plain_wait(&receiver->wait, 0);
-        __builtin_memmove(caw__place_for(receiver), item, size);
-        *result = 0;
-        return CAW_DONE;
+    caw_coro *lone = channel->lone;
+    struct caw__host *host = caw__here.host;
+    if (CAW__LIKELY(lone && channel->idle_host == host &&
+                    !(caw__here.root->host_flags & CAW__CANCELLED))) {
+        if (CAW__LIKELY(--caw__here.budget >= 0)) {
+            void *place = channel->lone_item;
+            channel->lone = NULL;
+            caw__make_ready((struct caw__ready *)(void *)host, lone);
+            __builtin_memmove(place, item, size);
+            *result = 0;
+            return CAW_DONE;
+        }
+        caw__here.budget = 0;
     }
 #endif
     (void)context;
@@ -141,11 +164,9 @@ CAW__INLINE int caw__channel_recv_co_wait_start(struct caw__channel_recv_co_wait
                                                 caw_context *context, int *result,
                                                 struct caw__channel *channel, void *item) {
 #if CAW__INLINE_STATE
-    if (CAW__LIKELY(channel->receiving_host == caw__here.host && caw__in_plain_task())) {
-        self->item = item;
-        caw_queue_push(&channel->receivers, &self->waiter);
-        return caw__park_plain_task(&self->waiter.wait, &caw__receiving);
-    }
+    if (CAW__LIKELY(channel->idle_host == caw__here.host && !channel->lone && item &&
+                    caw__is_plain(caw__here.root)))
+        return caw__wait_alone(self, channel, item, caw__here.root);
 #endif
     (void)context;
     return caw__channel_start_recv(self, result, channel, item);

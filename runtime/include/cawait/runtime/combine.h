@@ -35,7 +35,7 @@ struct caw__team {
 };
 /* The task for one call of an awaited caw_all or caw_race, in the caller's frame. */
 struct caw__member {
-    void *task[CAW__CHILD_PREFIX / sizeof(void *)];
+    void *task[CAW__WAKER_PREFIX / sizeof(void *)];
     caw_coro root;
     unsigned state, index;
     struct caw__team *team;

@@ -3,9 +3,7 @@
 #ifndef CAWAIT_RUNTIME_PARK_H
 #define CAWAIT_RUNTIME_PARK_H
 
-/* In the host_flags of a root: the task has no frames of its own. */
-#define CAW__GUEST 16
-/* Its waits are the arms of a caw_select. */
+/* In the host_flags of a root: its waits are the arms of a caw_select. */
 #define CAW__SELECTING 128
 
 /* A task lies just below the root of its frames. */
@@ -13,9 +11,9 @@ CAW__INLINE caw_coro *caw__root_of(caw_task *task) {
     return (caw_coro *)(void *)((char *)task + CAW__CHILD_PREFIX);
 }
 
-/* For async code: whether it runs in a task that is neither cancelled nor a guest. */
-CAW__INLINE bool caw__in_plain_task(void) {
-    return (caw__here.root->host_flags & (CAW__TASK | CAW__CANCELLED | CAW__GUEST)) == CAW__TASK;
+/* Whether it is a task whose waits need no more than the ready queue. */
+CAW__INLINE bool caw__is_plain(const caw_coro *root) {
+    return !(root->host_flags & (CAW__CANCELLED | CAW__GUEST | CAW__SELECTING));
 }
 
 CAW__INLINE void caw__park_root(caw_coro *root, caw_wait *wait, const caw_wait_type *type) {
@@ -36,13 +34,9 @@ CAW__INLINE void caw__make_ready(struct caw__ready *ready, caw_coro *root) {
     ready->end = &root->host;
 }
 
-CAW__INLINE bool caw__is_plain_wait(const caw_wait *wait) {
-    return !(caw__root_of(wait->task)->host_flags & (CAW__CANCELLED | CAW__GUEST | CAW__SELECTING));
-}
-
-CAW__INLINE void caw__complete_plain_wait(caw_wait *wait, int result) {
+CAW__INLINE void caw__complete_plain_wait(struct caw__host *host, caw_wait *wait, int result) {
     wait->result = result;
-    caw__make_ready((struct caw__ready *)(void *)caw__here.host, caw__root_of(wait->task));
+    caw__make_ready((struct caw__ready *)(void *)host, caw__root_of(wait->task));
 }
 
 #endif

@@ -5,8 +5,10 @@
 /* A task shares a block with its frame. These are the bytes that each kind needs below the frame.
  */
 #define CAW__WORDS(count) (((count) * sizeof(void *) + 7) / 8 * 8)
-#define CAW__CHILD_PREFIX CAW__WORDS(4)
-#define CAW__TASK_PREFIX CAW__WORDS(5)
+#define CAW__CHILD_PREFIX CAW__WORDS(CAW__HOSTED ? 2 : 4)
+#define CAW__WAKER_PREFIX                                                                          \
+    CAW__WORDS(CAW__HOSTED ? 3 : 4) /* the least for one that is not on the heap */
+#define CAW__TASK_PREFIX CAW__WORDS(CAW__HOSTED ? 4 : 5)
 #define CAW__DELAYED_PREFIX (CAW__TASK_PREFIX + (sizeof(struct caw_sleep_co_wait) + 7) / 8 * 8)
 
 /* Schedules the call as a task, which inherits no scope. NULL if out of memory. The handle must get

@@ -55,7 +55,7 @@ caw_async int caw_pace(void);
 /* Lets the other ready tasks run. Then gives 0, or -ECANCELED if cancelled. */
 caw_async int caw_checkpoint(void);
 
-CAW__API int caw__note_cancelled(void);
+CAW__API CAW__COLD int caw__note_cancelled(void);
 
 /* Ends a wait that need not park, and returns what the caller must return: CAW_DONE with `value` in
  * *result, or, when the task's budget is spent, CAW_WAITING with `value` in wait->result. */
