@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -41,10 +42,49 @@ static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
 static void discard_range(char *start, size_t size) {
     madvise(start, size, MADV_DONTNEED);
 }
+
+enum { SMALL_PAGE = 4096, SAMPLE_BYTES = 4 * CAW__POOL_PAGE, SHORT_PAUSE = 8, LONG_PAUSE = 64 };
+
+static int64_t processor_time(void) {
+    struct timespec now = {0, 0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static int64_t time_first_touch(const struct chunk *chunk, size_t size) {
+    int64_t began = processor_time();
+    for (size_t offset = 0; offset < size; offset += SMALL_PAGE)
+        ((volatile char *)chunk->start)[offset] = 0;
+    return processor_time() - began;
+}
+
+/* A huge page mostly comes ten times faster than its small ones would. But the kernel may have to
+ * compact memory for it, or a hypervisor may have taken the free ones back, and then it comes
+ * several times slower. So both kinds are timed, and two slow huge pages in a row start a pause. */
+static void choose_page_size(struct caw__chunks *chunks, const struct chunk *chunk) {
+    bool is_huge = chunks->count >= CHUNKS_BEFORE_HUGE && !chunks->small_due;
+    advise_huge_pages(chunk, is_huge);
+    if (is_huge) {
+        bool is_slow = time_first_touch(chunk, 1) > 2 * chunks->small_cost;
+        chunks->small_due = is_slow ? chunks->next_pause : 0;
+        chunks->next_pause = !is_slow ? 0 : chunks->next_pause ? LONG_PAUSE : SHORT_PAUSE;
+    } else if (chunks->count >= CHUNKS_BEFORE_HUGE) {
+        chunks->small_due--;
+    } else if (chunks->count) { /* the first chunk may never be filled that far */
+        int64_t cost = time_first_touch(chunk, SAMPLE_BYTES) * (CHUNK_BYTES / SAMPLE_BYTES);
+        if (!chunks->small_cost || cost < chunks->small_cost)
+            chunks->small_cost = cost;
+    }
+}
 #else
 static void advise_huge_pages(const struct chunk *chunk, bool wanted) {
     (void)chunk;
     (void)wanted;
+}
+
+static void choose_page_size(struct caw__chunks *chunks, const struct chunk *chunk) {
+    (void)chunks;
+    (void)chunk;
 }
 
 /* Elsewhere advice is only a hint, but mapping afresh always lets the memory go. */
@@ -71,7 +111,8 @@ static struct chunk *add_chunk(struct caw__chunks *chunks) {
         free(chunk);
         return NULL;
     }
-    advise_huge_pages(chunk, chunks->count++ >= CHUNKS_BEFORE_HUGE);
+    choose_page_size(chunks, chunk);
+    chunks->count++;
     ring_append(&chunks->clean, &chunk->link);
     return chunk;
 }

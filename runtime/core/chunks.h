@@ -19,6 +19,9 @@ struct caw__chunks {
     struct ring clean;  /* those whose free pages hold none */
     size_t count;       /* with the full ones, which are in neither ring */
     size_t dirty_pages; /* in all of them */
+    int64_t small_cost; /* nanoseconds to fault a chunk in with small pages; 0 until measured */
+    unsigned small_due; /* chunks to map before huge pages are tried again */
+    unsigned next_pause; /* what that becomes if the next huge page is slow */
 };
 
 void caw__chunks_init(struct caw__chunks *chunks);

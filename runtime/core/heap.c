@@ -32,7 +32,7 @@ struct page {
     struct page_start start;
     struct ring link;
     unsigned size_class, capacity;
-    _Alignas(CAW__POOL_ALIGN) char blocks[];
+    _Alignas(64) char blocks[]; /* so that one of a cache line's size lies in a single line */
 };
 
 struct heap {
