@@ -76,7 +76,7 @@ int caw__backend_create(const char *name, struct caw__backend **backend) {
     caw__reserve_stdio();
     bool any = !name || !*name;
     bool is_known = !any && (strcmp(name, "io_uring") == 0 || strcmp(name, "epoll") == 0 ||
-                             strcmp(name, "sim") == 0);
+                             strcmp(name, CAW__SIMULATOR) == 0);
     int error = is_known ? -ENOSYS : -EINVAL;
     for (size_t i = 0; error && error != -ENOMEM && i < sizeof drivers / sizeof drivers[0]; i++)
         if (any ? drivers[i].is_default : strcmp(name, drivers[i].driver->name) == 0)

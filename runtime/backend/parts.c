@@ -4,8 +4,17 @@
 #if CAW__HAS_IO
 #include "driver.h"
 
+#include <cawait/runtime.h>
+
 /* A result must fit an int. Linux stops here by itself. */
 enum { LARGEST_TRANSFER = 0x7ffff000 };
+
+size_t caw__parts_size(const struct iovec *parts, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].iov_len;
+    return size;
+}
 
 const struct iovec *caw__op_parts(const struct caw__op *op, struct iovec *whole, int *count) {
     const struct iovec *parts = op->data;

@@ -15,12 +15,12 @@ struct page_start {
 };
 
 struct caw__chunks {
-    struct ring dirty;  /* those with a free page that holds memory */
-    struct ring clean;  /* those whose free pages hold none */
-    size_t count;       /* with the full ones, which are in neither ring */
-    size_t dirty_pages; /* in all of them */
-    int64_t small_cost; /* nanoseconds to fault a chunk in with small pages; 0 until measured */
-    unsigned small_due; /* chunks to map before huge pages are tried again */
+    struct ring dirty;   /* those with a free page that holds memory */
+    struct ring clean;   /* those whose free pages hold none */
+    size_t count;        /* with the full ones, which are in neither ring */
+    size_t dirty_pages;  /* in all of them */
+    int64_t small_cost;  /* nanoseconds to fault a chunk in with small pages; 0 until measured */
+    unsigned small_due;  /* chunks to map before huge pages are tried again */
     unsigned next_pause; /* what that becomes if the next huge page is slow */
 };
 

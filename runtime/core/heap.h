@@ -17,6 +17,11 @@ void caw__heap_mark_surplus(void);
 /* Does a bounded part of the work of releasing the marked pages. False once none is left to do. */
 bool caw__heap_trim_step(void);
 
+/* Whether the name of a back end, which may be NULL, is the simulator's. */
+static inline bool caw__names_simulator(const char *backend) {
+    return backend && __builtin_strcmp(backend, CAW__SIMULATOR) == 0;
+}
+
 /* For the simulator, in pool.c: from now on `refuses`, unless NULL, may fail each allocation. False
  * if the pool is in use already, since most of its blocks are taken inline. */
 bool caw__screen_allocations(bool (*refuses)(void));

@@ -43,9 +43,8 @@ static bool valgrind_watches_malloc(void) {
 
 /* A checker must see each block's life, so under one every block comes from malloc. */
 static enum source choose_source(void) {
-    const char *backend = getenv("CAW_BACKEND");
     bool is_watched = has_sanitizer() || valgrind_watches_malloc() || is_screened ||
-                      (backend && strcmp(backend, "sim") == 0);
+                      caw__names_simulator(getenv("CAW_BACKEND"));
     enum source unchosen = UNCHOSEN;
     atomic_compare_exchange_strong(&chosen, &unchosen, is_watched ? MALLOC : POOL);
     return chosen;

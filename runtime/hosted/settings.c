@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const backends[] = {"io_uring", "epoll", "poll", "sim", NULL};
+static const char *const backends[] = {"io_uring", "epoll", "poll", CAW__SIMULATOR, NULL};
 static const char *const clocks[] = {"real", "virtual", NULL};
 
 CAW__PER_THREAD struct caw__choices caw__choices;
@@ -21,7 +21,7 @@ static int choose(const char **choice, const char *name, const char *const *know
 }
 
 int caw_set_backend(const char *name) {
-    if (CAW__SIMULATES && name && strcmp(name, "sim") == 0)
+    if (CAW__SIMULATES && caw__names_simulator(name))
         caw__screen_allocations(NULL);
     return choose(&caw__choices.backend, name, backends);
 }
@@ -76,7 +76,7 @@ int caw__apply_settings(struct caw__hosted *hosted) {
         return caw__refuse_setting("CAW_CLOCK", "real or virtual");
     if (!backend && choose(&backend, caw__setting("CAW_BACKEND"), backends))
         return caw__refuse_setting("CAW_BACKEND", "io_uring, epoll, poll or sim");
-    bool is_simulated = backend && strcmp(backend, "sim") == 0;
+    bool is_simulated = caw__names_simulator(backend);
     hosted->loop.is_virtual = is_simulated || (clock && strcmp(clock, "virtual") == 0);
     int error = read_slow_task_limit(&hosted->slow_task_limit);
     hosted->loop.drive = hosted->slow_task_limit ? caw__drive_timed : NULL;

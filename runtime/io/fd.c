@@ -64,13 +64,6 @@ uint16_t caw__io_generation(int fd) {
     return caw__backend_generation(caw__loop_backend(), fd);
 }
 
-size_t caw__parts_size(const struct iovec *parts, size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].iov_len;
-    return size;
-}
-
 int caw_writev_all_co_wait_start(struct caw_writev_all_co_wait *self, caw_context *context,
                                  int *result, int fd, struct iovec *parts, int count,
                                  size_t *written) {

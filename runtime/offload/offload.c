@@ -6,27 +6,12 @@
 #include <cawait/core.h>
 
 #if CAW__HAS_IO
-#include "backend/threads.h"
-#include "sched/loop.h"
+#include "jobs.h"
 
 #include <cawait.h>
 
 enum { DEFAULT_THREADS = 64 };
-#define SIMULATED_TIME (100 * CAW_US) /* the longest that a call takes, under a seed */
 #define IDLE_TIME (500 * CAW_MS)
-
-struct caw_pool {
-    struct caw__link link; /* in `pools` */
-    caw__lock lock;
-    caw__condition has_work;
-    caw_queue jobs;
-    size_t unfinished; /* jobs that are queued or running */
-    size_t abandoned;  /* those of them that nobody waits for */
-    size_t limit, started;
-    caw_ns retirement; /* when idle threads leave, unless all are needed again first */
-    bool is_closing;
-    caw__worker *threads;
-};
 
 static caw__worker default_threads[DEFAULT_THREADS];
 static caw_pool default_pool = {.limit = DEFAULT_THREADS, .threads = default_threads};
@@ -150,6 +135,12 @@ static void run_call(caw_coro *call) {
     caw__drive(call, &context);
 }
 
+void caw__run_offloaded(struct caw__offload_co_wait *job) {
+    errno = job->error;
+    run_call(job->call);
+    job->error = errno;
+}
+
 /* For a job that can be abandoned, which is on the heap. */
 static void end_job(struct caw__offload_co_wait *job, bool cleans_up) {
     if (cleans_up)
@@ -161,9 +152,7 @@ static void end_job(struct caw__offload_co_wait *job, bool cleans_up) {
 
 static void run_job(caw_pool *pool, struct caw__offload_co_wait *job) {
     unsigned forks_before = forks;
-    errno = job->error;
-    run_call(job->call);
-    job->error = errno;
+    caw__run_offloaded(job);
     if (forks != forks_before)
         caw__fail("an offloaded call returned after fork: the child may only exec or _exit");
     caw__lock_acquire(&pool->lock);
@@ -200,15 +189,7 @@ static bool staff(caw_pool *pool) {
     return pool->started > 0;
 }
 
-/* The caller holds the lock. Returns whether the job was still queued. */
-static bool withdraw(struct caw__offload_co_wait *job) {
-    if (this_loop()->is_simulated) {
-        if (!job->timer.link.next)
-            return false;
-        caw_timer_stop(&job->timer);
-        job->pool->unfinished -= job->pool->limit == 1;
-        return true;
-    }
+static bool unqueue_job(struct caw__offload_co_wait *job) {
     if (!job->place.queue)
         return false;
     caw_queue_remove(job->place.queue, &job->place);
@@ -216,48 +197,8 @@ static bool withdraw(struct caw__offload_co_wait *job) {
     return true;
 }
 
-static void abort_job(caw_wait *wait) {
-    struct caw__offload_co_wait *job =
-        caw_container_of(wait, struct caw__offload_co_wait, remote.wait);
-    caw__lock_acquire(&job->pool->lock);
-    bool is_withdrawn = withdraw(job);
-    caw__lock_release(&job->pool->lock);
-    if (is_withdrawn)
-        caw_remote_wait_complete(&job->remote, -ECANCELED);
-}
-
-/* The call runs on the loop's thread, but as if on one that has no loop. */
-static void run_simulated(caw_timer *timer) {
-    struct caw__offload_co_wait *job = caw_container_of(timer, struct caw__offload_co_wait, timer);
-    struct caw__running loop = caw__here;
-    void *port_data = caw__thread.port_data; /* the call may run a loop of its own */
-    caw__here = (struct caw__running){0};
-    errno = job->error;
-    run_call(job->call);
-    job->error = errno;
-    caw__here = loop;
-    caw__thread.port_data = port_data;
-    job->pool->unfinished -= job->pool->limit == 1;
-    caw_remote_wait *waiter = job->waiter;
-    job->waiter = NULL;
-    caw_remote_wait_complete(waiter, 0);
-}
-
-static int submit(struct caw__offload_co_wait *job) {
+static int queue_job(struct caw__offload_co_wait *job) {
     caw_pool *pool = job->pool;
-    set_up_once();
-    struct caw__loop *loop = this_loop();
-    if (loop->is_simulated) {
-        caw_ns delay = loop->wheel.dice ? (caw_ns)(roll(&loop->wheel.dice) % SIMULATED_TIME) : 0;
-        if (pool->limit == 1) { /* each call follows the one before */
-            caw_ns now = loop_now(loop);
-            delay += pool->unfinished++ && pool->retirement >= now ? pool->retirement + 1 - now : 0;
-            pool->retirement = now + delay;
-        }
-        caw_remote_wait_begin(job->waiter, true);
-        timer_start(loop, &job->timer, delay, run_simulated);
-        return 0;
-    }
     caw__lock_acquire(&pool->lock);
     bool has_thread = staff(pool);
     if (has_thread) {
@@ -268,6 +209,27 @@ static int submit(struct caw__offload_co_wait *job) {
     caw__lock_release(&pool->lock);
     caw__condition_signal(&pool->has_work);
     return has_thread ? 0 : -EAGAIN;
+}
+
+static const struct caw__job_runner *job_runner(void) {
+    static const struct caw__job_runner threads = {queue_job, unqueue_job};
+    const struct caw__loop *loop = this_loop();
+    return CAW__SIMULATES && loop->is_simulated ? &caw__simulated_jobs : &threads;
+}
+
+static int submit(struct caw__offload_co_wait *job) {
+    set_up_once();
+    return job_runner()->submit(job);
+}
+
+static void abort_job(caw_wait *wait) {
+    struct caw__offload_co_wait *job =
+        caw_container_of(wait, struct caw__offload_co_wait, remote.wait);
+    caw__lock_acquire(&job->pool->lock);
+    bool is_withdrawn = job_runner()->withdraw(job);
+    caw__lock_release(&job->pool->lock);
+    if (is_withdrawn)
+        caw_remote_wait_complete(&job->remote, -ECANCELED);
 }
 
 int caw__offload_co_wait_start(struct caw__offload_co_wait *self, caw_context *context, int *result,
@@ -309,7 +271,7 @@ static void abandon_job(caw_wait *wait) {
     caw_pool *pool = self->job->pool;
     caw__lock_acquire(&pool->lock);
     bool has_ended = !self->job->waiter;
-    if (!has_ended && !withdraw(self->job)) {
+    if (!has_ended && !job_runner()->withdraw(self->job)) {
         self->job->waiter = NULL;
         self->job = NULL;
         pool->abandoned++;

@@ -114,7 +114,7 @@ static int64_t flush_simulated(struct caw__backend *backend) {
     return -1;
 }
 
-const struct caw__driver caw__sim_driver = {.name = "sim",
+const struct caw__driver caw__sim_driver = {.name = CAW__SIMULATOR,
                                             .size = sizeof(struct member),
                                             .open = open_simulated,
                                             .close = close_simulated,

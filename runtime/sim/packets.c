@@ -50,10 +50,7 @@ void caw__sim_deliver(struct endpoint *self) {
 }
 
 static size_t size_of_message(const struct msghdr *message) {
-    size_t size = 0;
-    for (size_t i = 0; i < (size_t)message->msg_iovlen; i++)
-        size += message->msg_iov[i].iov_len;
-    return size;
+    return caw__parts_size(message->msg_iov, (size_t)message->msg_iovlen);
 }
 
 static void copy_parts(const struct msghdr *message, char *bytes, size_t offset, size_t size,

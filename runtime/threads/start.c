@@ -73,7 +73,7 @@ int caw_loop_start(caw_loop **loop) {
         return -ENOMEM;
     *self = (struct caw__started){.choices = caw__choices, .error = 1};
     if (CAW__SIMULATES && (self->choices.world = caw__sim_world()))
-        self->choices.backend = "sim";
+        self->choices.backend = CAW__SIMULATOR;
     if (loop_or_null())
         self->choices.salt = roll(&hosted_of(loop_or_null())->seed);
     caw__lock_init(&self->lock);

@@ -40,6 +40,7 @@
 #define CAW__HAS_SCHEDULER 1
 #endif
 #define CAW__SIMULATES CAW__POSIX
+#define CAW__SIMULATOR "sim" /* the name of its back end */
 /* Threads, sockets and files. */
 #define CAW__HAS_IO (CAW__POSIX || CAW__WINDOWS)
 
