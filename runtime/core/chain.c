@@ -35,6 +35,13 @@ int caw__run_chain(caw_coro *root, caw_context *context, int status) {
     return status;
 }
 
+int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
+    status = caw__run_chain(root, context, status);
+    if (status != CAW_DONE)
+        root->link = context->leaf;
+    return status;
+}
+
 int caw__enter(caw_context *context, caw_coro *callee) {
     if (callee == CAW__RAN)
         return CAW_DONE;

@@ -11,13 +11,8 @@ static inline int caw__unstarted(const caw_coro *coro) {
 
 /* Goes on from a step that gave CAW_DONE or CAW__CALLED, and leaves the root's link alone. */
 int caw__run_chain(caw_coro *root, caw_context *context, int status);
-
-static inline int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
-    status = caw__run_chain(root, context, status);
-    if (status != CAW_DONE)
-        root->link = context->leaf;
-    return status;
-}
+/* The same, and links the root to the frame that has suspended. */
+int caw__keep_driving(caw_coro *root, caw_context *context, int status);
 
 /* Runs the chain of `root`, whose link must be set, until it suspends or finishes. The caller fills
  * in `context` but for its leaf. Never returns CAW__CALLED. */

@@ -20,15 +20,23 @@ static bool has_other_work(const struct caw__loop *loop) {
            (CAW__HOSTED ? *loop->pending_io : 0);
 }
 
+static inline bool is_idle(const struct caw__loop *loop) {
+    return !has_ready_tasks(loop) && !has_other_work(loop);
+}
+
 /* Returns whether the task is to run again without being woken. */
-COPIED bool run_task(struct caw__loop *loop, bool is_watched, caw_coro *root,
-                     caw_context *context) {
-    caw__here.budget = CAW__BUDGET;
-    int status = is_watched ? loop->drive(loop, root, context) : drive_task(root, context);
+COPIED bool end_step(struct caw__loop *loop, caw_coro *root, int status) {
     if (CAW__LIKELY(status != CAW_DONE))
         return caw__here.budget >= 0;
     caw__task_ended(loop, task_of(root));
     return false;
+}
+
+COPIED bool run_task(struct caw__loop *loop, bool is_watched, caw_coro *root,
+                     caw_context *context) {
+    caw__here.budget = CAW__BUDGET;
+    int status = is_watched ? loop->drive(loop, root, context) : drive_task(root, context);
+    return end_step(loop, root, status);
 }
 
 static inline void requeue(struct caw__ready *ready, caw_coro *root) {
@@ -69,7 +77,25 @@ COPIED void run_turn(struct caw__loop *loop, bool is_watched) {
     }
 }
 
-/* The same, turn after turn until there is other work. The last task of a turn has a call of its
+/* For a task that wants another turn, while there is no other work: it goes round without the
+ * queue. Returns as run_task does. */
+LONG_WAY bool run_alone(struct caw__loop *loop, caw_coro *root, caw_context *context) {
+#if CAW__HOSTED
+    caw_coro *leaf = context->leaf = leaf_of(task_of(root));
+    int status = 0;
+    do {
+        caw__here.budget = CAW__BUDGET;
+        status = leaf->type->resume(leaf, context);
+        if (CAW__UNLIKELY(status < CAW_WAITING) || CAW__UNLIKELY(context->leaf != leaf))
+            return end_step(loop, root, caw__task_moved(task_of(root), context, status));
+    } while (CAW__LIKELY(caw__here.budget >= 0) && CAW__LIKELY(is_idle(loop)));
+    return caw__here.budget >= 0;
+#else
+    return run_task(loop, false, root, context);
+#endif
+}
+
+/* As run_turn, again and again until there is other work. The last task of a turn has a call of its
  * own, since many turns have no other. */
 LONG_WAY void run_turns(struct caw__loop *loop) {
     caw_context context = {NULL, NULL, NULL, 0, 0};
@@ -86,13 +112,9 @@ LONG_WAY void run_turns(struct caw__loop *loop) {
             while (CAW__LIKELY(root != last));
         }
         caw__here.root = last;
-        while (run_task(loop, false, last, &context)) {
-            /* A task that is alone goes round without the queue. */
-            if (CAW__UNLIKELY(has_ready_tasks(loop) || has_other_work(loop))) {
-                requeue(ready, last);
-                break;
-            }
-        }
+        if (CAW__UNLIKELY(run_task(loop, false, last, &context)) &&
+            (!is_idle(loop) || run_alone(loop, last, &context)))
+            requeue(ready, last);
     } while (CAW__LIKELY(has_ready_tasks(loop) && !has_other_work(loop)));
 }
 

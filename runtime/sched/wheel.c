@@ -38,6 +38,9 @@ void caw__wheel_init(struct caw__wheel *wheel, caw_ns now) {
         return;
     wheel->occupied_words = 0;
     wheel->base = now;
+#if CAW__HOSTED
+    wheel->recent_start = wheel->recent_span = 0;
+#endif
     caw__memset(wheel->occupied, 0, sizeof wheel->occupied);
 }
 

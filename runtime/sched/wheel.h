@@ -19,6 +19,12 @@ struct caw__wheel {
     uint64_t occupied_words; /* bit i: occupied[i] is not 0 */
     caw_ns base;             /* no deadline is earlier */
     uint64_t dice;           /* 0 unless CAW_SEED is to choose among equals, here and in the loop */
+#if CAW__HOSTED
+    /* A slot that was lately added to, and its deadlines. Timeouts of one length mostly share it.
+     */
+    struct caw__link *recent;
+    uint64_t recent_start, recent_span; /* the span is 0 once any slot has been vacated */
+#endif
     uint64_t occupied[(WHEEL_SLOTS + 63) / 64];
     struct caw__link slots[WHEEL_SLOTS]; /* each is valid only while it is occupied */
 };
@@ -55,30 +61,51 @@ static inline bool wheel_is_turning(const struct caw__wheel *wheel) {
     return WHEEL_HAS_LEVELS ? wheel->occupied_words != 0 : !list_is_empty(&wheel->sorted);
 }
 
+/* Where a timer goes that is in no slot. */
+static inline struct caw__link *wheel_sorted_place(struct caw__wheel *wheel, caw_ns deadline) {
+    struct caw__link *head = &wheel->sorted;
+    while (!WHEEL_HAS_LEVELS && head->previous != &wheel->sorted &&
+           timer_of(head->previous)->deadline > deadline)
+        head = head->previous;
+    return head;
+}
+
+#if CAW__HOSTED
+static inline struct caw__link *wheel_occupy(struct caw__wheel *wheel, uint64_t deadline) {
+    if (deadline - wheel->recent_start < wheel->recent_span)
+        return wheel->recent;
+    unsigned level = (67 - (unsigned)__builtin_clzll((deadline ^ (uint64_t)wheel->base) | 1)) / 8;
+    unsigned slot = level * 256 + (uint8_t)(deadline >> wheel_shift(level));
+    uint64_t bit = (uint64_t)1 << slot % 64;
+    struct caw__link *head = &wheel->slots[slot];
+    if (!(wheel->occupied[slot / 64] & bit)) {
+        wheel->occupied[slot / 64] |= bit;
+        wheel->occupied_words |= (uint64_t)1 << slot / 64;
+        list_init(head);
+        return head;
+    }
+    wheel->recent = head;
+    wheel->recent_span = (uint64_t)1 << wheel_shift(level);
+    wheel->recent_start = deadline & -wheel->recent_span;
+    return head;
+}
+#endif
+
 /* The deadline must not be before the base. */
 static inline void wheel_add(struct caw__wheel *wheel, caw_timer *timer) {
-    uint64_t deadline = (uint64_t)timer->deadline;
-    struct caw__link *head = &wheel->sorted;
-    if (!WHEEL_HAS_LEVELS) {
-        while (head->previous != &wheel->sorted &&
-               timer_of(head->previous)->deadline > timer->deadline)
-            head = head->previous;
-    } else if (timer->deadline != CAW_FOREVER) {
-        unsigned level =
-            (67 - (unsigned)__builtin_clzll((deadline ^ (uint64_t)wheel->base) | 1)) / 8;
-        unsigned slot = level * 256 + (uint8_t)(deadline >> wheel_shift(level));
-        uint64_t bit = (uint64_t)1 << slot % 64;
-        head = &wheel->slots[slot];
-        if (!(wheel->occupied[slot / 64] & bit)) {
-            wheel->occupied[slot / 64] |= bit;
-            wheel->occupied_words |= (uint64_t)1 << slot / 64;
-            list_init(head);
-        }
+#if CAW__HOSTED
+    if (CAW__LIKELY(timer->deadline != CAW_FOREVER)) {
+        list_append(wheel_occupy(wheel, (uint64_t)timer->deadline), &timer->link);
+        return;
     }
-    list_append(head, &timer->link);
+#endif
+    list_append(wheel_sorted_place(wheel, timer->deadline), &timer->link);
 }
 
 static inline void wheel_vacate(struct caw__wheel *wheel, size_t slot) {
+#if CAW__HOSTED
+    wheel->recent_span = 0;
+#endif
     wheel->occupied[slot / 64] &= ~((uint64_t)1 << slot % 64);
     if (!wheel->occupied[slot / 64])
         wheel->occupied_words &= ~((uint64_t)1 << slot / 64);
