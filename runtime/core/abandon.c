@@ -137,7 +137,9 @@ void caw__abandon_region(bool is_whole, const char *catcher) {
         FAIL_WITH(to, catcher, catcher ? "'" : "",
                   " crosses the start or the end of a caw_scope or a caw_group");
     const caw_coro *frame = caw__condemned_frame_at(region);
-    const char *opener = frame && frame->type->trace ? frame->type->trace->function : NULL;
+    const char *opener = frame && frame->type->traces
+                             ? caw__traced_name(frame->type->traces, frame->type->trace)
+                             : NULL;
     char digits[2 * sizeof(uintptr_t) + 1];
     FAIL_WITH(to, catcher, catcher ? "'" : "", " abandons the open ",
               region->kind == REGION_GROUP ? "caw_group" : "caw_scope", " at 0x",

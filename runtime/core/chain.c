@@ -43,8 +43,8 @@ int caw__keep_driving(caw_coro *root, caw_context *context, int status) {
 }
 
 int caw__enter(caw_context *context, caw_coro *callee) {
-    if (callee == CAW__RAN)
-        return CAW_DONE;
+    if ((uintptr_t)callee <= (uintptr_t)CAW__STATUS(CAW__RECEIVING))
+        return (int)(uintptr_t)caw__need(callee) - 1;
     caw__push(context, callee);
     if (context->depth >= CAW__MAX_DEPTH)
         return CAW__CALLED;

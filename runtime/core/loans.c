@@ -67,7 +67,7 @@ static int take_back(caw_coro *call, caw_context *context) {
         if (caw__agen_close_co_wait_start(&owner->closing, context, gen)) {
             /* The result has overwritten the state, so a word that is never 0 stands in for it. */
             owner->type.frame_offset = offsetof(caw_coro, flags);
-            owner->type.trace = NULL;
+            owner->type.traces = NULL;
             owner->type.resume = resume_closing;
             return CAW_WAITING;
         }

@@ -44,39 +44,44 @@ static bool has_started(const caw_coro *root) {
 static void print_chain(struct backtrace *backtrace, const caw_coro *root);
 
 /* Prints what is embedded in a frame proper, and then the frame itself. */
-static void print_frame(struct backtrace *backtrace, const struct caw__trace *trace,
-                        const char *frame) {
-    if (!trace)
+static void print_frame(struct backtrace *backtrace, const struct caw__traces *table,
+                        uint32_t trace, const char *frame) {
+    if (!table)
         return;
-    const struct caw__site *site = &trace->sites[*(const unsigned *)(const void *)frame];
-    const void *inner = frame + site->offset;
-    if (site->kind == CAW__AT_EMBEDDED)
-        print_frame(backtrace, site->callee, inner);
-    else if (site->kind == CAW__AT_GENERATOR)
-        print_chain(backtrace, ((const struct caw__agen_run_co_wait *)inner)->gen);
+    unsigned state = *(const unsigned *)(const void *)frame;
+    const struct caw__site *site = &table->sites[trace + state];
+    if (state && site->callee == CAW__IN_GENERATOR)
+        print_chain(
+            backtrace,
+            ((const struct caw__agen_run_co_wait *)(const void *)(frame + site->offset))->gen);
+    else if (state && site->callee != CAW__NOT_EMBEDDED)
+        print_frame(backtrace, table, site->callee, frame + site->offset);
+    const char *function = caw__traced_name(table, trace), *file = caw__traced_file(table, trace);
     backtrace->digest = mix(backtrace->digest, (uintptr_t)site);
     if (!backtrace->has_place)
-        backtrace->place = (struct caw__place){trace->function, trace->file, (unsigned)site->line};
-    backtrace->has_place |=
-        strncmp(trace->function, "caw_", 4) != 0 && strncmp(trace->file, "runtime/", 8) != 0;
+        backtrace->place = (struct caw__place){function, file, (unsigned)site->line};
+    backtrace->has_place |= strncmp(function, "caw_", 4) != 0 && strncmp(file, "runtime/", 8) != 0;
     if (++backtrace->frames <= MOST_FRAMES && backtrace->out)
-        (void)fprintf(backtrace->out, "%*sat %s (%s:%u)\n", backtrace->indent, "", trace->function,
-                      trace->file, (unsigned)site->line);
+        (void)fprintf(backtrace->out, "%*sat %s (%s:%u)\n", backtrace->indent, "", function, file,
+                      (unsigned)site->line);
 }
 
 static void print_chain(struct backtrace *backtrace, const caw_coro *root) {
     for (const caw_coro *coro = suspended_leaf(root); coro; coro = coro == root ? NULL : coro->link)
-        print_frame(backtrace, coro->type->trace, (const char *)coro + coro->type->frame_offset);
+        print_frame(backtrace, coro->type->traces, coro->type->trace,
+                    (const char *)coro + coro->type->frame_offset);
 }
 
 /* The frames of a running or finished task do not say where it is. */
 static void print_backtrace(const caw_coro *root, int indent, FILE *out) {
     struct backtrace backtrace = {.out = out, .indent = indent};
-    const struct caw__trace *trace = root->type->trace;
+    const struct caw__type *type = root->type;
     if (suspended_leaf(root))
         print_chain(&backtrace, root);
-    else if (trace)
-        (void)fprintf(out, "%*sin %s (%s)\n", indent, "", trace->function, trace->file);
+    else if (type->traces)
+        (void)fprintf(out, "%*sin %s (%s)\n", indent, "",
+                      caw__traced_name(type->traces, type->trace),
+                      caw__traced_file(type->traces, type->trace));
     if (backtrace.frames > MOST_FRAMES)
         (void)fprintf(out, "%*s... and %zu more\n", indent, "", backtrace.frames - MOST_FRAMES);
 }

@@ -13,15 +13,16 @@ Value = Any
 Frame = Any
 
 BODY = "_co_body"
-WRAPPER = re.compile(r".*_co_(start|step|run|call|next|stop|prepare|place|make|new|init|resume|send"
-                     r"|throw|close|result|release|discard)(_[0-9a-f]{8})?$|caw__")
+WRAPPER = re.compile(r".*_co_(start|step|enter|code|pull|run|advance|call|next|stop|prepare|place|make|new|init|resume|send"
+                     r"|throw|close|result|release|discard)(_abi\d+_\w+)?$|caw__")
 MOST_FRAMES = 200
 MOST_STEPS = 5000
 
-# Of caw_coro's flags and host_flags, a region's kind, and a site's kind.
+# Of caw_coro's flags and host_flags, a region's kind, and a site's callee.
 FINISHED = 2
 CANCELLED, TASK, DEEP, GUEST = 1, 2, 4, 16
 REGION_GROUP = 4
+NOT_EMBEDDED, IN_GENERATOR = 0xffffffff, 0xfffffffe
 
 
 def pointer(address: int, type_name: str) -> Value:
@@ -60,24 +61,41 @@ def variables_in(block: Any, line: int) -> Optional[list[Variable]]:
         return None
     found = []
     for entry in text(tables[0].value()).split(", "):
-        name, field, lines, *states = entry.split()
-        first, last = map(int, lines.split("-"))
+        name, field, *ranges = entry.split()
+        (first, last), *runs = (map(int, each.split("-")) for each in ranges)
         if first <= line <= last:
-            found.append(Variable(name, field, first, last, [int(state) for state in states]))
+            states = [state for low, high in runs for state in range(low, high + 1)]
+            found.append(Variable(name, field, first, last, states))
     return sorted(found, key=lambda variable: -variable.first_line)
 
 
 Locals = dict[str, Optional[Value]]
 
 
+class Trace(NamedTuple):
+    """A coroutine's place in its file's struct caw__traces."""
+    table: Value
+    first: int
+
+    def site(self, state: int) -> Value:
+        return self.table["sites"][self.first + state]
+
+    def name(self) -> str:
+        return text(self.table["names"] + self.site(0)["offset"])
+
+
+def trace_of(head: Value) -> Trace:
+    return Trace(head["type"]["traces"], int(head["type"]["trace"]))
+
+
 class Suspended:
     """A coroutine that is not on the native stack."""
 
-    def __init__(self, trace: Value, address: int) -> None:
+    def __init__(self, trace: Trace, address: int) -> None:
         self.address = address
         self.state = int(pointer(address, "unsigned int").dereference())
-        self.site = trace["sites"][self.state]
-        self.name, self.file = text(trace["function"]), text(trace["file"])
+        self.site = trace.site(self.state)
+        self.name, self.file = trace.name(), text(trace.table["files"][trace.site(0)["callee"]])
         self.line = int(self.site["line"])
 
     def body(self) -> Any:
@@ -115,10 +133,15 @@ class Running:
         return next(symbol for symbol in outermost if symbol.is_argument).value(self.frame)
 
     def is_passing_on(self) -> bool:
-        """Whether it is only resuming a callee, and has yet to restore its own C locals."""
+        """Whether it is only resuming a callee, so that its C locals cannot be trusted."""
         callee = self.frame.newer()
-        return bool(callee and re.search("_co_(wait_)?step$", callee.name() or "")
-                    and not self.co().is_optimized_out)
+        name = (callee.name() or "") if callee else ""
+        if self.co().is_optimized_out:
+            return False
+        if re.search("_co_(enter|body)$", name):
+            resumes = self.frame.read_var("caw_resumes")
+            return not resumes.is_optimized_out and bool(resumes)
+        return bool(re.search("_co_(wait_)?step$", name))
 
     def locals(self) -> Locals:
         co, block = self.co(), self.frame.block()
@@ -144,16 +167,16 @@ class Running:
 Coroutine = Any  # Suspended or Running
 
 
-def embedded_in(trace: Value, address: int) -> Iterator[Coroutine]:
+def embedded_in(trace: Trace, address: int) -> Iterator[Coroutine]:
     """What a frame proper holds, innermost first, and then the frame itself."""
-    if not trace:
+    if not trace.table:
         return
     outer = Suspended(trace, address)
-    inner = address + int(outer.site["offset"])
-    if str(outer.site["kind"]) == "CAW__AT_EMBEDDED":
-        yield from embedded_in(outer.site["callee"], inner)
-    elif str(outer.site["kind"]) == "CAW__AT_GENERATOR":
+    inner, callee = address + int(outer.site["offset"]), int(outer.site["callee"])
+    if outer.state and callee == IN_GENERATOR:
         yield from suspended_chain(pointer(inner, "struct caw__agen_run_co_wait")["gen"])
+    elif outer.state and callee != NOT_EMBEDDED:
+        yield from embedded_in(Trace(trace.table, callee), inner)
     yield outer
 
 
@@ -181,7 +204,7 @@ def suspended_leaf(root: Value) -> Optional[Value]:
 def suspended_chain(root: Value) -> Iterator[Coroutine]:
     head = suspended_leaf(root)
     while head:
-        yield from embedded_in(head["type"]["trace"], frame_address(head))
+        yield from embedded_in(trace_of(head), frame_address(head))
         head = head["link"] if head != root else None
 
 
@@ -215,7 +238,7 @@ def running_chain() -> Iterator[Coroutine]:
         head = head_run_by(frame)
         caller = caller_of(head) if head else None
         while caller and frame_address(caller) not in on_stack:
-            yield from embedded_in(caller["type"]["trace"], frame_address(caller))
+            yield from embedded_in(trace_of(caller), frame_address(caller))
             caller = caller_of(caller)
 
 
@@ -264,8 +287,8 @@ def print_backtrace(root: Value, indent: str, is_full: bool) -> None:
     try:
         if thread_running(root):
             print_chain(running_chain(), indent, is_full)
-        elif root["type"]["trace"]:
-            print(f"{indent}in {text(root['type']['trace']['function'])}")
+        elif trace_of(root).table:
+            print(f"{indent}in {trace_of(root).name()}")
     finally:
         thread.switch()
         frame.select()

@@ -10,7 +10,7 @@ void use(void *address);
 // CHECK-NEXT: int kept;
 // CHECK-NEXT: };
 // CHECK: int dead = 1, kept = 2;
-// CHECK: co->kept = kept; co->caw_state = 1; return
+// CHECK: co->caw_state = 1; co->kept = kept; return
 // CHECK-NEXT: caw_resume1: kept = co->kept;
 static generator(int) int only_live(void) {
     int dead = 1, kept = 2;
@@ -44,10 +44,25 @@ static async int leaf(int value) {
 // The frame is written only if the callee suspends.
 // CHECK-LABEL: struct embeds_co_frame {
 // CHECK: struct leaf_co_frame leaf_call;
-// CHECK: caw_status = leaf_co_start(&co->leaf_call,
-// CHECK-NEXT: if (CAW__UNLIKELY(caw_status)) {
+// CHECK: caw_status = leaf_co_{{enter|body}}(&co->leaf_call,
+// CHECK-NEXT: if (CAW__SELDOM(caw_status)) {
 // CHECK-NEXT: co->twice = twice;
 static async int embeds(int value) {
     int twice = 2 * value;
     return await leaf(1) + twice;
+}
+
+// States that save the same variables do so with the same code, and none saves a dead one.
+// CHECK-LABEL: int shares_co_body(
+// CHECK: co->caw_state = 1; co->early = early; caw_status = CAW__YIELDED; goto caw_save1;
+// CHECK-NEXT: caw_save1: co->a = a; co->b = b; return caw_status;
+// CHECK-NEXT: caw_load1: a = co->a; b = co->b; switch
+// CHECK-NEXT: caw_resume1: early = co->early;
+// CHECK: co->caw_state = 2; caw_status = CAW__YIELDED; goto caw_save1;
+// CHECK-NEXT: caw_resume2:;
+static generator(int) int shares(void) {
+    int a = 1, b = 2, early = 3;
+    yield(0);
+    yield(early);
+    return a + b;
 }

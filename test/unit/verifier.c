@@ -29,9 +29,9 @@ static void drop_a_save(void) {
     sample->machine->states.at[1]->saved.count--;
 }
 
-/* No state of the second block saves it, but f_co_start stores it in any. */
+/* No state of the second block saves it, but f_co_step loads it in any. */
 // CHECK: 'second' would share storage
-static void overlap_what_the_start_stores(void) {
+static void overlap_what_a_step_loads(void) {
     share(variable("fixed")->field, "first");
     sample->machine->states.at[2]->saved.count = 0;
 }
@@ -66,15 +66,23 @@ static void narrow_a_scope(void) {
     ((struct extent *)variable("pointed_at")->extent)->scope = variable("second")->extent->scope;
 }
 
+// CHECK: this suspension would not copy what it saves
+static void leave_out_a_copy(void) {
+    struct suspension *state = sample->machine->states.at[1];
+    state->own.count = 0;
+    state->bundle = sample->machine->dispatch;
+}
+
 int main(int count, char **arguments) {
     static void (*const faults[])(void) = {drop_a_save,
-                                           overlap_what_the_start_stores,
+                                           overlap_what_a_step_loads,
                                            overlap_what_is_pointed_at,
                                            overlap_a_callee,
                                            store_a_changing_parameter_once,
                                            leave_an_address_on_the_stack,
                                            save_out_of_scope,
-                                           narrow_a_scope};
+                                           narrow_a_scope,
+                                           leave_out_a_copy};
     CHECK_EQ(count, 3);
     const struct pipeline_options options = {.path = arguments[1],
                                              .flags = (const char *[]){"-I", arguments[2], NULL}};

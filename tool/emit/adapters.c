@@ -62,9 +62,7 @@ static void write_make(struct emitter *emitter, GString *text, const struct kind
             text, ", %s",
             SPELL(type_passed(emitter->arena, signature->parameters.at[i]), kind->arguments[i]));
     g_string_append(text, ") {\n");
-    descriptor_write_start(emitter, text, kind);
-    if (has_dest)
-        g_string_append(text, "    caw_self->dest.to = (void *)(caw__uintptr)caw_dest;\n");
+    descriptor_write_make(emitter, text, kind, "caw__make");
     g_string_append(text,
                     "    caw_self->function = caw_function;\n    return &caw_self->head;\n}\n");
 }
@@ -75,10 +73,10 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
         checks_write_prototype(emitter, text, call_function(call));
     const struct type signature = call_actual_signature(emitter->arena, call);
     const struct type *dest = call->has_dest ? KID(call, 0)->type->target : NULL;
-    const struct kind kind = descriptor_of_call(emitter, name, &signature, dest != NULL);
-    descriptor_write_call(emitter, text, &kind,
-                          FORMAT("    %s;\n", SPELL(call_signature(call), "*function")),
-                          call_name(call), call->begin);
+    struct kind kind = descriptor_of_call(emitter, name, &signature, dest != NULL);
+    kind.trace = traces_of_call(emitter->traces, call_name(call), call->begin);
+    descriptor_write_struct(emitter, text, &kind,
+                            FORMAT("    %s;\n", SPELL(call_signature(call), "*function")));
     write_run(emitter, text, &kind, dest ? dest_at(emitter, call, "caw_self->dest.to") : NULL,
               adapter_takes_pointer(call) ? "caw_self->function" : call_name(call));
     descriptor_write(emitter, text, &kind);

@@ -43,9 +43,9 @@ const char *catcher_prologue(struct emitter *emitter) {
     if (!catcher)
         return "";
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "    CAW__CATCH(%s, %s, CAW__RESUMES(caw_state));\n",
-                           emitter->plan->co, names_of_variable(emitter, catcher->jumps));
-    g_string_append(text, "    if (CAW__RESUMES(caw_state)) {\n");
+    g_string_append_printf(text, "    CAW__CATCH(%s, %s, caw_resumes);\n", emitter->plan->co,
+                           names_of_variable(emitter, catcher->jumps));
+    g_string_append(text, "    if (caw_resumes) {\n");
     each (landing, catcher->landings)
         g_string_append_printf(text,
                                "        if (caw__mark_is_armed(&caw_catching->marks[%u])) {\n"

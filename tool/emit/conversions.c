@@ -89,9 +89,7 @@ static void write_pointer(struct emitter *emitter, GString *text, const struct f
     else
         WRITE("        %s;\n", call);
     WRITE("        return CAW__RAN;\n    }\n");
-    descriptor_write_start(emitter, text, kind);
-    if (result)
-        WRITE("    caw_self->dest.to = caw_dest;\n    caw_self->dest.convert = NULL;\n");
+    descriptor_write_make(emitter, text, kind, "caw__make_shared");
     WRITE("    return &caw_self->head;\n}\n");
 }
 
@@ -131,11 +129,12 @@ static void write_silent(struct emitter *emitter, GString *text, const struct fu
 static void write_plain(struct emitter *emitter, GString *text, const struct function *function) {
     const struct type *result =
         returns_value(function->type) ? result_type(emitter->arena, function->type) : NULL;
-    const struct kind kind = descriptor_of_call(emitter, FORMAT("%s_co_plain", function->name),
-                                                function->type, result != NULL);
+    struct kind kind = descriptor_of_call(emitter, FORMAT("%s_co_plain", function->name),
+                                          function->type, result != NULL);
     WRITE("CAW__BEGIN_MACHINE\n");
     write_declaration(emitter, text, function);
-    descriptor_write_call(emitter, text, &kind, "", function->name, emitter->item->begin);
+    kind.trace = traces_of_call(emitter->traces, function->name, emitter->item->begin);
+    descriptor_write_struct(emitter, text, &kind, "");
     write_run(emitter, text, function, &kind, result);
     descriptor_write(emitter, text, &kind);
     write_pointer(emitter, text, function, &kind, result);

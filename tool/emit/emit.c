@@ -55,31 +55,22 @@ static bool may_seem_unused(const struct emitter *emitter, const struct symbol *
     return found;
 }
 
-static const char *body_linkage(const struct function *function) {
-    each (attribute, function->attributes) /* gcc warns of these beside `inline` */
-        if (g_str_equal(attribute->name, "noinline") || g_str_equal(attribute->name, "noipa"))
-            return function->has_label_addresses ? "static CAW__GCC_ATTRIBUTE((noclone))"
-                                                 : "static";
-    if (function->has_label_addresses)
-        return "CAW__ONE_COPY";
-    return attributes_find(&function->attributes, ROLE_BODY) ? "CAW__STATIC" : "CAW__INLINE";
-}
-
 static void print_body_signature(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
     PUT(attributes_text(emitter->arena, &function->attributes, ROLE_BODY));
-    PUT(body_linkage(function));
-    PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx, unsigned caw_state",
-         function->name, function->name, emitter->plan->co);
+    PUT(entry_points_body_linkage(function));
+    PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx", function->name,
+         function->name, emitter->plan->co);
     if (returns_value(function->type))
         PUTF(", %s", SPELL(result_type(emitter->arena, function->type), "*caw_result"));
+    PUT(", int caw_resumes");
     each (parameter, function->parameters)
         if (entry_points_pass(parameter))
             PUTF(", %s%s",
                  SPELL(type_unqualified(emitter->arena, parameter->type), parameter->name),
                  may_seem_unused(emitter, parameter) ? " CAW__UNUSED" : "");
-    PUT(") {");
+    PUT(plan_has_entry(emitter->plan, ENTRY_PULL) ? ", caw__asker *caw_ask CAW__UNUSED) {" : ") {");
 }
 
 static void print_bookkeeping(struct emitter *emitter) {
@@ -101,6 +92,29 @@ static void redirect_va_start(struct emitter *emitter, bool is_on) {
     }
 }
 
+/* In the body of a stage, each value comes from the function that it has been given. */
+static void redirect_next(struct emitter *emitter, bool is_on) {
+    if (!plan_has_entry(emitter->plan, ENTRY_PULL))
+        return;
+    writer_end_line(emitter->out);
+    PUT(is_on ? "#define caw__gen_next caw_ask\n" : "#undef caw__gen_next\n");
+}
+
+static void write_pipelines(const struct function *function, GString *text) {
+    each (pipeline, function->pipelines) {
+        const char *name = pipeline->name;
+        g_string_append_printf(text, "CAW__BEGIN_FRAME\nstruct %s {\n", name);
+        for (unsigned i = 0; i < pipeline->stages.count; i++)
+            g_string_append_printf(text, "    struct %s_co_frame caw_stage%u;\n",
+                                   pipeline->stages.at[i]->name, i);
+        g_string_append_printf(text, "};\nCAW__END_FRAME\nCAW__FIRST_STAGE(%s, %s_co)\n", name,
+                               pipeline->stages.at[0]->name);
+        for (unsigned i = 1; i < pipeline->stages.count; i++)
+            g_string_append_printf(text, "CAW__STAGE(%s, %u, %s_co, %u)\n", name, i,
+                                   pipeline->stages.at[i]->name, i - 1);
+    }
+}
+
 static void print_function(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const struct node *body = function->body;
@@ -110,6 +124,7 @@ static void print_function(struct emitter *emitter) {
         return;
     }
     redirect_va_start(emitter, true);
+    redirect_next(emitter, true);
     if (function->machine)
         print_body_signature(emitter);
     else
@@ -117,12 +132,13 @@ static void print_function(struct emitter *emitter) {
     emitter->out->indent = INDENT;
     print_bookkeeping(emitter);
     if (function->machine)
-        states_print_dispatch(emitter);
+        dispatch_print(emitter);
     emitter->out->indent = 0;
     print_range(emitter, body,
                 (struct range){function->needs_inner_block ? body->begin : inside, body->end});
     PUT(function->needs_inner_block ? "}" : "");
     redirect_va_start(emitter, false);
+    redirect_next(emitter, false);
     if (function->machine && may_name_itself(emitter))
         restore_function_names(emitter);
 }
@@ -158,6 +174,8 @@ static void print_preamble(struct emitter *emitter) {
     if (is_coroutine)
         primitives_write(emitter, text);
     if (function)
+        write_pipelines(function, text);
+    if (function)
         each (guard, function->guards)
             g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder,
                                    guard->function);
@@ -181,6 +199,8 @@ static void print_item(struct emitter *emitter) {
             entries_are_published(function))
             PUTF("#define %s_co_init %s_co_init%s\n", function->name, function->name,
                  item->plan->fingerprint);
+        writer_end_line(emitter->out);
+        traces_note_definition(emitter);
         PUT("CAW__END_MACHINE");
     }
 }
@@ -191,6 +211,7 @@ static void emit_part(struct writer *out, const struct item *item,
         .unit = out->unit,
         .arena = out->unit->arena,
         .out = out,
+        .traces = out->traces,
         .spelling = {.arena = out->unit->arena, .name = names_of_type, .context = &emitter},
         .item = item,
         .plan = item->plan,
@@ -302,7 +323,10 @@ static void write_prologue(struct writer *out, const struct unit *unit) {
 }
 
 GString *emit_unit(const struct unit *unit, bool with_lines) {
-    struct writer out = {.text = g_string_new(NULL), .unit = unit, .with_lines = with_lines};
+    struct writer out = {.text = g_string_new(NULL),
+                         .unit = unit,
+                         .with_lines = with_lines,
+                         .traces = traces_new(unit)};
     unsigned count = unit->items.count, done = 0, early = 0;
     write_prologue(&out, unit);
     for (unsigned first = 0, end = 1; first < count; first = end++) {
@@ -313,6 +337,7 @@ GString *emit_unit(const struct unit *unit, bool with_lines) {
         append_declaration(&out, first, end, &done);
     }
     copy_up_to(&out, &done, unit->source->size);
+    traces_write(out.traces, &out);
     if (unit_is_adopted(unit)) {
         writer_end_line(&out);
         writer_format(&out, "CAW__SEAL(%s, %s)\n", unit->seal.defined, unit->seal.needed);

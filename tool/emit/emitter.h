@@ -9,6 +9,7 @@ struct emitter {
     const struct unit *unit;
     struct arena *arena;
     struct writer *out;
+    struct traces *traces;
     struct spelling spelling;
     const struct item *item;
     const struct plan *plan;
@@ -104,28 +105,24 @@ struct kind {
     const struct type *signature;
     const char **arguments; /* where an unstarted one keeps each, below caw_self */
     bool has_dest;          /* of an adapter */
+    unsigned trace;
 };
 /* descriptors.c */
 void descriptor_write(struct emitter *emitter, GString *text, const struct kind *kind);
-/* The start of a function that makes one on the heap, in `caw_self`. */
-void descriptor_write_allocation(struct emitter *emitter, GString *text, const struct kind *kind,
-                                 const char *const *arguments);
+/* Statements that free the arguments which caw_owned marks. `holder` stands before each. */
+const char *descriptor_discards(struct emitter *emitter, const struct type *signature,
+                                const char *holder, const char *const *arguments);
 
-/* For a coroutine around one call of a plain function: its kind, its struct with more `members`
- * and its trace, and the start of the function that makes one and keeps the arguments. */
+/* For a coroutine around one call of a plain function or an awaitable written by hand: its kind,
+ * its struct with more `members`, and the start of a function that makes one on the heap or places
+ * one, in `caw_self`, and keeps the arguments. */
 struct kind descriptor_of_call(struct emitter *emitter, const char *name,
                                const struct type *signature, bool has_dest);
-void descriptor_write_call(struct emitter *emitter, GString *text, const struct kind *kind,
-                           const char *members, const char *callee, unsigned at);
-void descriptor_write_start(struct emitter *emitter, GString *text, const struct kind *kind);
-
-/* The parts of those two, for one that is placed in a frame. */
 void descriptor_write_struct(struct emitter *emitter, GString *text, const struct kind *kind,
                              const char *members);
-void descriptor_write_trace(struct emitter *emitter, GString *text, const struct kind *kind,
-                            const char *callee, unsigned at);
-void descriptor_write_begin(struct emitter *emitter, GString *text, const struct kind *kind,
-                            const char *how);
+void descriptor_write_make(struct emitter *emitter, GString *text, const struct kind *kind,
+                           const char *maker);
+void descriptor_write_place(struct emitter *emitter, GString *text, const struct kind *kind);
 
 /* primitives.c. The structs go in front of the frame that holds them. */
 void primitives_write_structs(struct emitter *emitter);
@@ -139,8 +136,29 @@ void conversions_write(struct emitter *emitter, GString *text);
 
 /* states.c */
 void states_print_suspension(struct emitter *emitter, const struct node *node);
-void states_print_dispatch(struct emitter *emitter);
-const char *states_trace(struct emitter *emitter);
+const char *states_slot(struct emitter *emitter, const struct field *field);
+
+/* dispatch.c */
+void dispatch_print(struct emitter *emitter);
+
+/* bundles.c. Each text is statements. */
+const char *bundles_copying(struct emitter *emitter, symbol_list variables, bool saves);
+/* What follows the saves of a state or a bundle that lies in `bundle`. */
+const char *bundles_leaving(struct emitter *emitter, const struct bundle *bundle);
+/* What follows the loads of `bundle`. */
+const char *bundles_branching(struct emitter *emitter, const struct bundle *bundle);
+/* Those that stand at this state. */
+void bundles_print(struct emitter *emitter, const struct suspension *host);
+
+/* traces.c */
+struct traces *traces_new(const struct unit *unit);
+const char *traces_table(const struct traces *traces);
+unsigned traces_of_coroutine(struct traces *traces, const struct function *function);
+/* For a coroutine around one call, which a backtrace shows with this name and place. */
+unsigned traces_of_call(struct traces *traces, const char *name, unsigned at);
+/* Follows each coroutine. */
+void traces_note_definition(struct emitter *emitter);
+void traces_write(struct traces *traces, struct writer *out);
 
 /* structs.c */
 void structs_write(struct emitter *emitter);
@@ -159,6 +177,9 @@ const char *entry_points_prototypes(struct emitter *emitter);
 const char *entry_points_linkage(enum entry entry);
 const char *entry_points_attributes(struct emitter *emitter, const struct function *function,
                                     bool is_exported);
+const char *entry_points_body_linkage(const struct function *function);
+/* Whether each step passes it from the frame, so that the body neither saves nor loads it. */
+bool entry_points_reload(const struct plan *plan, const struct symbol *variable);
 /* Whether the body takes it as a C parameter; the others are in the frame. */
 bool entry_points_pass(const struct symbol *parameter);
 

@@ -1,12 +1,14 @@
-/* The small functions around a coroutine's body: those that the plan gives it. */
+/* The small functions around a coroutine's body: those that the plan gives it. Most are one line
+ * each, which invokes a macro of <cawait/core/steps.h> or <cawait/core/entries.h>. */
 #include "emit/emitter.h"
 
 struct entries {
     struct emitter *emitter;
     const struct function *function;
-    const char *name;
     GString *text;
-    const char *arguments; /* all of them, each after a comma */
+    const char *stem;    /* f_co */
+    const char *subject; /* the stem and the kind of result, as most macros take them */
+    const char *parameters, *arguments; /* each after a comma */
     const char **names;
     const struct type *result; /* NULL for void */
 };
@@ -28,52 +30,147 @@ bool entry_points_pass(const struct symbol *parameter) {
     return !parameter->storage->residence;
 }
 
-static void open_function(const struct entries *entries, enum entry entry, bool is_public,
-                          const char *tag) {
-    const char *signature =
-        entry_signature(&entries->emitter->spelling, entries->function, entry, tag);
-    bool is_exported = is_public && entries_are_exported(entries->function);
-    const char *attributes =
-        entry_points_attributes(entries->emitter, entries->function, is_exported);
-    if (is_exported)
-        WRITE("%s%s;\n%s%s {\n", attributes, signature, attributes, signature);
-    else
-        WRITE("%s%s %s {\n", attributes, entry_points_linkage(entry), signature);
+bool entry_points_reload(const struct plan *plan, const struct symbol *variable) {
+    return variable->storage->is_stored_once && !plan_has_entry(plan, ENTRY_ENTER);
+}
+
+static bool has(const struct entries *entries, enum entry entry) {
+    return plan_has_entry(entries->emitter->plan, entry);
+}
+
+static const char *attributes(const struct entries *entries) {
+    return entry_points_attributes(entries->emitter, entries->function, false);
+}
+
+static const char *own_linkage(const struct entries *entries, const char *linkage) {
+    struct emitter *emitter = entries->emitter;
+    return FORMAT("%s%s", attributes(entries), linkage);
+}
+
+/* Of one that other files can call, if they can call the coroutine. */
+static const char *open_linkage(const struct entries *entries, enum entry entry) {
+    struct emitter *emitter = entries->emitter;
+    const struct function *function = entries->function;
+    if (!entries_are_exported(function))
+        return own_linkage(entries, entry_points_linkage(entry));
+    bool is_rare = entry != entry_of_pointer(function->type) && entry != ENTRY_RESUME &&
+                   entry != ENTRY_SEND && !function->has_named_entries;
+    return FORMAT("%s%s", entry_points_attributes(emitter, function, true),
+                  is_rare ? "CAW__COLD" : "extern");
+}
+
+static const char *signature(const struct entries *entries, enum entry entry) {
+    return entry_signature(&entries->emitter->spelling, entries->function, entry, "");
 }
 
 static const char *if_result(const struct entries *entries, const char *text) {
     return entries->result ? text : "";
 }
 
-static void write_store(const struct entries *entries, const struct symbol *parameter) {
-    struct emitter *emitter = entries->emitter;
-    WRITE("    %s\n", initialization_text(emitter, FORMAT("caw_frame->%s", parameter->field->name),
-                                          parameter->field->type, parameter->name));
+static bool is_prepared(const struct entries *entries, const struct symbol *parameter) {
+    each (saved, entries->function->machine->states.at[0]->saved)
+        if (saved == parameter)
+            return true;
+    return !entry_points_pass(parameter);
 }
 
-static void write_body_call(const struct entries *entries, const char *prefix, bool is_start) {
-    WRITE("    %s %s_co_body(caw_frame, caw_cx, %s%s", prefix, entries->name,
-          is_start ? "CAW__DIRECT" : "caw_frame->caw_state", if_result(entries, ", caw_result"));
+/* Into the frame: all that an unstarted one keeps, or else only the parameters that live there. */
+static const char *stores(const struct entries *entries, bool prepares) {
+    struct emitter *emitter = entries->emitter;
+    GString *text = g_string_new(NULL);
+    each (parameter, entries->function->parameters) {
+        const char *space = text->len ? " " : "";
+        if (prepares ? is_prepared(entries, parameter) : !entry_points_pass(parameter))
+            g_string_append_printf(
+                text, "%s%s", space,
+                initialization_text(emitter, FORMAT("caw_frame->%s", parameter->field->name),
+                                    parameter->field->type, parameter->name));
+        else if (prepares)
+            g_string_append_printf(text, "%s(void)%s;", space, parameter->name);
+    }
+    return arena_take(emitter->arena, text);
+}
+
+/* The parameters that the body takes, each after a comma. */
+static const char *passed(const struct entries *entries, bool with_types) {
+    struct emitter *emitter = entries->emitter;
+    GString *text = g_string_new(NULL);
     each (parameter, entries->function->parameters)
         if (entry_points_pass(parameter))
-            WRITE(", %s", is_start ? parameter->name : "0");
-    WRITE(");\n");
+            g_string_append_printf(
+                text, ", %s",
+                with_types
+                    ? SPELL(type_unqualified(emitter->arena, parameter->type), parameter->name)
+                    : parameter->name);
+    g_string_append(text, has(entries, ENTRY_PULL) ? ", caw__gen_next" : "");
+    return arena_take(emitter->arena, text);
 }
 
-static void write_start_and_step(const struct entries *entries) {
-    open_function(entries, ENTRY_START, false, "");
-    each (parameter, entries->function->parameters)
+/* What a step passes to the body. Once that has started, it loads most parameters itself. */
+static const char *resumed(const struct entries *entries, bool is_stage) {
+    struct emitter *emitter = entries->emitter;
+    bool may_be_unstarted = has(entries, ENTRY_PREPARE);
+    GString *text = g_string_new(may_be_unstarted ? "caw_frame->caw_state != 0" : "1");
+    each (parameter, entries->function->parameters) {
         if (!entry_points_pass(parameter))
-            write_store(entries, parameter);
-    write_body_call(entries, "int caw_status =", true);
-    each (parameter, entries->function->parameters)
-        if (parameter->storage->is_stored_once)
-            WRITE("    if (caw_status)\n        caw_frame->%s = %s;\n", parameter->field->name,
-                  parameter->name);
-    WRITE("    return caw_status;\n}\n");
-    open_function(entries, ENTRY_STEP, false, "");
-    write_body_call(entries, "return", false);
-    WRITE("}\n");
+            continue;
+        if (is_stage && parameter == entries->function->machine->source)
+            g_string_append(text, ", (void *)caw_source");
+        else if (!may_be_unstarted || !is_prepared(entries, parameter))
+            g_string_append(text, ", 0");
+        else
+            g_string_append_printf(
+                text, ", %scaw_frame->%s",
+                entry_points_reload(emitter->plan, parameter) ? "" : "caw_frame->caw_state ? 0 : ",
+                parameter->field->name);
+    }
+    if (has(entries, ENTRY_PULL))
+        g_string_append(text, is_stage ? ", caw_ask" : ", caw__gen_next");
+    return arena_take(emitter->arena, text);
+}
+
+static bool returns_scalar(const struct function *function) {
+    return type_is_scalar(function->type->target) && function->type->target->size <= 8;
+}
+
+static const char *holder_linkage(const struct function *function) {
+    const struct plan *plan = function->item->plan;
+    if (function->is_inline || !plan_has_entry(plan, ENTRY_ENTER))
+        return "CAW__INLINE";
+    return plan->holder.stays_out_of_line ? "CAW__OUT_OF_LINE" : "CAW__OWN";
+}
+
+const char *entry_points_body_linkage(const struct function *function) {
+    each (attribute, function->attributes) /* gcc warns of these beside `inline` */
+        if (g_str_equal(attribute->name, "noinline") || g_str_equal(attribute->name, "noipa"))
+            return function->has_label_addresses
+                       ? "static CAW__UNUSED CAW__GCC_ATTRIBUTE((noclone))"
+                       : "static CAW__UNUSED";
+    if (function->has_label_addresses)
+        return "CAW__ONE_COPY";
+    if (attributes_find(&function->attributes, ROLE_BODY))
+        return "CAW__OWN";
+    return function->item->plan->holder.is_code ? "CAW__ALWAYS_INLINE" : holder_linkage(function);
+}
+
+static void write_enter_start_and_step(const struct entries *entries) {
+    const struct function *function = entries->function;
+    const char *linkage = own_linkage(entries, "CAW__INLINE"), *subject = entries->subject;
+    const struct holder holder = entries->emitter->plan->holder;
+    if (holder.is_code)
+        WRITE("CAW__ENTER_CODE(%s, %s, (%s), (%s), CAW__%s)\n", holder_linkage(function), subject,
+              passed(entries, true), passed(entries, false),
+              holder.may_vanish ? "FLAG_APART" : "FLAG_ADDED");
+    else if (function->uses[USE_REPEATED])
+        WRITE("CAW__ENTER(%s, %s, (%s), (%s))\n", linkage, subject, passed(entries, true),
+              passed(entries, false));
+    if (has(entries, ENTRY_START))
+        WRITE("CAW__START(%s, %s, _%s, (%s), (%s), (0%s))\n", linkage, subject,
+              holder.is_code ? "enter" : "body", entries->parameters, stores(entries, false),
+              passed(entries, false));
+    if (has(entries, ENTRY_START) || has(entries, ENTRY_PREPARE))
+        WRITE("CAW__STEP(%s, %s, _%s, (%s))\n", linkage, subject,
+              holder.is_code && !holder.step_has_copy ? "enter" : "body", resumed(entries, false));
 }
 
 /* Gives a variadic entry point the list that the others take. `last` precedes the arguments. */
@@ -90,109 +187,31 @@ static const char *close_list(const struct entries *entries) {
 }
 
 static void write_begin(const struct entries *entries) {
-    open_function(entries, ENTRY_BEGIN, false, "");
+    WRITE("%s %s {\n", own_linkage(entries, "CAW__INLINE"), signature(entries, ENTRY_BEGIN));
     open_list(entries, entries->result ? "caw_result" : "caw_cx");
-    WRITE("    int caw_status = %s_co_start(caw_frame, caw_cx%s%s);\n%s    return caw_status;\n}\n",
-          entries->name, if_result(entries, ", caw_result"), entries->arguments,
+    WRITE("    int caw_status = %s_start(caw_frame, caw_cx%s%s);\n%s    return caw_status;\n}\n",
+          entries->stem, if_result(entries, ", caw_result"), entries->arguments,
           close_list(entries));
 }
 
-static void write_prepare(const struct entries *entries) {
-    const struct suspension *start = entries->function->machine->states.at[0];
-    open_function(entries, ENTRY_PREPARE, false, "");
-    WRITE("    caw_frame->caw_state = 0;\n");
-    each (parameter, entries->function->parameters) {
-        bool is_kept = !entry_points_pass(parameter);
-        each (saved, start->saved)
-            is_kept |= saved == parameter;
-        if (is_kept)
-            write_store(entries, parameter);
-        else
-            WRITE("    (void)%s;\n", parameter->name);
-    }
-    WRITE("}\n");
-}
-
-static void declare_value(const struct entries *entries) {
+static const char *out_parameter(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
-    if (entries->result)
-        WRITE("    %s%s;\n", SPELL(entries->result, "caw_value"),
-              declaration_zero(entries->result));
+    return SPELL(entries->function->flavor->yields, "*caw_out");
 }
 
 static void write_next_and_stop(const struct entries *entries) {
-    const char *value = if_result(entries, ", &caw_value");
-    open_function(entries, ENTRY_NEXT, false, "");
-    WRITE("    caw_context caw_cx = {NULL, NULL, NULL, 0, 0};\n");
-    declare_value(entries);
-    WRITE(
-        "    caw_cx.out = caw_out;\n    if (%s_co_step(caw_frame, &caw_cx%s))\n        return 1;\n"
-        "    caw_frame->caw_state = 0;\n    return 0;\n}\n",
-        entries->name, value);
-    if (!entries->function->machine->needs_closing)
-        return;
-    open_function(entries, ENTRY_STOP, false, "");
-    WRITE("    caw_context caw_cx = {NULL, NULL, NULL, CAW__CLOSE, 0};\n");
-    declare_value(entries);
-    WRITE("    if (caw_frame->caw_state)\n        %s_co_step(caw_frame, &caw_cx%s);\n}\n",
-          entries->name, value);
-}
-
-static void write_delivery(const struct entries *entries) {
-    struct emitter *emitter = entries->emitter;
-    WRITE("    if (caw_status != CAW_DONE)\n        return caw_status;\n");
-    if (function_is_generator(entries->function))
-        WRITE("    if (caw_cx->signal) {\n        CAW__ZERO(caw_self->result);\n        return "
-              "CAW_DONE;\n    }\n");
-    WRITE("    %s\n",
-          initialization_text(emitter, "caw_self->result", entries->result, "caw_value"));
-    WRITE("    if (caw_self->dest.to && caw_self->dest.convert)\n"
-          "        caw_self->dest.convert(caw_self->dest.to, &caw_self->result);\n"
-          "    else if (caw_self->dest.to)\n        %s\n",
-          initialization_text(emitter,
-                              FORMAT("*(%s)caw_self->dest.to", SPELL(entries->result, "*")),
-                              entries->result, "caw_value"));
+    const char *linkage = own_linkage(entries, "CAW__INLINE");
+    WRITE("CAW__NEXT(%s, %s, %s)\n", linkage, entries->subject, out_parameter(entries));
+    if (has(entries, ENTRY_PULL))
+        WRITE("CAW__PULL(%s, %s, (%s))\n", linkage, entries->subject, resumed(entries, true));
+    if (entries->function->machine->needs_closing)
+        WRITE("CAW__STOP(%s, %s)\n", linkage, entries->subject);
 }
 
 /* In a copy that is never sent anything, gcc would warn of each use of the zero. */
 static bool has_own_next(const struct function *function) {
     return !function->flavor->is_async && function->machine->is_flat &&
            function->flavor->receives->kind == TYPE_VOID;
-}
-
-/* With no chain to drive, the context need never be in memory. */
-static void write_advance(const struct entries *entries) {
-    WRITE("%s", entry_points_attributes(entries->emitter, entries->function, false));
-    WRITE("CAW__INLINE int %s_co_advance(caw_coro *caw_head, void *caw_out) {\n"
-          "    caw_context caw_cx = {NULL, NULL, NULL, 0, 0};\n"
-          "    if (CAW__UNLIKELY(!caw_head->link))\n"
-          "        return caw__gen_stopped(caw_head->flags);\n"
-          "    caw_head->link = NULL;\n    caw_cx.out = caw_out;\n"
-          "    if (CAW__UNLIKELY(%s_co_run(caw_head, &caw_cx) == CAW_DONE)) {\n"
-          "        caw_head->flags |= CAW__FINISHED;\n        return 0;\n    }\n"
-          "    caw_head->link = caw_head;\n    return 1;\n}\n",
-          entries->name, entries->name);
-}
-
-static void write_run(const struct entries *entries) {
-    const char *name = entries->name;
-    WRITE("%s", entry_points_attributes(entries->emitter, entries->function, false));
-    WRITE("CAW__INLINE int %s_co_run(caw_coro *caw_head, caw_context *caw_cx) {\n"
-          "    struct %s_co *caw_self = (struct %s_co *)(void *)caw_head;\n",
-          name, name, name);
-    declare_value(entries);
-    WRITE("    int caw_status = %s_co_step(&caw_self->frame, caw_cx%s);\n", name,
-          if_result(entries, ", &caw_value"));
-    if (entries->result)
-        write_delivery(entries);
-    if (plan_has_entry(entries->emitter->plan, ENTRY_CALL))
-        WRITE(
-            "    if (caw_status == CAW_DONE && (caw_head->flags & CAW__CALLEE)) {\n"
-            "        caw_cx->leaf = caw_head->link;\n"
-            "        caw__block_free(caw_self, sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co));\n"
-            "        return CAW__CALLED;\n    }\n",
-            name, name);
-    WRITE("    return caw_status;\n}\n");
 }
 
 static struct kind kind_of(const struct entries *entries) {
@@ -209,109 +228,100 @@ static struct kind kind_of(const struct entries *entries) {
     const char *next = has_own_next(function) ? FORMAT("%s_co_advance", function->name)
                        : flavor->is_async     ? "NULL"
                                               : "caw__chain_next";
-    struct kind kind = {FORMAT("%s_co", function->name),
+    struct kind kind = {entries->stem,
                         "frame",
                         traits + strlen(" | "),
                         next,
                         function->type,
                         arena_alloc(emitter->arena, function->parameters.count * sizeof(char *)),
-                        false};
+                        false,
+                        traces_of_coroutine(emitter->traces, function)};
     for (unsigned i = 0; i < function->parameters.count; i++)
         if (function->parameters.at[i]->field)
             kind.arguments[i] = FORMAT("frame.%s", function->parameters.at[i]->field->name);
     return kind;
 }
 
-static void write_dest(const struct entries *entries, const char *indent, const char *to) {
-    if (entries->result)
-        WRITE("%scaw_self->dest.to = %s;\n%scaw_self->dest.convert = NULL;\n", indent, to, indent);
-}
-
-static void write_place(const struct entries *entries) {
-    open_function(entries, ENTRY_PLACE, false, "");
-    WRITE("    caw__begin(&caw_self->head, &%s_co_type, caw_how);\n", entries->name);
-    write_dest(entries, "    ", "caw_dest");
-    WRITE("    %s_co_prepare(&caw_self->frame%s);\n    return &caw_self->head;\n}\n", entries->name,
+static void write_type_and_place(const struct entries *entries) {
+    const char *linkage = own_linkage(entries, "CAW__INLINE");
+    const struct kind kind = kind_of(entries);
+    WRITE("CAW__RUN(%s, %s, %d, %d)\n", linkage, entries->subject,
+          function_is_generator(entries->function), has(entries, ENTRY_CALL));
+    if (has_own_next(entries->function))
+        WRITE("CAW__ADVANCE(%s, %s)\n", linkage, entries->stem);
+    descriptor_write(entries->emitter, entries->text, &kind);
+    WRITE("CAW__PLACE(%s, %s, (%s), (%s))\n", linkage, entries->subject, entries->parameters,
           entries->arguments);
 }
 
-static void write_make(const struct entries *entries, const struct kind *kind) {
-    open_function(entries, ENTRY_MAKE, true, "");
-    descriptor_write_allocation(entries->emitter, entries->text, kind, entries->names);
-    WRITE("    return %s_co_place(caw_self, caw_how | CAW__HOW_HEAP%s%s);\n}\n", entries->name,
-          if_result(entries, ", caw_dest"), entries->arguments);
+static void write_make(const struct entries *entries) {
+    WRITE("CAW__MAKE(%s, %s, (%s), (%s), caw__make%s, CAW__%s, (%s))\n",
+          open_linkage(entries, ENTRY_MAKE), entries->subject, entries->parameters,
+          entries->arguments, entries->function->uses[USE_MADE] ? "" : "_shared",
+          entries_start_when_made(entries->function) ? "STARTED_IF_AWAITED" : "UNSTARTED",
+          descriptor_discards(entries->emitter, entries->function->type, "", entries->names));
 }
 
-/* Past a certain depth the driver starts the callee, so that recursion cannot overflow the stack.
- */
+/* One that takes a list of arguments has to start at once, however deep the chain is. */
 static void write_call(const struct entries *entries) {
-    const char *name = entries->name, *result = if_result(entries, ", caw_result");
-    open_function(entries, ENTRY_CALL, entries->function->variable_arguments, "");
-    WRITE("    struct %s_co *caw_self =\n"
-          "        caw__need(caw__alloc(sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co), 0));\n"
-          "    int caw_status;\n",
-          name, name, name);
+    const char *linkage = entries->function->variable_arguments
+                              ? open_linkage(entries, ENTRY_CALL)
+                              : own_linkage(entries, entry_points_linkage(ENTRY_CALL));
+    if (!type_takes_argument_list(entries->function->type)) {
+        WRITE("CAW__CALL(%s, %s, (%s), (%s))\n", linkage, entries->subject, entries->parameters,
+              entries->arguments);
+        return;
+    }
+    const char *stem = entries->stem;
+    WRITE("%s %s {\n    caw_coro *caw_head = caw__begin_call(caw_cx, %s, &%s_type);\n", linkage,
+          signature(entries, ENTRY_CALL), entries->result ? "caw_result" : "NULL", stem);
     open_list(entries, entries->result ? "caw_result" : "caw_cx");
-    if (!type_takes_argument_list(entries->function->type))
-        WRITE("    if (CAW__UNLIKELY(caw_cx->depth >= CAW__MAX_DEPTH)) {\n"
-              "        caw__push(caw_cx, %s_co_place(caw_self, CAW__HOW_CALLEE%s%s));\n"
-              "        return CAW__CALLED;\n    }\n",
-              name, result, entries->arguments);
-    WRITE("    caw__begin(&caw_self->head, &%s_co_type, CAW__HOW_CALLEE);\n"
-          "    caw__push(caw_cx, &caw_self->head);\n    caw_cx->depth++;\n"
-          "    caw_status = %s_co_start(&caw_self->frame, caw_cx%s%s);\n    caw_cx->depth--;\n%s"
-          "    if (caw_status == CAW_DONE) {\n        caw_cx->leaf = caw_self->head.link;\n"
-          "        caw__block_free(caw_self, sizeof(struct %s_co), CAW__ALIGNOF(struct %s_co));\n"
-          "        return CAW_DONE;\n    }\n",
-          name, name, result, entries->arguments, close_list(entries), name, name);
-    write_dest(entries, "    ", "caw_result");
-    WRITE("    return caw_status;\n}\n");
+    WRITE("    caw_cx->depth++;\n"
+          "    int caw_status = %s_start(&((struct %s *)(void *)caw_head)->frame, caw_cx%s%s);\n"
+          "%s    return caw__end_call(caw_cx, caw_head, &%s_type, caw_status);\n}\n",
+          stem, stem, if_result(entries, ", caw_result"), entries->arguments, close_list(entries),
+          stem);
 }
 
 static void write_inline(const struct entries *entries) {
-    open_function(entries, ENTRY_INLINE, false, "");
+    WRITE("%s %s {\n", own_linkage(entries, entry_points_linkage(ENTRY_INLINE)),
+          signature(entries, ENTRY_INLINE));
     open_list(entries, entries->result ? "caw_dest" : "caw_how");
     WRITE(
-        "    struct %s_co caw_self;\n"
-        "    caw_coro *caw_head = %s_co_place(&caw_self, caw_how%s%s);\n"
+        "    struct %s caw_self;\n"
+        "    caw_coro *caw_head = %s_place(&caw_self, caw_how%s%s);\n"
         "%s    int caw_status = caw__run_inline(caw_head, \"%s\");\n%s    return caw_status;\n}\n",
-        entries->name, entries->name, if_result(entries, ", caw_dest"), entries->arguments,
-        if_result(entries, "    caw__converting(caw_head, caw_convert);\n"), entries->name,
-        close_list(entries));
+        entries->stem, entries->stem, if_result(entries, ", caw_dest"), entries->arguments,
+        if_result(entries, "    caw__converting(caw_head, caw_convert);\n"),
+        entries->function->name, close_list(entries));
 }
 
-static const char *public_body(const struct entries *entries, enum entry entry) {
+static void write_public(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
     const struct flavor *flavor = entries->function->flavor;
-    switch (entry) {
-    case ENTRY_NEW:
-        return FORMAT("return (%s)(void *)%s_co_make(0%s%s)",
-                      spell_handle(&emitter->spelling, flavor, ""), entries->name,
-                      if_result(entries, ", caw_dest"), entries->arguments);
-    case ENTRY_INIT:
-        return FORMAT("%s_co_place(caw_self, 0%s%s)", entries->name, if_result(entries, ", NULL"),
-                      entries->arguments);
-    case ENTRY_PLACE:
-        return FORMAT("return %s_co_place(caw_self, caw_how%s%s)", entries->name,
-                      if_result(entries, ", caw_dest"), entries->arguments);
-    case ENTRY_RESUME:
-        return flavor->is_async ? "return caw_coro_poll(&caw_self->head, caw_wakes)"
-                                : "return caw__gen_next(&caw_self->head, caw_out)";
-    case ENTRY_SEND:
-        return "return caw__gen_send(&caw_self->head, &caw_sent, caw_out)";
-    case ENTRY_THROW:
-        return "return caw__gen_throw(&caw_self->head, caw_code, caw_out)";
-    case ENTRY_CLOSE:
-        return flavor->is_async ? "caw_coro_free(&caw_self->head)"
-                                : "caw__gen_close(&caw_self->head)";
-    default:
-        return "return caw_self->result";
-    }
-}
-
-static void write_public(const struct entries *entries, enum entry entry, const char *tag) {
-    open_function(entries, entry, true, tag);
-    WRITE("    %s;\n}\n", public_body(entries, entry));
+    const char *rare = open_linkage(entries, ENTRY_INIT), *stem = entries->stem;
+    const char *frequent = open_linkage(entries, ENTRY_RESUME);
+    if (has(entries, ENTRY_NEW))
+        WRITE("CAW__NEW(%s %s, %s, %s, (%s))\n", rare, signature(entries, ENTRY_NEW),
+              entries->subject, spell_handle(&emitter->spelling, flavor, ""), entries->arguments);
+    if (entries_are_published(entries->function))
+        WRITE("CAW__PUBLISHED_INIT(%s, %s, (%s), (%s), %s)\n", rare, entries->subject,
+              entries->parameters, entries->arguments, emitter->plan->fingerprint);
+    else
+        WRITE("CAW__INIT(%s, %s, (%s), (%s))\n", rare, entries->subject, entries->parameters,
+              entries->arguments);
+    if (entries->result)
+        WRITE("CAW__RESULT(%s, %s) ", rare, stem);
+    if (flavor->is_async && has(entries, ENTRY_RESUME))
+        WRITE("CAW__ASYNC_RESUME(%s, %s) ", frequent, stem);
+    if (has(entries, ENTRY_SEND))
+        WRITE("CAW__SEND(%s, %s, %s, %s)\n", frequent, stem, SPELL(flavor->receives, "caw_sent"),
+              out_parameter(entries));
+    if (flavor->is_async)
+        WRITE("CAW__ASYNC_CLOSE(%s, %s)\n", rare, stem);
+    else
+        WRITE("CAW__RESUME(%s, %s, %s) CAW__THROW_AND_CLOSE(%s, %s, %s)\n", frequent, stem,
+              out_parameter(entries), rare, stem, out_parameter(entries));
 }
 
 static void write_main(const struct entries *entries) {
@@ -339,39 +349,27 @@ static void write_alias(const struct entries *entries, const struct function *al
 static void write_all(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
     const struct function *function = entries->function;
-    const struct plan *plan = emitter->plan;
-    const struct kind kind = kind_of(entries);
     /* Clang warns of a `#pragma weak` whose name is never declared. */
     if (attributes_find(&function->attributes, ROLE_REPLACEABLE) && entries_are_exported(function))
         WRITE("extern %s;\n", SPELL(function->type, function->name));
-    write_start_and_step(entries);
-    if (function->variable_arguments)
+    write_enter_start_and_step(entries);
+    if (function->variable_arguments && has(entries, ENTRY_START))
         write_begin(entries);
-    WRITE("CAW__BEGIN_TABLES\n%sCAW__END_TABLES\n", states_trace(emitter));
-    if (plan_has_entry(plan, ENTRY_PREPARE))
-        write_prepare(entries);
-    if (plan_has_entry(plan, ENTRY_NEXT))
+    if (has(entries, ENTRY_PREPARE))
+        WRITE("CAW__PREPARE(%s, %s, (%s), (%s))\n", own_linkage(entries, "CAW__INLINE"),
+              entries->stem, entries->parameters, stores(entries, true));
+    if (has(entries, ENTRY_NEXT))
         write_next_and_stop(entries);
-    if (plan_has_entry(plan, ENTRY_PLACE)) {
-        write_run(entries);
-        if (has_own_next(function))
-            write_advance(entries);
-        descriptor_write(emitter, entries->text, &kind);
-        write_place(entries);
-    }
-    if (plan_has_entry(plan, ENTRY_MAKE))
-        write_make(entries, &kind);
-    if (plan_has_entry(plan, ENTRY_CALL))
+    if (has(entries, ENTRY_PLACE))
+        write_type_and_place(entries);
+    if (has(entries, ENTRY_MAKE))
+        write_make(entries);
+    if (has(entries, ENTRY_CALL))
         write_call(entries);
-    if (plan_has_entry(plan, ENTRY_INLINE))
+    if (has(entries, ENTRY_INLINE))
         write_inline(entries);
-    each_entry (entry)
-        if (entry_is_public(entry) && plan_has_entry(plan, entry))
-            write_public(entries, entry, "");
-    if (entries_are_published(function) && !function->variable_arguments) {
-        write_public(entries, ENTRY_INIT, plan->fingerprint);
-        write_public(entries, ENTRY_PLACE, plan->fingerprint);
-    }
+    if (has(entries, ENTRY_INIT))
+        write_public(entries);
     each (alias, function->aliases)
         write_alias(entries, alias);
     if (function_is_main(function))
@@ -380,14 +378,20 @@ static void write_all(const struct entries *entries) {
 
 const char *entry_points_text(struct emitter *emitter) {
     const struct function *function = emitter->function;
+    const struct type *result =
+        returns_value(function->type) ? result_type(emitter->arena, function->type) : NULL;
     struct entries entries = {
         .emitter = emitter,
         .function = function,
-        .name = function->name,
         .text = g_string_new(NULL),
+        .stem = FORMAT("%s_co", function->name),
+        .subject = FORMAT("%s_co, CAW__%s", function->name,
+                          !result                    ? "NOTHING"
+                          : returns_scalar(function) ? "SCALAR"
+                                                     : "OBJECT"),
+        .parameters = entry_own_parameters(&emitter->spelling, function),
         .names = arena_alloc(emitter->arena, function->parameters.count * sizeof(char *)),
-        .result =
-            returns_value(function->type) ? result_type(emitter->arena, function->type) : NULL};
+        .result = result};
     GString *arguments = g_string_new(NULL);
     for (unsigned i = 0; i < function->parameters.count; i++) {
         entries.names[i] = function->parameters.at[i]->name;
@@ -401,14 +405,16 @@ const char *entry_points_text(struct emitter *emitter) {
 const char *entry_points_prototypes(struct emitter *emitter) {
     const struct function *function = emitter->function;
     const struct plan *plan = emitter->plan;
-    const bool is_wanted[ENTRY_COUNT] = {[ENTRY_START] = true,
-                                         [ENTRY_BEGIN] = function->variable_arguments,
-                                         [ENTRY_STEP] = true,
+    bool starts = plan_has_entry(plan, ENTRY_START), iterates = plan_has_entry(plan, ENTRY_NEXT);
+    const bool is_wanted[ENTRY_COUNT] = {[ENTRY_START] = starts,
+                                         [ENTRY_ENTER] = function->uses[USE_REPEATED],
+                                         [ENTRY_BEGIN] = starts && function->variable_arguments,
+                                         [ENTRY_STEP] = starts,
                                          [ENTRY_PLACE] = plan_has_entry(plan, ENTRY_PLACE),
                                          [ENTRY_PREPARE] = plan_has_entry(plan, ENTRY_PREPARE),
-                                         [ENTRY_NEXT] = plan_has_entry(plan, ENTRY_NEXT),
-                                         [ENTRY_STOP] = plan_has_entry(plan, ENTRY_NEXT) &&
-                                                        function->machine->needs_closing};
+                                         [ENTRY_NEXT] = iterates,
+                                         [ENTRY_STOP] =
+                                             iterates && function->machine->needs_closing};
     GString *text = g_string_new(NULL);
     each_entry (entry)
         if (is_wanted[entry])
@@ -416,6 +422,5 @@ const char *entry_points_prototypes(struct emitter *emitter) {
                                    entry_points_attributes(emitter, function, false),
                                    entry_points_linkage(entry),
                                    entry_signature(&emitter->spelling, function, entry, ""));
-    g_string_append_printf(text, "CAW__DECLARE_TRACE(%s_co_trace)\n", function->name);
     return arena_take(emitter->arena, text);
 }

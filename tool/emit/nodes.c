@@ -45,6 +45,27 @@ static unsigned opening_of(const struct emitter *emitter, const struct node *hol
     return is_body ? head->end : hole->begin;
 }
 
+/* The head of a statement may take several lines, of which the first has its indentation. */
+static unsigned start_of_head(const struct source *source, unsigned opening) {
+    const struct token *token = token_before(source, opening);
+    if (!token || token->end != opening || token->sign != ')')
+        return opening;
+    for (unsigned depth = 1; depth && token > source->tokens;) {
+        token--;
+        depth += (token->sign == ')') - (token->sign == '(');
+    }
+    return token->begin;
+}
+
+/* An expanded macro is followed by the line breaks that it held, which only #line has a use for. */
+static unsigned skip_padding(const struct emitter *emitter, unsigned at, unsigned end) {
+    const struct source *source = emitter->unit->source;
+    unsigned breaks = MIN((unsigned)strspn(source->text + at, "\n"), end - at), original = at;
+    bool is_padding = breaks && !emitter->out->with_lines &&
+                      source_original(source, &original)->text[original] != '\n';
+    return is_padding ? at + breaks : at;
+}
+
 static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned opening) {
     struct writer *out = emitter->out;
     if (!node_is(hole, IS_STATEMENT)) {
@@ -56,7 +77,8 @@ static void fill_hole(struct emitter *emitter, const struct node *hole, unsigned
     }
     unsigned indent = out->indent;
     bool is_insertion = hole->begin == hole->end;
-    out->indent = writer_source_indent(out, opening) + out->shift + (is_insertion ? INDENT : 0);
+    out->indent = writer_source_indent(out, start_of_head(emitter->unit->source, opening)) +
+                  out->shift + (is_insertion ? INDENT : 0);
     if (hole->kind == N_BLOCK) {
         if (opening < hole->begin)
             PUT(" ");
@@ -80,7 +102,8 @@ void print_range(struct emitter *emitter, const struct node *node, struct range 
         unsigned opening = opening_of(emitter, hole, range.begin);
         names_copy(emitter, range.begin, opening);
         fill_hole(emitter, hole, opening);
-        range.begin = hole->end;
+        range.begin =
+            node_is(hole, IS_STATEMENT) ? hole->end : skip_padding(emitter, hole->end, range.end);
     }
     names_copy(emitter, range.begin, range.end);
 }

@@ -55,7 +55,7 @@ static void write_run(struct emitter *emitter, GString *text, const struct funct
 
 static void write_place(struct emitter *emitter, GString *text, const struct kind *kind) {
     const struct type *signature = kind->signature;
-    WRITE("CAW__INLINE caw_coro *%s_place(struct %s *caw_self, unsigned caw_how", kind->name,
+    WRITE("CAW__INLINE caw_coro *%s_place(struct %s *caw_self, caw__how caw_how", kind->name,
           kind->name);
     if (kind->has_dest)
         WRITE(", %s", SPELL(result_type(emitter->arena, signature), "*caw_dest"));
@@ -63,21 +63,19 @@ static void write_place(struct emitter *emitter, GString *text, const struct kin
         WRITE(", %s",
               SPELL(type_passed(emitter->arena, signature->parameters.at[i]), kind->arguments[i]));
     WRITE(") {\n");
-    descriptor_write_begin(emitter, text, kind, "caw_how");
-    if (kind->has_dest)
-        WRITE("    caw_self->dest.to = caw_dest;\n    caw_self->dest.convert = NULL;\n");
+    descriptor_write_place(emitter, text, kind);
     WRITE("    return &caw_self->head;\n}\n");
 }
 
 void primitives_write(struct emitter *emitter, GString *text) {
     each (wait, emitter->function->machine->primitives) {
-        const struct kind kind = kind_of(emitter, wait);
+        struct kind kind = kind_of(emitter, wait);
         WRITE("CAW__BEGIN_MACHINE\n");
         /* A backtrace names the macro that the user wrote. */
         const char *name = g_str_has_prefix(wait->name, "caw__")
                                ? FORMAT("caw_%s", wait->name + strlen("caw__"))
                                : wait->name;
-        descriptor_write_trace(emitter, text, &kind, name, emitter->function->at);
+        kind.trace = traces_of_call(emitter->traces, name, emitter->function->at);
         write_run(emitter, text, wait, &kind);
         descriptor_write(emitter, text, &kind);
         write_place(emitter, text, &kind);

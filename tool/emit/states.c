@@ -1,8 +1,8 @@
-/* The code of each suspension, the dispatch that comes back to it, and the table that names it.
- * Variables are written to the frame only on the path that really suspends. */
+/* The code of each suspension. Variables are written to the frame only on the path that really
+ * suspends. */
 #include "emit/catcher.h"
 
-static const char *slot(struct emitter *emitter, const struct field *field) {
+const char *states_slot(struct emitter *emitter, const struct field *field) {
     return FORMAT("%s->%s", emitter->plan->co, field->name);
 }
 
@@ -27,27 +27,43 @@ static const char *driving(struct emitter *emitter, const struct suspension *sta
                   status, guarding(emitter, state, false));
 }
 
-static void print_save(struct emitter *emitter, const struct suspension *state,
-                       const char *status) {
-    writer_line(emitter->out, state->begin);
-    each (symbol, state->saved)
-        if (!symbol->storage->is_stored_once)
-            PUTF("%s = %s; ", slot(emitter, symbol->field), symbol->name);
-    if (emitter->function->catcher)
-        PUTF("%s->caw_state = %u; %s%s", emitter->plan->co, state->id,
-             catcher_endings(emitter, state), driving(emitter, state, status));
-    else
-        PUTF("%s->caw_state = %u; %sreturn %s;", emitter->plan->co, state->id,
-             guarding(emitter, state, false), status);
-    writer_line(emitter->out, state->begin);
-    PUTF("caw_resume%u:%s", state->id, guarding(emitter, state, true));
+/* A callee may use the register that a variable names, even if it does not suspend. So such a
+ * variable is saved before the call, and loaded after it, unless the arguments could change it. */
+static symbol_list own_variables(struct emitter *emitter, const struct node *node,
+                                 bool around_call) {
+    symbol_list variables = {0};
+    each (variable, node->suspension->own)
+        if (around_call == (variable->register_name && node->suspension->kind != SUSPEND_YIELD &&
+                            !node_holds(node, N_ASSIGN) && !node_holds(node, N_UPDATE) &&
+                            !node_holds(node, N_STATEMENT_EXPRESSION)))
+            list_add(emitter->arena, variables, variable);
+    return variables;
 }
 
-static const char *restoring(struct emitter *emitter, const struct suspension *state) {
-    GString *text = g_string_new(NULL);
-    each (symbol, state->saved)
-        g_string_append_printf(text, " %s = %s;", symbol->name, slot(emitter, symbol->field));
-    return arena_take(emitter->arena, text);
+static void print_around_call(struct emitter *emitter, const struct node *node, bool saves) {
+    const char *copies = bundles_copying(emitter, own_variables(emitter, node, true), saves);
+    if (!*copies)
+        return;
+    writer_line(emitter->out, node->suspension->begin);
+    PUT(copies + strlen(" "));
+}
+
+static void print_save(struct emitter *emitter, const struct node *node, const char *status) {
+    const struct suspension *state = node->suspension;
+    writer_line(emitter->out, state->begin);
+    PUTF("%s->caw_state = %u;%s ", emitter->plan->co, state->id,
+         bundles_copying(emitter, own_variables(emitter, node, false), true));
+    if (emitter->function->catcher)
+        PUTF("%s%s", catcher_endings(emitter, state), driving(emitter, state, status));
+    else if (!state->bundle->outer)
+        PUTF("%sreturn %s;", guarding(emitter, state, false), status);
+    else
+        PUTF("%s%s%s", guarding(emitter, state, false),
+             state->kind == SUSPEND_YIELD ? FORMAT("caw_status = %s; ", status) : "",
+             bundles_leaving(emitter, state->bundle));
+    bundles_print(emitter, state);
+    writer_line(emitter->out, state->begin);
+    PUTF("caw_resume%u:%s", state->id, guarding(emitter, state, true));
 }
 
 static void print_yield(struct emitter *emitter, const struct node *node) {
@@ -62,8 +78,9 @@ static void print_yield(struct emitter *emitter, const struct node *node) {
                                  FORMAT("*(%s)CAW__OUT(caw_cx)", SPELL(flavor->yields, "*")),
                                  flavor->yields, "caw_item"));
     }
-    print_save(emitter, state, state->is_receiving ? "CAW__RECEIVING" : "CAW__YIELDED");
-    PUT(state->saved.count ? restoring(emitter, state) : ";");
+    print_save(emitter, node, state->is_receiving ? "CAW__RECEIVING" : "CAW__YIELDED");
+    const char *loads = bundles_copying(emitter, state->own, false);
+    PUT(*loads ? loads : ";");
     if (state->result) {
         const char *sent = names_of_variable(emitter, state->result);
         writer_line(emitter->out, state->begin);
@@ -81,7 +98,7 @@ static const char *embedded_call(struct emitter *emitter, const struct suspensio
                                  const char *verb) {
     return FORMAT("%s_co%s_%s(&%s, caw_cx%s", state->callee->name,
                   state->placement.linkage == LINK_WAIT ? "_wait" : "", verb,
-                  slot(emitter, state->callee_frame), result_argument(emitter, state));
+                  states_slot(emitter, state->callee_frame), result_argument(emitter, state));
 }
 
 static void print_start(struct emitter *emitter, const struct node *node) {
@@ -97,7 +114,7 @@ static void print_start(struct emitter *emitter, const struct node *node) {
     case LINK_PLACED:
         PUTF("%s(caw_cx, %s(&%s, 0%s", enter,
              entry_name(emitter->arena, state->callee, ENTRY_PLACE),
-             slot(emitter, state->callee_frame), result_argument(emitter, state));
+             states_slot(emitter, state->callee_frame), result_argument(emitter, state));
         closing = "))";
         break;
     case LINK_MADE:
@@ -106,16 +123,79 @@ static void print_start(struct emitter *emitter, const struct node *node) {
             PUTF("(caw_cx%s", result_argument(emitter, state));
             break;
         }
-        PUTF("%s(caw_cx, caw__need(", enter);
+        PUTF("%s(caw_cx, ", type_takes_argument_list(state->signature) ? enter : "caw__await");
         calls_print_maker(emitter, KID(node, 0), state->callee, state->signature);
-        PUTF("(%s%s", state->callee ? "0" : "CAW__AT_ONCE", result_argument(emitter, state));
-        closing = ")))";
+        PUTF("(CAW__AWAITED_IN(caw_cx)%s", result_argument(emitter, state));
+        closing = "))";
         break;
     default:
         PUT(embedded_call(emitter, state, state->signature->is_variadic ? "begin" : "start"));
     }
     calls_print_arguments(emitter, node, true);
     PUT(closing);
+}
+
+/* Whether a resume may evaluate it again. */
+static bool is_steady(const struct suspension *state, const struct node *argument) {
+    const struct node *bare = node_bare(argument);
+    for (unsigned i = 0; bare->kind == N_VARIABLE && i < state->saved.count; i++)
+        if (state->saved.at[i] == bare->symbol)
+            return true;
+    return bare->kind == N_CONSTANT;
+}
+
+static const char *argument_name(struct emitter *emitter, const struct node *node, unsigned index) {
+    return FORMAT("caw_argument%u_%u", node->suspension->id, index);
+}
+
+/* Keeps the other arguments in variables. Gives the statements with which a resume sets those. */
+static const char *print_arguments_first(struct emitter *emitter, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    GString *zeros = g_string_new(NULL);
+    for (unsigned i = 1; i < node->kids.count; i++) {
+        if (is_steady(state, KID(node, i)))
+            continue;
+        const struct type *type =
+            type_passed(emitter->arena, state->callee->type->parameters.at[i - 1]);
+        writer_line(emitter->out, state->begin);
+        PUTF("%s = ",
+             SPELL(type_unqualified(emitter->arena, type), argument_name(emitter, node, i)));
+        print_operand(emitter, KID(node, i));
+        PUT(";");
+        g_string_append_printf(zeros, " %s = 0;", argument_name(emitter, node, i));
+    }
+    return arena_take(emitter->arena, zeros);
+}
+
+static void print_repeated_call(struct emitter *emitter, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    const char *zeros = print_arguments_first(emitter, node);
+    writer_line(emitter->out, state->begin);
+    PUTF("caw_resumes = 0; caw_call%u: caw_status = %s, caw_resumes", state->id,
+         embedded_call(emitter, state, state->inlines_callee ? "body" : "enter"));
+    for (unsigned i = 1; i < node->kids.count; i++) {
+        PUT(", ");
+        if (is_steady(state, KID(node, i)))
+            print_operand(emitter, KID(node, i));
+        else
+            PUT(argument_name(emitter, node, i));
+    }
+    PUT(");");
+    writer_line(emitter->out, state->begin);
+    PUT("if (CAW__SELDOM(caw_status)) {");
+    emitter->out->indent += INDENT;
+    print_save(emitter, node, "caw_status");
+    PUTF("%s%s goto caw_call%u;", bundles_copying(emitter, state->own, false), zeros, state->id);
+    emitter->out->indent -= INDENT;
+    writer_close_brace(emitter->out);
+}
+
+/* A delegate mostly suspends, and an awaitable written by hand often does. */
+static const char *suspension_test(const struct suspension *state) {
+    if (state->kind != SUSPEND_AWAIT)
+        return "caw_status";
+    return state->placement.linkage == LINK_WAIT ? "CAW__UNLIKELY(caw_status)"
+                                                 : "CAW__SELDOM(caw_status)";
 }
 
 static void print_call(struct emitter *emitter, const struct node *node) {
@@ -125,117 +205,36 @@ static void print_call(struct emitter *emitter, const struct node *node) {
     print_start(emitter, node);
     PUT(";");
     writer_line(emitter->out, state->begin);
-    PUT(state->kind == SUSPEND_AWAIT ? "if (CAW__UNLIKELY(caw_status)) {" : "if (caw_status) {");
+    PUTF("if (%s) {", suspension_test(state));
     emitter->out->indent += INDENT;
-    print_save(emitter, state, "caw_status");
-    const char *disarming = guarding(emitter, state, false);
+    print_save(emitter, node, "caw_status");
+    const char *disarming = guarding(emitter, state, false),
+               *loads = bundles_copying(emitter, state->own, false);
     if (!linkage_joins_chain(state->placement.linkage) && emitter->function->catcher)
         PUTF(" while ((caw_status = %s))) %s", embedded_call(emitter, state, "step"),
              driving(emitter, state, "caw_status"));
     else if (!linkage_joins_chain(state->placement.linkage))
         PUTF(" if ((caw_status = %s))) %s", embedded_call(emitter, state, "step"),
              *disarming ? FORMAT("{ %sreturn caw_status; }", disarming) : "return caw_status;");
-    else if (!state->saved.count)
+    else if (!*loads)
         PUT(";");
     emitter->out->indent -= INDENT;
-    if (state->saved.count && !linkage_joins_chain(state->placement.linkage)) {
+    if (*loads && !linkage_joins_chain(state->placement.linkage)) {
         writer_line(emitter->out, state->begin);
         PUTF("%*s", INDENT - 1, "");
     }
-    PUT(restoring(emitter, state));
+    PUT(loads);
     writer_close_brace(emitter->out);
 }
 
 void states_print_suspension(struct emitter *emitter, const struct node *node) {
     const struct landing *landing = landing_of(emitter->function, node->suspension);
+    print_around_call(emitter, node, true);
     if (landing)
         catcher_print_landing(emitter, landing, guarding(emitter, landing->state, true));
+    else if (node->suspension->kind == SUSPEND_YIELD)
+        print_yield(emitter, node);
     else
-        (node->suspension->kind == SUSPEND_YIELD ? print_yield : print_call)(emitter, node);
-}
-
-/* See CAW__VARIABLES. */
-static void describe_variables(struct emitter *emitter, GString *text) {
-    const struct function *function = emitter->function;
-    const struct source *source = emitter->unit->source;
-    GHashTable *saves = arena_addresses(emitter->arena);
-    each (state, function->machine->states)
-        each (symbol, state->saved) {
-            const char *earlier = g_hash_table_lookup(saves, symbol);
-            g_hash_table_insert(saves, symbol, FORMAT("%s %u", earlier ? earlier : "", state->id));
-        }
-    const char *opening = "    CAW__VARIABLES(\"";
-    size_t start = text->len;
-    each (symbol, function->symbols) {
-        if (!symbol->field || symbol->is_temporary || symbol->is_literal)
-            continue;
-        const char *states = g_hash_table_lookup(saves, symbol);
-        unsigned end = symbol->is_parameter ? function->body->end : symbol->extent->visible_until;
-        g_string_append_printf(text, "%s%s %s %u-%u%s", text->len == start ? opening : ", ",
-                               symbol->name, symbol->field->name,
-                               symbol->is_parameter ? 0 : source_position(source, symbol->at).line,
-                               source_position(source, end).line, states ? states : "");
-    }
-    if (text->len > start)
-        g_string_append(text, "\")\n");
-}
-
-void states_print_dispatch(struct emitter *emitter) {
-    const struct machine *machine = emitter->function->machine;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (emitter->out->with_lines)
-        describe_variables(emitter, text);
-    each (guard, emitter->function->guards)
-        if (guard->variable)
-            g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
-    bool calls = emitter->function->catcher;
-    each (state, machine->states)
-        calls |= state->placement.linkage != LINK_NONE;
-    g_string_append_printf(text, "%s    (void)%s; (void)caw_cx;%s\n%s    switch (caw_state) {\n",
-                           calls ? "    int caw_status;\n" : "", emitter->plan->co,
-                           returns_value(emitter->function->type) ? " (void)caw_result;" : "",
-                           catcher_prologue(emitter));
-    each (state, machine->states) {
-        if (landing_of(emitter->function, state))
-            continue;
-        if (state->id)
-            g_string_append_printf(text, "    case %u: goto caw_resume%u;\n", state->id, state->id);
-        else
-            g_string_append_printf(text, "    case 0:%s break;\n", restoring(emitter, state));
-    }
-    g_string_append(text, "    default: break;\n    }\n");
-    writer_generated(emitter->out, emitter->function->at, text->str);
-}
-
-static const char *site_kind(const struct suspension *state) {
-    if (state->placement.linkage == LINK_NONE)
-        return state->id ? "YIELD" : "START";
-    if (state->placement.linkage == LINK_WAIT)
-        return g_str_has_prefix(state->callee->name, "caw__agen_") ? "GENERATOR" : "WAIT";
-    return state->placement.linkage == LINK_EMBEDDED ? "EMBEDDED" : "LINKED";
-}
-
-const char *states_trace(struct emitter *emitter) {
-    const struct function *function = emitter->function;
-    const struct source *source = emitter->unit->source;
-    GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "static const struct caw__site %s_co_sites[] = {\n",
-                           function->name);
-    each (state, function->machine->states) {
-        enum linkage linkage = state->placement.linkage;
-        g_string_append_printf(
-            text, "    {%s, %s, %s, %u, CAW__AT_%s},\n",
-            state->callee_name ? FORMAT("\"%s\"", state->callee_name) : "NULL",
-            linkage == LINK_EMBEDDED ? FORMAT("&%s_co_trace", state->callee->name) : "NULL",
-            state->callee_frame ? FORMAT("offsetof(struct %s_co_frame, %s)", function->name,
-                                         state->callee_frame->name)
-                                : "0",
-            source_position(source, state->begin).line, site_kind(state));
-    }
-    g_string_append_printf(text,
-                           "};\nstatic const struct caw__trace %s_co_trace CAW__UNUSED = {\"%s\", ",
-                           function->name, function->name);
-    writer_name_file(emitter->out, text, source_position(source, function->at).file);
-    g_string_append_printf(text, ", %s_co_sites};\n", function->name);
-    return arena_take(emitter->arena, text);
+        (node->suspension->repeats_call ? print_repeated_call : print_call)(emitter, node);
+    print_around_call(emitter, node, false);
 }

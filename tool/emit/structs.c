@@ -42,14 +42,11 @@ void structs_write(struct emitter *emitter) {
     write_group(emitter, text, function->machine->layout, 1);
     g_string_append(text, "};\n");
     writer_generated(emitter->out, function->at, text->str); /* its bounds may need any macro */
-    g_string_printf(text, "struct %s_co {\n    caw_coro head;\n", name);
     if (returns_value(function->type))
-        g_string_append_printf(text,
-                               "    struct caw__dest dest;\n    CAW__EXTENSION union {\n"
-                               "        struct %s_co_frame frame;\n        %s;\n    };\n};\n",
-                               name, SPELL(result_type(emitter->arena, function->type), "result"));
+        g_string_printf(text, "CAW__WITH_HEADER_AND_RESULT(%s_co, %s)\n", name,
+                        SPELL(result_type(emitter->arena, function->type), "result"));
     else
-        g_string_append_printf(text, "    struct %s_co_frame frame;\n};\n", name);
+        g_string_printf(text, "CAW__WITH_HEADER(%s_co)\n", name);
     g_string_append(text, "CAW__END_FRAME\n");
     members_write(emitter, function->at, text->str);
 }

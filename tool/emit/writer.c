@@ -181,9 +181,11 @@ void writer_generated(struct writer *writer, unsigned offset, const char *lines)
     writer_put(writer, "CAW__GENERATED\n#undef CAW__GENERATED\n");
 }
 
-void writer_name_file(const struct writer *writer, GString *lines, const char *file) {
-    if (writer->with_lines)
-        g_string_append(lines, "__FILE__"); /* which obeys -ffile-prefix-map */
-    else
-        source_quote(lines, file);
+void writer_name_file(struct writer *writer, unsigned offset) {
+    if (!writer->with_lines) {
+        source_quote(writer->text, source_position(writer->unit->source, offset).file);
+        return;
+    }
+    writer_line(writer, offset);
+    writer_put(writer, "__FILE__"); /* which obeys -ffile-prefix-map */
 }

@@ -10,6 +10,7 @@ enum { INDENT = 4 };
 struct writer {
     GString *text;
     const struct unit *unit;
+    struct traces *traces; /* to be written last */
     bool with_lines;
     const char *file; /* NULL while unknown */
     unsigned line;
@@ -37,8 +38,8 @@ void writer_seam(struct writer *writer, const struct seam *seam);
 /* Generated lines that all count as the one at `offset`. */
 void writer_generated(struct writer *writer, unsigned offset, const char *lines);
 
-/* Appends an expression for the name of `file`, to generated lines that count as being in it. */
-void writer_name_file(const struct writer *writer, GString *lines, const char *file);
+/* An expression for the name of the file that `offset` lies in. */
+void writer_name_file(struct writer *writer, unsigned offset);
 
 /* The indentation of the source's line at `offset`, in columns. */
 unsigned writer_source_indent(const struct writer *writer, unsigned offset);

@@ -10,6 +10,12 @@ void cfg_build(struct unit *unit, struct function *function);
 /* Decides which variables live in the frame, and which are saved at each suspension. */
 void liveness_find(struct unit *unit, struct function *function);
 
+/* Groups the variables that states save alike into bundles. The pass above calls it. */
+void bundles_find(struct arena *arena, const struct function *function);
+
+/* Decides which awaits repeat their call on a resume, and which inline their callee. */
+void calls_choose(const struct unit *unit, const struct function *function);
+
 /* For a catcher: finds where the buffers of its setjmp calls may be gone. */
 void buffers_follow(struct unit *unit, const struct function *function);
 

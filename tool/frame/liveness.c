@@ -5,9 +5,12 @@
 #include "frame/trail.h"
 #include "ir/rewrites.h"
 
-/* In a function with very many states, copying each variable at each would make the output
- * quadratic. */
-enum { MANY_STATES = 128, MOST_SAVES = 8 };
+/* A variable that would be copied in more places than this lives in the frame instead, or else the
+ * output could be quadratic. */
+enum { MOST_COPIES = 8 };
+/* With more pairs of a state and a variable than this, even listing the saves would take too long.
+ * Each then counts as a copy. */
+enum { MOST_PAIRS = 1 << 20 };
 
 struct needs {
     LIST(struct suspension) states;
@@ -52,12 +55,18 @@ static enum residence residence_of(const struct symbol *symbol, const struct nee
     return !reason && needs->is_out_of_sight ? RESIDES_HIDDEN : reason;
 }
 
+static bool may_reside_by_choice(const struct function *function, const struct symbol *symbol) {
+    return !symbol->usage->has_fixed_mention && !symbol->has_attributes && !symbol->register_name &&
+           !function->pragmas.count;
+}
+
 static void place(struct arena *arena, const struct function *function, struct symbol *symbol) {
     const struct machine *machine = function->machine;
     struct storage *storage = (struct storage *)symbol->storage;
-    bool may_reside_often =
-        machine->states.count > MANY_STATES && !symbol->usage->has_fixed_mention;
-    unsigned most = may_reside_often || symbol->usage->escapes ? MOST_SAVES : G_MAXUINT;
+    bool is_vast = (guint64)machine->states.count * function->symbols.count > MOST_PAIRS;
+    unsigned most = (is_vast && may_reside_by_choice(function, symbol)) || symbol->usage->escapes
+                        ? MOST_COPIES
+                        : G_MAXUINT;
     struct trail trail = trail_follow(arena, machine, symbol, most);
     struct needs needs = find_needs(arena, function, symbol, &trail);
     storage->residence = residence_of(symbol, &needs);
@@ -77,10 +86,48 @@ static void place(struct arena *arena, const struct function *function, struct s
         list_add(arena, state->saved, symbol);
 }
 
+static void count_copies(GHashTable *copies, symbol_list variables) {
+    each (variable, variables)
+        g_hash_table_insert(
+            copies, variable,
+            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(copies, variable)) + 1));
+}
+
+/* Gives whether there were any. */
+static bool settle_often_copied(const struct function *function) {
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    bool found = false;
+    each (state, function->machine->states) {
+        count_copies(copies, state->own);
+        for (const struct bundle *bundle = state->bundle; bundle && bundle->host == state;
+             bundle = bundle->outer)
+            count_copies(copies, bundle->variables);
+    }
+    each (symbol, function->symbols)
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(copies, symbol)) > MOST_COPIES &&
+            may_reside_by_choice(function, symbol)) {
+            struct storage *storage = (struct storage *)symbol->storage;
+            storage->residence = RESIDES_OFTEN;
+            storage->is_saved = storage->is_stored_once = storage->needs_zero = false;
+            found = true;
+        }
+    each (state, function->machine->states) {
+        unsigned kept = 0;
+        each (symbol, state->saved)
+            if (symbol->storage->is_saved)
+                state->saved.at[kept++] = symbol;
+        state->saved.count = kept;
+    }
+    return found;
+}
+
 void liveness_find(struct unit *unit, struct function *function) {
     each (symbol, function->symbols)
         if (symbol->kind == SYMBOL_VARIABLE && symbol->extent->scope && !symbol->is_constexpr)
             place(unit->arena, function, symbol);
+    do
+        bundles_find(unit->arena, function);
+    while (settle_often_copied(function));
     if (function->catcher)
         buffers_follow(unit, function);
 }

@@ -44,8 +44,6 @@ void mentions_add_definition(struct reader *reader, struct symbol *tag) {
                         unit_invocation_at(reader->unit, mention->end - 1);
 }
 
-typedef LIST(struct symbol) symbol_list;
-
 static struct symbol *resolve(const symbol_list *candidates, unsigned offset, bool wants_tag) {
     for (unsigned i = list_search(*candidates, at, offset + 1); i-- > 0;) {
         struct symbol *symbol = candidates->at[i];

@@ -13,6 +13,7 @@ enum parameter {
     OUT_OR_WAKER,
     SENT,
     CODE,
+    RESUMES,
     HOW,
     CONVERT,
     CONTEXT
@@ -24,7 +25,7 @@ static const struct {
     const char *suffix;
     bool is_public;
     enum gives gives;
-    enum parameter parameters[5];
+    enum parameter parameters[6];
 } ENTRIES[] = {
     [ENTRY_NEW] = {"_new", true, GIVES_HANDLE, {DEST, ARGUMENTS}},
     [ENTRY_INIT] = {"_init", true, GIVES_NOTHING, {SELF, ARGUMENTS}},
@@ -37,10 +38,12 @@ static const struct {
     [ENTRY_PLACE] = {"_place", false, GIVES_CORO, {SELF, HOW, DEST, ARGUMENTS}},
     [ENTRY_CALL] = {"_call", false, GIVES_INT, {CONTEXT, RESULT, ELLIPSIS}},
     [ENTRY_START] = {"_start", false, GIVES_INT, {FRAME, CONTEXT, RESULT, ARGUMENTS}},
+    [ENTRY_ENTER] = {"_enter", false, GIVES_INT, {FRAME, CONTEXT, RESULT, RESUMES, ARGUMENTS}},
     [ENTRY_BEGIN] = {"_begin", false, GIVES_INT, {FRAME, CONTEXT, RESULT, ELLIPSIS}},
     [ENTRY_STEP] = {"_step", false, GIVES_INT, {FRAME, CONTEXT, RESULT}},
     [ENTRY_PREPARE] = {"_prepare", false, GIVES_NOTHING, {FRAME, ARGUMENTS}},
     [ENTRY_NEXT] = {"_next", false, GIVES_INT, {FRAME, OUT}},
+    [ENTRY_PULL] = {"_pull", false, GIVES_INT, {FRAME, OUT}},
     [ENTRY_STOP] = {"_stop", false, GIVES_NOTHING, {FRAME}},
     [ENTRY_INLINE] = {"_inline", false, GIVES_INT, {HOW, CONVERT, DEST, ELLIPSIS}},
 };
@@ -55,6 +58,11 @@ bool entries_are_exported(const struct function *function) {
 
 bool entries_are_published(const struct function *function) {
     return entries_are_exported(function) && !function->is_adopted;
+}
+
+bool entries_start_when_made(const struct function *function) {
+    return function->uses[USE_POINTED_AT] ||
+           (function->is_adopted && entries_are_exported(function));
 }
 
 bool returns_value(const struct type *signature) {
@@ -144,6 +152,9 @@ static void add_parameter(GString *list, const struct spelling *how,
     case SENT:
         add(list, spell(how, function->flavor->receives, "caw_sent"));
         break;
+    case RESUMES:
+        add(list, "int caw_resumes");
+        break;
     case CODE:
         add(list, "int caw_code");
         break;
@@ -157,6 +168,12 @@ static void add_parameter(GString *list, const struct spelling *how,
     default:
         add(list, "caw_context *caw_cx");
     }
+}
+
+const char *entry_own_parameters(const struct spelling *how, const struct function *function) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    add_parameter(list, how, function, ARGUMENTS);
+    return list->len ? arena_format(how->arena, ", %s", list->str) : "";
 }
 
 const char *entry_signature(const struct spelling *how, const struct function *function,

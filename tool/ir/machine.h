@@ -78,9 +78,24 @@ struct suspension {
     const struct type *signature;
     struct symbol *result;
     bool is_receiving;
+    bool repeats_call, inlines_callee; /* see frame/calls.c */
     struct field *callee_frame;
     LIST(struct symbol) saved; /* copied to the frame and back */
+    struct bundle *bundle;     /* the innermost of those that copy some of them */
+    symbol_list own;           /* the rest of them */
     struct point *point;
+};
+
+/* Variables that several states copy with the same code. A suspension saves its own variables, and
+ * then those of each bundle outwards. A resume loads them in the opposite order. */
+struct bundle {
+    unsigned id;
+    struct bundle *outer; /* NULL for the outermost, which is the dispatch and has no variables */
+    symbol_list variables;
+    const struct suspension *host; /* the state where the code stands, since it sees their names */
+    LIST(struct bundle) inner;
+    LIST(struct suspension) states; /* whose innermost bundle it is */
+    unsigned state_count;           /* with those of the inner bundles */
 };
 
 struct field {
@@ -109,6 +124,13 @@ struct iteration {
     const struct function *callee; /* NULL through a pointer */
 };
 
+/* Generators that a `foreach` drives together, each as the source of the next. */
+struct pipeline {
+    const char *name; /* of the struct of their frames */
+    struct symbol *frames;
+    LIST(const struct function) stages;
+};
+
 /* A step of the control flow graph. It reads, then it writes. */
 struct point {
     unsigned index, at;
@@ -128,10 +150,16 @@ struct machine {
     LIST(struct field) fields;
     struct group *layout;
     LIST(struct point) points;
+    struct bundle *dispatch;
+    unsigned bundle_count;
+    unsigned weight;     /* the size of its body, with the callees that it inlines */
+    bool waits;          /* in an awaitable written by hand, and not only through its callees */
+    bool can_be_inlined; /* its body, by force */
     unsigned embedding_depth;
-    unsigned earliest;  /* the first offset at which its struct could be printed */
-    bool is_flat;       /* it never adds a frame to the chain */
-    bool needs_closing; /* closing it may run code */
+    unsigned earliest;           /* the first offset at which its struct could be printed */
+    const struct symbol *source; /* of a stage: see lower/pipelines.c */
+    bool is_flat;                /* it never adds a frame to the chain */
+    bool needs_closing;          /* closing it may run code */
     long long rough_size, rough_align;
     /* Of struct f_co and its frame proper, once measured. */
     long long size, align, frame_offset, frame_size;

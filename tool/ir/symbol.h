@@ -58,7 +58,7 @@ enum residence {
 struct storage {
     enum residence residence;
     bool is_saved;       /* it stays a C local, and is copied to the frame and back */
-    bool is_stored_once; /* a saved parameter that never changes: only the start stores it */
+    bool is_stored_once; /* a saved parameter that never changes, and has a field to itself */
     bool needs_zero;     /* it may be saved before it has a value */
     const struct suspension *crosses; /* the first one that needs it in the frame */
     unsigned used_at;                 /* a use that follows a suspension, or 0 */
@@ -99,6 +99,8 @@ struct symbol {
     const struct storage *storage;
     const struct field *field; /* from frame/layout.c; NULL if it has none */
 };
+
+typedef LIST(struct symbol) symbol_list;
 
 /* Takes the members of the symbol, as an initialiser does. */
 #define symbol_make(arena, ...) symbol_new(arena, &(struct symbol){__VA_ARGS__})

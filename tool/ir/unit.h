@@ -49,6 +49,9 @@ struct standing {
     GHashTable *stacked;  /* the set of callees whose frames it would keep in C locals */
 };
 
+/* The ways in which the file uses a coroutine, as far as they bear on its entry points. */
+enum coroutine_use { USE_AWAITED, USE_REPEATED, USE_INLINED, USE_MADE, USE_POINTED_AT, USE_COUNT };
+
 struct function {
     const char *name;
     const struct type *type;
@@ -77,6 +80,7 @@ struct function {
     struct symbol *variable_arguments;
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
     LIST(struct guard) guards;
+    LIST(struct pipeline) pipelines;
     LIST(struct mention) mentions; /* in order */
     LIST(struct label) labels;
     LIST(struct pragma) pragmas; /* in order */
@@ -85,8 +89,9 @@ struct function {
     struct scope *scope;
     bool has_words, has_defers, names_itself, names_itself_by_builtin, has_label_addresses;
     struct standing standing;
-    struct machine *machine; /* of a coroutine */
-    struct catcher *catcher; /* of one with a setjmp; see ir/landings.h */
+    unsigned uses[USE_COUNT]; /* from plan/calls.c */
+    struct machine *machine;  /* of a coroutine */
+    struct catcher *catcher;  /* of one with a setjmp; see ir/landings.h */
 };
 
 /* A top-level declaration in the main file. */
@@ -116,6 +121,7 @@ struct unit {
     struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
     const struct pose *pose; /* how the front end had clang stand in for another compiler */
     bool no_heap;
+    bool has_target_pragma;
     struct {
         const char *defined, *needed;
     } seal; /* of a file in an adoption: see adopt/list.h */

@@ -173,8 +173,8 @@ void exits_leave(struct lowering *lowering, const struct node *at, struct cleanu
 static struct node *finish(struct lowering *lowering, const struct node *at, struct node *value) {
     if (!lowering->machine)
         return build(lowering, N_RETURN, at, value, NULL);
-    struct node *done =
-        build(lowering, N_RETURN, at, build_text(lowering, at, "CAW_DONE", NULL), NULL);
+    const char *status = function_is_generator(lowering->function) ? "CAW__EXHAUSTED" : "CAW_DONE";
+    struct node *done = build(lowering, N_RETURN, at, build_text(lowering, at, status, NULL), NULL);
     if (!value)
         return done;
     struct node *result = build_text(lowering, at, "*caw_result", NULL);

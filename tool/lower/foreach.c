@@ -5,34 +5,49 @@
 
 #include "ir/entries.h"
 
-/* The generator that a loop drives: a handle, or else just the frame proper of `flat`. */
+/* The generator that a loop drives: a handle, or else just the frame proper of `flat`, or the
+ * frames of a pipeline. */
 struct driven {
     struct symbol *object;
     struct function *flat;
     bool needs_closing;
+    const struct pipeline *pipeline;
 };
+
+static struct node *handle_of(struct lowering *lowering, const struct node *loop,
+                              struct driven driven) {
+    struct node *variable = build_variable(lowering, loop, driven.object);
+    return driven.object->is_parameter
+               ? build_text(lowering, loop, "(caw_coro *)(void *)$0", variable, NULL)
+               : variable;
+}
 
 static struct driven start_call(struct lowering *lowering, const struct node *loop,
                                 struct node *call, node_list *out) {
+    const struct pipeline *pipeline = pipelines_make(lowering, loop, out);
+    if (pipeline)
+        return (struct driven){.object = pipeline->frames, .pipeline = pipeline};
     struct made made = loans_make(lowering, loop, call, !call->has_dest && !loop->is_awaited, out);
     if (made.flat) {
         ADD(*out, build_statement(lowering, made.value));
-        return (struct driven){made.flat, call_function(call), made.needs_closing};
+        return (struct driven){made.flat, call_function(call), made.needs_closing, NULL};
     }
     return (struct driven){
         build_temporary(lowering, loop, "handle", lowering->unit->coro_type, made.value, out), NULL,
-        true};
+        true, NULL};
 }
 
 static struct driven start(struct lowering *lowering, const struct node *loop, node_list *out) {
     struct node *source = KID(loop, 0);
+    if (pipelines_steady_handle(source))
+        return (struct driven){.object = pipelines_steady_handle(source)};
     order_value(lowering, source, out);
     if (source->kind == N_LATER)
         return start_call(lowering, loop, source, out);
     struct node *handle = build_text(lowering, source, "(caw_coro *)(void *)($0)", source, NULL);
     return (struct driven){
         build_temporary(lowering, loop, "handle", lowering->unit->coro_type, handle, out), NULL,
-        false};
+        false, NULL};
 }
 
 static struct symbol *await_core(struct lowering *lowering, const struct node *at, const char *name,
@@ -86,9 +101,17 @@ static const struct guard *defer_closing(struct lowering *lowering, const struct
 /* Unless the step suspends, `item` is written and read at once, so its address does not escape. */
 static struct node *advance(struct lowering *lowering, const struct node *loop,
                             struct driven driven, struct symbol *item, node_list *out) {
-    struct node *handle = build_variable(lowering, loop, driven.object);
+    if (driven.pipeline)
+        return build_text(lowering, loop,
+                          arena_format(lowering->arena, "%s_%u((caw_coro *)(void *)$0, &$1)",
+                                       driven.pipeline->name, driven.pipeline->stages.count - 1),
+                          build_address(lowering, loop, driven.object),
+                          build_variable(lowering, loop, item), NULL);
     if (driven.flat)
         return flat_call(lowering, loop, driven, ENTRY_NEXT, build_variable(lowering, loop, item));
+    struct node *handle = handle_of(lowering, loop, driven);
+    if (lowering->machine && lowering->machine->source != driven.object)
+        lowering->machine->source = NULL;
     if (!loop->is_awaited)
         return build_text(lowering, loop, "caw__gen_next($0, &$1)", handle,
                           build_variable(lowering, loop, item), NULL);

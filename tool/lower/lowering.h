@@ -107,12 +107,25 @@ struct made {
  */
 struct made loans_make(struct lowering *lowering, const struct node *at, struct node *call,
                        bool may_be_flat, node_list *out);
+/* Records how the frame of `call` is held, for the reports, and gives that. */
+struct placement loans_note_iteration(struct lowering *lowering, const struct node *at,
+                                      const struct node *call);
 /* Makes the generators that are lent to `call`, and gives those that have to be closed. */
 loan_list loans_begin(struct lowering *lowering, const struct node *at, const struct node *call,
                       node_list *out);
 void loans_end(struct lowering *lowering, const struct node *at, loan_list loans, node_list *out);
 /* Does all that a plain or a deferred call needs, and nothing for any other node. */
 void loans_lower(struct lowering *lowering, struct node *node, node_list *out);
+
+/* pipelines.c */
+/* Sets the `source` of a generator that can be a stage. It reads the body before that is lowered.
+ */
+void pipelines_find_source(struct lowering *lowering);
+/* The parameter that a loop's source is, if that always has the same value and meaning; or NULL. */
+struct symbol *pipelines_steady_handle(const struct node *source);
+/* Makes the frames for a `foreach` over a call, or gives NULL if that is no pipeline. */
+const struct pipeline *pipelines_make(struct lowering *lowering, const struct node *loop,
+                                      node_list *out);
 
 /* statements.c */
 void statements_lower(struct lowering *lowering, struct node *statement);

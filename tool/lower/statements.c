@@ -368,6 +368,7 @@ void lower_item(struct unit *unit, struct item *item) {
             arena_make(unit->arena, struct suspension, .kind = SUSPEND_START, .begin = function->at,
                        .end = function->body->begin,
                        .scope = scope_new(unit->arena, function->scope, false)));
+        pipelines_find_source(lowering);
     }
     lower_function(lowering);
 }

@@ -28,6 +28,10 @@ static void use_entry(struct planner *planner, const struct function *function, 
         names_need_signature(planner, function->type, function->flavor);
 }
 
+static void count_use(const struct function *function, enum coroutine_use use) {
+    ((struct function *)function)->uses[use]++;
+}
+
 static void add_adapter(struct planner *planner, const struct node *later, const char *purpose) {
     struct plan *plan = planner->plan;
     if (g_hash_table_contains(plan->adapter_names, later))
@@ -54,10 +58,12 @@ bool plan_converts_result(const struct node *later) {
 }
 
 static void plan_maker(struct planner *planner, const struct node *call) {
-    if (call_function(call))
-        use_entry(planner, call_function(call), entry_of_pointer(call_signature(call)));
-    else
+    if (!call_function(call)) {
         names_need_signature(planner, call_signature(call), NULL);
+        return;
+    }
+    use_entry(planner, call_function(call), entry_of_pointer(call_signature(call)));
+    count_use(call_function(call), USE_MADE);
 }
 
 static void plan_inline(struct planner *planner, const struct node *later) {
@@ -101,6 +107,23 @@ static void plan_later(struct planner *planner, enum deferred_form form, const s
         add_adapter(planner, later, "convert");
 }
 
+static void plan_suspension(struct planner *planner, const struct node *node) {
+    const struct suspension *state = node->suspension;
+    enum linkage linkage = state->placement.linkage;
+    if (linkage == LINK_MADE)
+        plan_maker(planner, node);
+    else if (linkage == LINK_EMBEDDED)
+        use_entry(planner, state->callee, state->repeats_call ? ENTRY_ENTER : ENTRY_START);
+    else if (linkage_joins_chain(linkage))
+        use_entry(planner, state->callee, linkage == LINK_CALLED ? ENTRY_CALL : ENTRY_PLACE);
+    if (state->repeats_call) {
+        names_need_signature(planner, state->callee->type, NULL);
+        count_use(state->callee, USE_REPEATED);
+    }
+    if (linkage == LINK_EMBEDDED)
+        count_use(state->callee, state->inlines_callee ? USE_INLINED : USE_AWAITED);
+}
+
 void calls_plan(struct planner *planner, const struct node *node) {
     if (node->kind == N_FUNCTION && node->drops_result)
         list_add(planner->arena, planner->plan->silenced, node->function);
@@ -109,6 +132,7 @@ void calls_plan(struct planner *planner, const struct node *node) {
         names_need_signature(planner, node->function->type, NULL);
     } else if (node->kind == N_FUNCTION) {
         use_entry(planner, node->function, entry_of_pointer(node->function->type));
+        count_use(node->function, USE_POINTED_AT);
         names_need_type(planner, node->function->type);
     } else if (node->is_barrier) {
         plan_adapter(planner, node, "barrier");
@@ -117,14 +141,7 @@ void calls_plan(struct planner *planner, const struct node *node) {
             if (kid->kind == N_LATER)
                 plan_later(planner, node->form, kid);
     } else if (node->kind == N_SUSPEND) {
-        enum linkage linkage = node->suspension->placement.linkage;
-        if (linkage == LINK_MADE)
-            plan_maker(planner, node);
-        else if (linkage == LINK_EMBEDDED)
-            use_entry(planner, node->suspension->callee, ENTRY_START);
-        else if (linkage_joins_chain(linkage))
-            use_entry(planner, node->suspension->callee,
-                      linkage == LINK_CALLED ? ENTRY_CALL : ENTRY_PLACE);
+        plan_suspension(planner, node);
     }
 }
 
@@ -135,10 +152,10 @@ bool plan_has_entry(const struct plan *plan, enum entry entry) {
 static void give(const struct function *function, enum entry entry) {
     static const struct {
         enum entry user, used;
-    } uses[] = {{ENTRY_NEW, ENTRY_MAKE},      {ENTRY_INIT, ENTRY_PLACE},
-                {ENTRY_MAKE, ENTRY_PLACE},    {ENTRY_CALL, ENTRY_PLACE},
-                {ENTRY_PLACE, ENTRY_PREPARE}, {ENTRY_NEXT, ENTRY_PREPARE},
-                {ENTRY_INLINE, ENTRY_PLACE}};
+    } uses[] = {
+        {ENTRY_NEW, ENTRY_MAKE},     {ENTRY_INIT, ENTRY_PLACE},    {ENTRY_MAKE, ENTRY_PLACE},
+        {ENTRY_CALL, ENTRY_PLACE},   {ENTRY_PLACE, ENTRY_PREPARE}, {ENTRY_NEXT, ENTRY_PREPARE},
+        {ENTRY_INLINE, ENTRY_PLACE}, {ENTRY_CALL, ENTRY_START},    {ENTRY_START, ENTRY_ENTER}};
     if (!function->item || !function->item->plan)
         return;
     ((struct plan *)function->item->plan)->entries |= 1u << entry;
@@ -172,8 +189,13 @@ void calls_give_entries(struct unit *unit) {
             each (use, item->plan->entry_uses)
                 give(use->function, use->entry);
     each (function, unit->functions) {
+        each (pipeline, function->pipelines)
+            for (unsigned i = 1; i < pipeline->stages.count; i++)
+                give(pipeline->stages.at[i], ENTRY_PULL);
         if (!function->machine)
             continue;
+        if (entries_start_when_made(function) && !unit->no_heap)
+            give(function, ENTRY_START);
         if (function_is_main(function))
             give(function, ENTRY_PLACE);
         if ((entries_are_exported(function) || function->aliases.count) && !unit->no_heap)

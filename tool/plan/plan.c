@@ -197,6 +197,9 @@ void plan_item(struct unit *unit, struct item *item) {
 
 void plan_unit(struct unit *unit, item_list schedule) {
     calls_give_entries(unit);
+    each (function, unit->functions)
+        if (function->machine)
+            holders_choose((struct plan *)function->item->plan);
     fingerprints_finish(unit);
     early_place_frames(unit, schedule);
 }

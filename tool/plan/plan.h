@@ -32,6 +32,14 @@ struct directive_step {
 
 typedef LIST(const struct function) function_list;
 
+/* The function that the compiler makes of a coroutine's body. */
+struct holder {
+    bool is_code;           /* f_co_code, and not the body itself */
+    bool stays_out_of_line; /* the compiler is told not to inline it */
+    bool may_vanish;        /* it is likely to be inlined wherever it is called */
+    bool step_has_copy;     /* f_co_step does not call it, and has the body inlined too */
+};
+
 struct plan {
     const struct source *source;
     const struct function *function; /* NULL for a variable */
@@ -51,6 +59,7 @@ struct plan {
     LIST(const struct node) adapted; /* the N_LATERs that need a helper, and the barriers */
     GHashTable *adapter_names;       /* by node */
     unsigned entries;                /* of a coroutine: a bit for each that it gets */
+    struct holder holder;
     const char *fingerprint; /* changes with the frame, so that a stale header fails to link */
 
     LIST(struct directive_step) directives;

@@ -47,6 +47,9 @@ void calls_plan(struct planner *planner, const struct node *node);
 /* Gives each coroutine those that the file uses. */
 void calls_give_entries(struct unit *unit);
 
+/* holders.c: for a coroutine that has been given its entry points. */
+void holders_choose(struct plan *plan);
+
 /* early.c */
 /* The first offset at which the coroutine's structs would mean what they do in front of it. */
 unsigned early_limit(const struct planner *planner);

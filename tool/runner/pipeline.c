@@ -36,6 +36,7 @@ static void check_item(struct unit *unit, const struct item *item) {
 
 static void run_flow(struct unit *unit, struct item *item) {
     cfg_build(unit, item->function);
+    calls_choose(unit, item->function);
 }
 
 static void run_liveness(struct unit *unit, struct item *item) {
@@ -164,6 +165,7 @@ static void run_passes(void *argument) {
     if (options->adoption && !options->adoption->survey)
         g_ptr_array_add(job->result->includes, g_strdup(options->adoption->list->path));
     if (unit && !(options->adoption && options->adoption->survey)) {
+        unit->has_target_pragma = strstr(unit->source->text, "GCC target");
         unit->obeys.openmp = options->openmp;
         unit->obeys.simd = options->openmp_simd;
         unit->obeys.openacc = options->openacc;

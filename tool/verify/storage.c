@@ -3,7 +3,7 @@
  *   - A variable that lives there is read and written anywhere in its scope.
  *   - A saved variable is stored before a suspension, and loaded after it.
  *   - f_co_prepare stores the parameters that state 0 saves.
- *   - f_co_start stores a parameter that is stored once, in whichever state the body stopped.
+ *   - f_co_step may load a parameter that is stored once, in whichever state the body stopped.
  *   - A callee works in its own frame during a suspension.
  *
  * Fields are apart if their groups all lie on one path from the root of the layout. So the fields
@@ -12,8 +12,6 @@
 
 #include "frame/trail.h"
 #include "ir/rewrites.h"
-
-typedef LIST(const struct symbol) symbol_list;
 
 struct check {
     struct unit *unit;
@@ -105,6 +103,21 @@ static void check_local(const struct check *check, const struct symbol *variable
                     variable->name);
 }
 
+/* What a state copies by itself and through its bundles has to be just what it saves. */
+static void check_bundles(const struct check *check, const struct suspension *state) {
+    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
+    bool is_sound = true;
+    each (variable, state->own)
+        is_sound &= is_saved_at(check, variable, state) && g_hash_table_add(copied, variable);
+    for (const struct bundle *bundle = state->bundle; bundle; bundle = bundle->outer)
+        each (variable, bundle->variables)
+            is_sound &= is_saved_at(check, variable, state) &&
+                        is_saved_at(check, variable, bundle->host) &&
+                        g_hash_table_add(copied, variable);
+    if (!is_sound || g_hash_table_size(copied) != state->saved.count)
+        verify_fail(check->unit, state->begin, "this suspension would not copy what it saves");
+}
+
 static void index_states(const struct check *check) {
     each (state, check->function->machine->states) {
         g_hash_table_insert(check->states, state->scope, state);
@@ -135,4 +148,7 @@ void verify_storage(struct unit *unit, const struct function *coroutine) {
             check_local(&check, symbol);
     }
     check_scope(&check, coroutine->scope, coroutine->machine->layout);
+    each (state, coroutine->machine->states)
+        if (state->bundle)
+            check_bundles(&check, state);
 }

@@ -22,6 +22,7 @@
 extern "C" {
 #endif
 
+#include "core/traces.h"
 #include "core/frame.h"
 #include "core/checks.h"
 #include "core/generated.h"
@@ -31,6 +32,8 @@ extern "C" {
 #include "core/generator.h"
 #include "core/jumps.h"
 #include "core/loans.h"
+#include "core/steps.h"
+#include "core/entries.h"
 
 #ifdef __cplusplus
 }

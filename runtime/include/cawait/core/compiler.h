@@ -14,6 +14,7 @@
 #define CAW__UNUSED __attribute__((unused))
 #define CAW__CONST __attribute__((const))
 #define CAW__COLD __attribute__((cold))
+#define CAW__NOT_INLINED __attribute__((noinline))
 #define CAW__MERGED __attribute__((weak)) /* each file defines it, and the linker keeps one */
 #define CAW__NORETURN __attribute__((noreturn))
 #define CAW__LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -28,6 +29,7 @@
 #define CAW__UNUSED
 #define CAW__CONST
 #define CAW__COLD
+#define CAW__NOT_INLINED
 #define CAW__MERGED
 #define CAW__NORETURN
 #define CAW__LIKELY(condition) (condition)
@@ -73,16 +75,37 @@ void *memset(void *, int, size_t);
 /* Without optimisation gcc inlines nothing, and keeps each unused static function that is not
  * inline, and each unused table with all that it points at. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
-#define CAW__STATIC CAW__INLINE
+#define CAW__OWN CAW__INLINE
 #define CAW__OUT_OF_LINE CAW__INLINE
 #define CAW__BEGIN_TABLES _Pragma("GCC push_options") _Pragma("GCC optimize(\"toplevel-reorder\")")
 #define CAW__END_TABLES _Pragma("GCC pop_options")
 #else
-#define CAW__STATIC static
-#define CAW__OUT_OF_LINE                                                                           \
-    static CAW__GCC_ATTRIBUTE((noinline, unused)) CAW__CLANG_ATTRIBUTE((noinline, unused))
+#define CAW__OWN static CAW__UNUSED /* inlined or not, as a function of the user's would be */
+#define CAW__OUT_OF_LINE static CAW__NOT_INLINED CAW__UNUSED
 #define CAW__BEGIN_TABLES
 #define CAW__END_TABLES
+#endif
+
+/* Rarer than CAW__UNLIKELY: rare enough for the code to be made small, and not aligned. */
+#if defined(__has_builtin)
+#if __has_builtin(__builtin_expect_with_probability)
+#define CAW__RARELY_IS(value, condition)                                                           \
+    __builtin_expect_with_probability(!!(condition), value, 0.00048828125)
+#endif
+#endif
+#ifdef CAW__RARELY_IS
+#define CAW__SELDOM(condition) CAW__RARELY_IS(1, condition)
+#define CAW__MOSTLY(condition) CAW__RARELY_IS(0, condition)
+#else
+#define CAW__SELDOM CAW__UNLIKELY
+#define CAW__MOSTLY CAW__LIKELY
+#endif
+
+/* A body that is always compiled as a part of the entry points that call it. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define CAW__ALWAYS_INLINE CAW__INLINE __attribute__((always_inline))
+#else
+#define CAW__ALWAYS_INLINE CAW__INLINE
 #endif
 
 /* A body that keeps a label's address across a suspension must exist in one copy only. */
@@ -97,8 +120,9 @@ void *memset(void *, int, size_t);
 #endif
 
 /* Tells the gdb script, in a build without optimisation, which of the user's variables have a
- * field. Each entry is "NAME FIELD FIRST-LAST STATE...": the lines of its scope, from 0 for a
- * parameter, and the states in which a C local is saved. One with no states lives in the frame. */
+ * field. Each entry is "NAME FIELD FIRST-LAST FIRST-LAST...": the lines of its scope, from 0 for a
+ * parameter, and the runs of states in which a C local is saved. One with no states lives in the
+ * frame. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE__) && __STDC_HOSTED__
 #define CAW__VARIABLES(entries)                                                                    \
     CAW__EXTENSION static const char *caw_variables CAW__UNUSED = entries;
@@ -115,10 +139,16 @@ void *memset(void *, int, size_t);
 #define CAW__END_FRAME
 #endif
 
-/* For a caller that is printed before its callee. */
-#define CAW__DECLARE_TRACE(name)                                                                   \
-    CAW__BEGIN_TABLES static const struct caw__trace name CAW__UNUSED;                             \
-    CAW__END_TABLES
+/* The table of traces is declared before each type that refers to it, and defined last. */
+#if defined(__GNUC__)
+#define CAW__BEGIN_TRACES                                                                          \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wredundant-decls\"")         \
+        CAW__BEGIN_TABLES
+#define CAW__END_TRACES CAW__END_TABLES _Pragma("GCC diagnostic pop")
+#else
+#define CAW__BEGIN_TRACES
+#define CAW__END_TRACES
+#endif
 
 /* gcc takes a variable for dead when a resume jumps back into its block. */
 #if defined(__GNUC__) && __GNUC__ >= 12
@@ -127,8 +157,11 @@ void *memset(void *, int, size_t);
 #define CAW__JUMPS_INTO_SCOPES
 #endif
 
-/* The dispatch comes before the body's first declaration. */
-#define CAW__MIXES_DECLARATIONS _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"")
+/* The dispatch comes before the body's first declaration, and entry points have no prototypes. */
+#define CAW__DECLARES_FREELY                                                                       \
+    _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"")                            \
+        _Pragma("GCC diagnostic ignored \"-Wmissing-prototypes\"")                                 \
+            _Pragma("GCC diagnostic ignored \"-Wmissing-declarations\"")
 
 /* gcc cannot see that a state is only resumed after what it restores has been saved. */
 #if defined(__GNUC__) && !defined(__clang__)
@@ -136,10 +169,11 @@ void *memset(void *, int, size_t);
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")     \
         _Pragma("GCC diagnostic ignored \"-Wjump-misses-init\"")                                   \
             _Pragma("GCC diagnostic ignored \"-Wclobbered\"")                                      \
-                CAW__JUMPS_INTO_SCOPES CAW__MIXES_DECLARATIONS
+                _Pragma("GCC diagnostic ignored \"-Waggregate-return\"")                           \
+                    CAW__JUMPS_INTO_SCOPES CAW__DECLARES_FREELY
 #define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
 #elif defined(__clang__)
-#define CAW__BEGIN_MACHINE _Pragma("GCC diagnostic push") CAW__MIXES_DECLARATIONS
+#define CAW__BEGIN_MACHINE _Pragma("GCC diagnostic push") CAW__DECLARES_FREELY
 #define CAW__END_MACHINE _Pragma("GCC diagnostic pop")
 #else
 #define CAW__BEGIN_MACHINE

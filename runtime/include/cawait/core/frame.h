@@ -32,41 +32,6 @@ enum { CAW__OUT_OFFSET = offsetof(caw_context, out) };
 
 #define CAW__CLOSE 1
 #define CAW__MAX_DEPTH 32
-/* The state that a caller passes to begin a body with its arguments as C parameters. */
-#define CAW__DIRECT (~0u)
-
-/* Tables for async backtraces; nothing reads them while a program runs. They are left out of
- * freestanding builds, and by -DCAW_BACKTRACES=0. */
-#ifndef CAW_BACKTRACES
-#define CAW_BACKTRACES __STDC_HOSTED__
-#endif
-#if CAW_BACKTRACES
-#define CAW__TRACE(table) (&(table))
-#else
-#define CAW__TRACE(table) NULL
-#endif
-
-enum caw__site_kind {
-    CAW__AT_START,
-    CAW__AT_YIELD,
-    CAW__AT_EMBEDDED, /* `offset` leads to the callee's frame proper, and `callee` describes it */
-    CAW__AT_LINKED,   /* the callee is the next frame of the chain */
-    CAW__AT_WAIT,     /* `offset` leads to a struct NAME_co_wait */
-    CAW__AT_GENERATOR /* `offset` leads to a struct caw__agen_run_co_wait */
-};
-
-struct caw__site {
-    const char *name; /* of what is awaited, or NULL */
-    const struct caw__trace *callee;
-    uint32_t offset; /* from the start of the frame proper */
-    uint32_t line;
-    enum caw__site_kind kind;
-};
-
-struct caw__trace {
-    const char *function, *file;
-    const struct caw__site *sites; /* indexed by state */
-};
 
 enum { CAW__HAS_DEST = 1, CAW__IS_ASYNC = 2, CAW__IS_GENERATOR = 4, CAW__IS_SINK = 8 };
 /* The bits above those hold a digest of the type that a generator is sent, or 0 for none. */
@@ -78,11 +43,12 @@ struct caw__type {
     int (*next)(caw_coro *, void *out); /* caw_gen_next, for a generator that is not async */
     void (*release)(caw_coro *);        /* gives a heap frame back; NULL under --no-heap */
     void (*discard)(caw_coro *);        /* frees the calls that an unstarted one owns, or is NULL */
-    const struct caw__trace *trace;
+    const struct caw__traces *traces;   /* or NULL */
     size_t size;
     uint32_t align;
     uint32_t frame_offset; /* of the frame proper, which starts with its unsigned state */
     uint32_t traits;
+    uint32_t trace; /* its own, among those */
 };
 
 enum {
@@ -121,10 +87,12 @@ CAW__API void caw_panic(const char *message);
 CAW__API CAW__NORETURN void caw__fail(const char *message);
 
 /* How a frame is made: a prefix size, joined with the bits below. */
-#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4
+#if defined(__SIZEOF_POINTER__) && __SIZEOF_POINTER__ < 4
 typedef uint32_t caw__how;
+#define CAW__AWAITED_IN(context) CAW__AT_ONCE
 #else
-typedef unsigned caw__how;
+typedef uintptr_t caw__how;
+#define CAW__AWAITED_IN(context) ((caw__how)(context) + CAW__AT_ONCE)
 #endif
 
 CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, caw__how how) {
@@ -143,10 +111,11 @@ CAW__INLINE void caw__begin(caw_coro *coro, const struct caw__type *type, caw__h
 #define CAW__HOW_HEAP ((caw__how)CAW__ON_HEAP << 24)
 #define CAW__HOW_CALLEE ((caw__how)(CAW__ON_HEAP | CAW__CALLEE) << 24)
 #define CAW__HOW_PREFIX 0x7f8u
-/* A pointer is being awaited. If it leads to a plain function, that runs and CAW__RAN comes back.
- */
+/* The call is being awaited, and the other bits are the context's address, or 0. It may then be run
+ * at once, and the status comes back in place of the coroutine. A plain function always is. */
 #define CAW__AT_ONCE 1u
-#define CAW__RAN ((caw_coro *)(caw__uintptr)1)
+#define CAW__STATUS(status) ((caw_coro *)((caw__uintptr)(status) + 1))
+#define CAW__RAN CAW__STATUS(CAW_DONE)
 
 CAW__INLINE struct caw__dest *caw__dest_of(caw_coro *coro) {
     return (struct caw__dest *)(void *)(coro + 1);

@@ -53,6 +53,19 @@ CAW__API void caw__run_barrier(caw_coro *caw_call, const char *caw_place);
 CAW__API void caw__run_variadic(struct caw__variadic *caw_root,
                                 int (*caw_start)(caw_context *, void *), const char *caw_place);
 
+/* A generator's CAW_DONE. gcc has to be told that it yields more often than it ends. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define CAW__EXHAUSTED                                                                             \
+    __extension__({                                                                                \
+        __label__ caw_end;                                                                         \
+    caw_end:                                                                                       \
+        __attribute__((cold, unused));                                                             \
+        CAW_DONE;                                                                                  \
+    })
+#else
+#define CAW__EXHAUSTED CAW_DONE
+#endif
+
 #define CAW__VA_START(list, ...) __builtin_va_copy(list, *caw_arguments)
 
 /* Code after a label that no optimiser removes, or merges with that of another label. */

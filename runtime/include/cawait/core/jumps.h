@@ -101,8 +101,6 @@ CAW__API void caw__mark_mask(struct caw__mark *mark, struct caw__mask *mask, caw
 CAW__API void caw__mark_seal(struct caw__mark *mark);
 CAW__API int caw__mark_is_armed(const struct caw__mark *mark);
 
-#define CAW__RESUMES(state) ((state) != 0 && (state) != CAW__DIRECT)
-
 /* The C library tells which nests a jump leaves by their addresses, and AddressSanitizer moves
  * ordinary locals off the native stack. */
 #define CAW__CATCH(co, jumps, is_resume)                                                           \

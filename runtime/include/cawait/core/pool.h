@@ -82,6 +82,20 @@ CAW__INLINE void *caw__block_alloc(size_t size, size_t align) {
     return caw__pool_alloc(size, align);
 }
 
+/* The same as caw__block_free, for a block that this thread has taken and has not let go since. */
+CAW__INLINE void caw__block_put_back(void *block, size_t size, size_t align) {
+#if CAW__POSIX
+    struct caw__free_lists *lists = caw__lists;
+    if (caw__pooled(size, align) && CAW__LIKELY(lists->is_in_use)) {
+        void **first = &lists->first[caw__size_class(size, align)];
+        caw__memcpy(block, first, sizeof *first);
+        *first = block;
+        return;
+    }
+#endif
+    caw__pool_free(block, size, align);
+}
+
 CAW__INLINE void caw__block_free(void *block, size_t size, size_t align) {
 #if CAW__POSIX
     struct caw__free_lists *lists = caw__lists;

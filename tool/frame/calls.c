@@ -1,0 +1,78 @@
+/* Decides how each await of an embedded callee is compiled.
+ *
+ * Most repeat their call: a resume jumps back to it, and a flag tells the callee to resume too. So
+ * the await holds one call, and not a second for resuming. A body looks larger to the compiler than
+ * the function that it was, and is no longer inlined as that would be. So we inline the smallest.
+ */
+#include "frame/frame.h"
+
+#include "ir/builtins.h"
+
+/* Weights, which count the nodes of a body. A larger callee is inlined only where it may be hot. */
+enum { ALWAYS_INLINED = 24, INLINED_IF_HOT = 40, WEIGHT_OF_SUSPENSION = 8 };
+
+/* gcc refuses to inline most of these, and an `asm` may define a symbol. */
+static bool holds_obstacle(const struct node *node) {
+    if (node->kind == N_ASM || node->kind == N_COMPUTED_GOTO || node->kind == N_LABEL_ADDRESS ||
+        node->kind == N_OPAQUE ||
+        (node->kind == N_CALL && builtin_traits(node) & ~INSPECTS_OPERAND))
+        return true;
+    each_kid (kid, node)
+        if (holds_obstacle(kid))
+            return true;
+    return false;
+}
+
+static unsigned weigh(const struct node *node) {
+    bool is_free = node->kind == N_IMPLICIT || node->kind == N_PAREN || node->kind == N_CAST ||
+                   node_is(node, IS_STATEMENT);
+    unsigned weight = node->kind == N_SUSPEND ? WEIGHT_OF_SUSPENSION : !is_free;
+    each_kid (kid, node)
+        weight += weigh(kid);
+    return weight;
+}
+
+/* On a resume, a zero has to do for each argument. */
+static bool may_repeat(const struct function *caller, const struct suspension *state) {
+    if (state->placement.linkage != LINK_EMBEDDED || state->kind != SUSPEND_AWAIT ||
+        caller->catcher || state->callee->variable_arguments)
+        return false;
+    each (parameter, state->callee->parameters)
+        if (parameter->storage->residence)
+            return false;
+    return true;
+}
+
+/* A pragma may choose a processor for the caller that gcc will not inline into. */
+static bool may_inline(const struct unit *unit, const struct function *caller,
+                       const struct function *callee) {
+    return caller->machine->can_be_inlined && callee->machine->can_be_inlined &&
+           callee->item->order < caller->item->order && !unit->has_target_pragma;
+}
+
+static void choose(const struct unit *unit, const struct function *caller, const struct node *node,
+                   bool is_hot) {
+    is_hot |= node->kind == N_FOR || node->kind == N_WHILE || node->kind == N_DO;
+    if (node->kind == N_SUSPEND && may_repeat(caller, node->suspension)) {
+        struct suspension *state = node->suspension;
+        unsigned weight = state->callee->machine->weight;
+        state->repeats_call = true;
+        state->inlines_callee = may_inline(unit, caller, state->callee) &&
+                                weight <= (is_hot ? INLINED_IF_HOT : ALWAYS_INLINED);
+        caller->machine->weight += state->inlines_callee ? weight : 0;
+    }
+    each_kid (kid, node)
+        choose(unit, caller, kid, is_hot);
+}
+
+void calls_choose(const struct unit *unit, const struct function *function) {
+    struct machine *machine = function->machine;
+    machine->can_be_inlined = !function->catcher && !function->pragmas.count &&
+                              !attributes_find(&function->attributes, ROLE_BODY | ROLE_ENTRY) &&
+                              !holds_obstacle(function->body);
+    each (state, machine->states)
+        machine->waits |= state->placement.linkage == LINK_WAIT;
+    machine->weight = weigh(function->body);
+    /* A small function is likely to be called from a loop. */
+    choose(unit, function, function->body, machine->weight <= INLINED_IF_HOT);
+}
