@@ -17,11 +17,7 @@ static const char *sealing(struct emitter *emitter, const struct landing *landin
 
 /* The jump may have left the scope of any guard. */
 static const char *disarming(struct emitter *emitter) {
-    const char *text = "";
-    each (guard, emitter->function->guards)
-        if (guard->variable)
-            text = FORMAT("%s CAW__DISARM(%s);", text, guard->name);
-    return text;
+    return function_guards_frame(emitter->function) ? " CAW__DISARM(" FRAME_GUARD ");" : "";
 }
 
 static const char *sparing(struct emitter *emitter, const struct landing *landing) {

@@ -63,9 +63,8 @@ void dispatch_print(struct emitter *emitter) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (emitter->out->with_lines)
         describe_variables(emitter, text);
-    each (guard, emitter->function->guards)
-        if (guard->variable)
-            g_string_append_printf(text, "    CAW__GUARD(%s);\n", guard->name);
+    if (function_guards_frame(emitter->function))
+        g_string_append(text, "    CAW__GUARD(" FRAME_GUARD ");\n");
     bool has_status = emitter->function->catcher || machine->bundle_count;
     each (state, machine->states)
         has_status |= state->placement.linkage != LINK_NONE;

@@ -149,6 +149,17 @@ static void print_early_frame(struct emitter *emitter) {
     writer_generated(emitter->out, emitter->function->at, entry_points_prototypes(emitter));
 }
 
+static void write_unwinder(GString *text, const struct function *function,
+                           const struct guard *guard) {
+    if (guard->outer)
+        g_string_append_printf(text, "CAW__INNER_UNWINDER(%s, %s, %s_co_frame, %s, %s, %s)\n",
+                               guard->unwinder, guard->function, function->name,
+                               guard->variable->field->name, guard->outer->unwinder,
+                               guard->outer->variable->field->name);
+    else
+        g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder, guard->function);
+}
+
 /* A coroutine keeps the names from here to the end of its body, which is in another function. */
 static void print_preamble(struct emitter *emitter) {
     const struct function *function = emitter->function;
@@ -177,8 +188,7 @@ static void print_preamble(struct emitter *emitter) {
         write_pipelines(function, text);
     if (function)
         each (guard, function->guards)
-            g_string_append_printf(text, "CAW__UNWINDER(%s, %s)\n", guard->unwinder,
-                                   guard->function);
+            write_unwinder(text, function, guard);
     members_write(emitter, function ? function->at : emitter->item->begin, text->str);
 }
 

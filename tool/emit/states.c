@@ -8,16 +8,12 @@ const char *states_slot(struct emitter *emitter, const struct field *field) {
 
 /* Suspending is no unwinding, so the guards are off while the body is not running. */
 static const char *guarding(struct emitter *emitter, const struct suspension *state, bool arms) {
-    GString *text = g_string_new(NULL);
-    for (const struct cleanup *cleanup = state->pending; cleanup; cleanup = cleanup->outer) {
-        const struct guard *guard = cleanup->guard;
-        if (guard && arms)
-            g_string_append_printf(text, " CAW__ARM(%s, %s, &%s);", guard->name, guard->unwinder,
-                                   names_of_variable(emitter, guard->variable));
-        else if (guard)
-            g_string_append_printf(text, "CAW__DISARM(%s); ", guard->name);
-    }
-    return arena_take(emitter->arena, text);
+    const struct guard *guard = guard_innermost(state->pending);
+    if (!guard)
+        return "";
+    return arms ? FORMAT(" CAW__ARM(%s, %s, &%s);", guard->name, guard->unwinder,
+                         names_of_variable(emitter, guard->variable))
+                : FORMAT("CAW__DISARM(%s); ", guard->name);
 }
 
 /* A catcher stays on the native stack until its callee has really suspended. */

@@ -61,9 +61,26 @@ enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELE
 /* A C local that calls `function` if the stack is unwound. See lower/cleanups.c. */
 struct guard {
     const char *name, *function;
-    const char *unwinder;          /* the helper through which it calls */
-    const struct symbol *variable; /* the cleanup variable, if it is for one */
+    const char *unwinder;      /* the helper through which it calls */
+    struct symbol *variable;   /* the cleanup variable, if it is for one */
+    const struct guard *outer; /* that of the next such variable out */
 };
+
+/* The local that the guards of all the variables in a frame share. */
+#define FRAME_GUARD "caw_guard"
+
+static inline const struct guard *guard_innermost(const struct cleanup *pending) {
+    while (pending && !pending->guard)
+        pending = pending->outer;
+    return pending ? pending->guard : NULL;
+}
+
+static inline bool function_guards_frame(const struct function *function) {
+    each (guard, function->guards)
+        if (guard->variable)
+            return true;
+    return false;
+}
 
 /* A state. State 0 is the coroutine before it has started. */
 struct suspension {

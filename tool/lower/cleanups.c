@@ -2,9 +2,10 @@
  *
  * A cleanup variable that meets no suspension is left to the compiler: our jumps leave its scope at
  * the right moment, as any others do. One in the frame becomes a `defer`, and gets a guard: a C
- * local with a cleanup of its own, which is armed while the body runs in the variable's scope. A
- * `foreach` that does not suspend has a guard for its generator. Without -fexceptions a guard is
- * nothing. */
+ * local with a cleanup of its own, which is armed while the body runs in the variable's scope. All
+ * such variables share one local, so that a suspension has only one to turn off. It is armed for
+ * the innermost, whose unwinder goes on to the next. A `foreach` that does not suspend has a guard
+ * for its generator. Without -fexceptions a guard is nothing. */
 #include "lower/lowering.h"
 
 static struct guard *new_guard(struct lowering *lowering, const char *function) {
@@ -41,17 +42,25 @@ const struct guard *cleanups_guard_loop(struct lowering *lowering, const struct 
     return guard;
 }
 
+static struct node *arm_for_variable(struct lowering *lowering, const struct guard *guard,
+                                     const struct node *at) {
+    return cleanups_arm(lowering, guard, build_address(lowering, at, guard->variable));
+}
+
 void cleanups_lower(struct lowering *lowering, const struct node *declarator, node_list *out) {
     struct symbol *symbol = declarator->symbol;
     struct guard *guard = new_guard(lowering, symbol->cleanup_function);
+    guard->name = FRAME_GUARD;
     guard->variable = symbol;
+    guard->outer = guard_innermost(declarator->pending->outer);
     declarator->pending->guard = guard;
-    ADD(*out, cleanups_arm(lowering, guard, build_address(lowering, declarator, symbol)));
+    ADD(*out, arm_for_variable(lowering, guard, declarator));
     const char *text = arena_format(lowering->arena, "(%s)($0)", symbol->cleanup_function);
     struct node *call =
         build_text(lowering, declarator, text, build_address(lowering, declarator, symbol), NULL);
+    struct node *leaving = guard->outer ? arm_for_variable(lowering, guard->outer, declarator)
+                                        : cleanups_disarm(lowering, guard, declarator);
     struct node *body =
-        build(lowering, N_SEQUENCE, declarator, cleanups_disarm(lowering, guard, declarator),
-              build_statement(lowering, call), NULL);
+        build(lowering, N_SEQUENCE, declarator, leaving, build_statement(lowering, call), NULL);
     ADD(*out, exits_defer(lowering, declarator->pending, body));
 }

@@ -19,12 +19,19 @@ CAW__INLINE void caw__guard_end(struct caw__guard *guard) {
     CAW__INLINE void name(void *caw_argument) {                                                    \
         (void)(function)(caw_argument);                                                            \
     }
+/* The same for a member of a frame, which goes on to the unwinder of the next member out. */
+#define CAW__INNER_UNWINDER(name, function, tag, member, next, outer)                              \
+    CAW__INLINE void name(void *caw_argument) {                                                    \
+        (void)(function)(caw_argument);                                                            \
+        next((char *)caw_argument - offsetof(struct tag, member) + offsetof(struct tag, outer));   \
+    }
 #define CAW__GUARD(guard) struct caw__guard guard __attribute__((cleanup(caw__guard_end))) = {0, 0}
 #define CAW__ARM(guard, with, pointer)                                                             \
     ((guard).function = (with), (guard).argument = (void *)(caw__uintptr)(pointer))
 #define CAW__DISARM(guard) ((guard).function = 0)
 #else
 #define CAW__UNWINDER(name, function)
+#define CAW__INNER_UNWINDER(name, function, tag, member, next, outer)
 #define CAW__GUARD(guard) ((void)0)
 #define CAW__ARM(guard, with, pointer) ((void)0)
 #define CAW__DISARM(guard) ((void)0)
