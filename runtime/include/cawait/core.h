@@ -32,8 +32,14 @@ extern "C" {
 #include "core/generator.h"
 #include "core/jumps.h"
 #include "core/loans.h"
+
+/* For some warnings, gcc obeys the pragmas that are in force where a macro is defined. */
+#ifndef __cplusplus
+CAW__BEGIN_MACHINE
 #include "core/steps.h"
 #include "core/entries.h"
+CAW__END_MACHINE
+#endif
 
 #ifdef __cplusplus
 }
