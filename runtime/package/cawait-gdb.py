@@ -13,8 +13,8 @@ Value = Any
 Frame = Any
 
 BODY = "_co_body"
-WRAPPER = re.compile(r".*_co_(start|step|enter|code|pull|run|advance|call|next|stop|prepare|place|make|new|init|resume|send"
-                     r"|throw|close|result|release|discard)(_abi\d+_\w+)?$|caw__")
+WRAPPER = re.compile(r".*_co_(start|step|enter|code|pull|run|advance|call|next|stop|prepare|place"
+                     r"|make|new|init|resume|send|throw|close|result|discard)(_abi\d+_\w+)?$|caw__")
 MOST_FRAMES = 200
 MOST_STEPS = 5000
 
