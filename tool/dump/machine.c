@@ -70,7 +70,7 @@ void dump_plan(GString *out, const struct unit *unit, const struct item *item) {
     each (alias, plan->aliases)
         DUMP("  aliases %s as %s\n", alias->meaning, alias->name);
     each (use, plan->entry_uses)
-        DUMP("  %s %s\n", use->needs_prototype ? "declares" : "uses",
+        DUMP("  %s %s\n", use->prototype ? "declares" : "uses",
              entry_name(unit->arena, use->function, use->entry));
     each (call, plan->adapted)
         DUMP("  adapts %s by %s\n", call_name(call),

@@ -6,15 +6,15 @@
 
 void calls_write_prototypes(struct emitter *emitter, GString *text) {
     each (use, emitter->plan->entry_uses) {
-        if (!use->needs_prototype)
+        if (!use->prototype)
             continue;
-        checks_write_prototype(emitter, text, use->function);
+        checks_write_prototype(emitter, text, use->prototype);
         bool is_static = use->entry != entry_of_pointer(use->function->type) ||
                          !entries_are_exported(use->function);
         g_string_append_printf(text, "%s%s %s;\n",
                                entry_points_attributes(emitter, use->function, !is_static),
                                is_static ? entry_points_linkage(use->entry) : "extern",
-                               entry_signature(&emitter->spelling, use->function, use->entry, ""));
+                               entry_signature(&emitter->spelling, use->prototype, use->entry, ""));
     }
 }
 

@@ -2,6 +2,8 @@
  * when its type is printed, or when one that has a place embeds it. The table is printed last. */
 #include "emit/emitter.h"
 
+#include "base/token.h"
+
 struct trace {
     const struct function *function; /* NULL for a coroutine around one call */
     const char *name;
@@ -26,8 +28,9 @@ struct traces *traces_new(const struct unit *unit) {
                    .is_conditional = arena_alloc(unit->arena, source->directives.count + 1));
     guint digest = 0;
     each (item, unit->items)
-        if (item->plan && item->function)
-            digest = digest * 33 + g_str_hash(item->function->name);
+        if (item->plan)
+            each_token (token, source, item->begin, item->end)
+                digest = digest * 33 + g_str_hash(token_text(unit->arena, source, token));
     traces->table = arena_format(unit->arena, "caw_traces_%08x", digest);
     for (unsigned i = 0, depth = 0; i < source->directives.count; i++) {
         depth += source->directives.at[i]->kind == DIRECTIVE_IF;
@@ -71,7 +74,7 @@ static bool is_conditional(const struct traces *traces, const struct unit *unit,
 
 void traces_note_definition(struct emitter *emitter) {
     if (is_conditional(emitter->traces, emitter->unit, emitter->function))
-        PUTF("#define CAW__HAS_%s\n", emitter->function->name);
+        PUTF("#define CAW__TRACED_%s\n", emitter->function->name);
 }
 
 static void write_site(struct traces *traces, struct writer *out, const struct function *function,
@@ -97,7 +100,7 @@ static void write_sites(struct traces *traces, struct writer *out, const struct 
     unsigned line = source_position(out->unit->source, trace->at).line;
     bool is_guarded = function && is_conditional(traces, out->unit, function);
     if (is_guarded)
-        writer_format(out, "#ifdef CAW__HAS_%s\n", function->name);
+        writer_format(out, "#ifdef CAW__TRACED_%s\n", function->name);
     writer_format(out, "    [%u] = {%u, %zu, %u},", trace->index, line, name, file);
     if (!function)
         writer_format(out, " {%u, 0, CAW__NOT_EMBEDDED},", line);
@@ -114,10 +117,12 @@ void traces_write(struct traces *traces, struct writer *out) {
     LIST(const struct trace) files = {0}; /* the first of each */
     size_t name = 0;
     writer_end_line(out);
+    /* It has a guard, since it lies outside that of a file which is included twice. */
     writer_format(out,
-                  "\n#if defined(CAW_BACKTRACES) && CAW_BACKTRACES\nCAW__BEGIN_TRACES\n"
+                  "\n#if defined(CAW_BACKTRACES) && CAW_BACKTRACES && !defined(%s_once)\n"
+                  "#define %s_once\nCAW__BEGIN_TRACES %s_once\n"
                   "CAW__EXTENSION static const struct caw__site %s_sites[] = {\n",
-                  table);
+                  table, table, table, table);
     each (trace, traces->all) {
         const char *file = source_position(out->unit->source, trace->at).file;
         if (!g_hash_table_contains(file_numbers, file)) {

@@ -10,12 +10,16 @@
 
 /* Weights, which count the nodes of a body. A larger callee is inlined only where it may be hot. */
 enum { ALWAYS_INLINED = 24, INLINED_IF_HOT = 40, WEIGHT_OF_SUSPENSION = 8 };
+/* An inlined object stays on the stack for as long as the caller runs, so its size counts too. */
+enum { BYTES_OF_A_WEIGHT = 32 };
 
 /* gcc refuses to inline most of these, and an `asm` may define a symbol. */
 static bool holds_obstacle(const struct node *node) {
     if (node->kind == N_ASM || node->kind == N_COMPUTED_GOTO || node->kind == N_LABEL_ADDRESS ||
         node->kind == N_OPAQUE ||
-        (node->kind == N_CALL && builtin_traits(node) & ~INSPECTS_OPERAND))
+        (node->kind == N_CALL && builtin_traits(node) & ~INSPECTS_OPERAND) ||
+        (node->kind == N_FUNCTION &&
+         (node->function->returns_twice || strstr(node->function->name, "vfork"))))
         return true;
     each_kid (kid, node)
         if (holds_obstacle(kid))
@@ -23,10 +27,21 @@ static bool holds_obstacle(const struct node *node) {
     return false;
 }
 
+static unsigned weigh_object(const struct node *node) {
+    const struct type *type = node->kind == N_DECLARATOR && node->symbol        ? node->symbol->type
+                              : node->kind == N_LITERAL || node->kind == N_CALL ? node->type
+                                                                                : NULL;
+    if (type && type->is_variably_modified)
+        return INLINED_IF_HOT;
+    return type && type->size > 0 ? (unsigned)MIN(type->size / BYTES_OF_A_WEIGHT, INLINED_IF_HOT)
+                                  : 0;
+}
+
 static unsigned weigh(const struct node *node) {
     bool is_free = node->kind == N_IMPLICIT || node->kind == N_PAREN || node->kind == N_CAST ||
                    node_is(node, IS_STATEMENT);
-    unsigned weight = node->kind == N_SUSPEND ? WEIGHT_OF_SUSPENSION : !is_free;
+    unsigned weight =
+        node->kind == N_SUSPEND ? WEIGHT_OF_SUSPENSION : !is_free + weigh_object(node);
     each_kid (kid, node)
         weight += weigh(kid);
     return weight;
@@ -43,11 +58,15 @@ static bool may_repeat(const struct function *caller, const struct suspension *s
     return true;
 }
 
-/* A pragma may choose a processor for the caller that gcc will not inline into. */
+/* A pragma between the two, even one in a header, may give the caller another processor or other
+ * rules of arithmetic. gcc would then refuse the copy, or compile it by the caller's rules. */
 static bool may_inline(const struct unit *unit, const struct function *caller,
                        const struct function *callee) {
+    milestone_list pragmas = unit->landmarks.pragmas;
     return caller->machine->can_be_inlined && callee->machine->can_be_inlined &&
-           callee->item->order < caller->item->order && !unit->has_target_pragma;
+           callee->item->order < caller->item->order &&
+           list_search(pragmas, end, callee->item->begin + 1) ==
+               list_search(pragmas, end, caller->item->end);
 }
 
 static void choose(const struct unit *unit, const struct function *caller, const struct node *node,

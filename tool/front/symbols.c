@@ -297,8 +297,11 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
                            "give it that name in C, with a macro if need be");
     if (!function->type || (!function->item && type->has_prototype))
         function->type = type;
-    if (flavor)
+    if (flavor && !(function->flavor && function->first_type))
         function->flavor = flavor;
+    if (!function->first_type && type->has_prototype &&
+        clang_getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit)
+        function->first_type = type;
     lend_name_to_result(reader, function);
     function->is_inline |= clang_Cursor_isFunctionInlined(declaration) != 0;
     attributes_of_function(reader, function, declaration);

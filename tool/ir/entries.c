@@ -43,7 +43,7 @@ static const struct {
     [ENTRY_STEP] = {"_step", false, GIVES_INT, {FRAME, CONTEXT, RESULT}},
     [ENTRY_PREPARE] = {"_prepare", false, GIVES_NOTHING, {FRAME, ARGUMENTS}},
     [ENTRY_NEXT] = {"_next", false, GIVES_INT, {FRAME, OUT}},
-    [ENTRY_PULL] = {"_pull", false, GIVES_INT, {FRAME, OUT}},
+    [ENTRY_PULL] = {"_pull", false, GIVES_INT, {END}}, /* never declared ahead of its macro */
     [ENTRY_STOP] = {"_stop", false, GIVES_NOTHING, {FRAME}},
     [ENTRY_INLINE] = {"_inline", false, GIVES_INT, {HOW, CONVERT, DEST, ELLIPSIS}},
 };

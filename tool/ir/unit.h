@@ -55,6 +55,8 @@ enum coroutine_use { USE_AWAITED, USE_REPEATED, USE_INLINED, USE_MADE, USE_POINT
 struct function {
     const char *name;
     const struct type *type;
+    /* These two are as its first prototype has them: later ones may use later typedefs. */
+    const struct type *first_type;
     const struct flavor *flavor;
     bool is_static, is_inline, is_named, holds_call, detaches_call, is_blocking;
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
@@ -121,7 +123,6 @@ struct unit {
     struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
     const struct pose *pose; /* how the front end had clang stand in for another compiler */
     bool no_heap;
-    bool has_target_pragma;
     struct {
         const char *defined, *needed;
     } seal; /* of a file in an adoption: see adopt/list.h */

@@ -11,6 +11,17 @@ static bool needs_frame(const struct planner *planner, const struct function *fu
            planner->function && frame_can_precede(planner->function, function);
 }
 
+/* The function as a prototype above its last declaration has to spell it. */
+static const struct function *as_first_declared(struct planner *planner,
+                                                const struct function *function) {
+    if (!function->first_type || function->first_type == function->type)
+        return function;
+    struct function *first =
+        memcpy(arena_alloc(planner->arena, sizeof *first), function, sizeof *first);
+    first->type = function->first_type;
+    return first;
+}
+
 static void use_entry(struct planner *planner, const struct function *function, enum entry entry) {
     if (!g_hash_table_add(planner->entry_names,
                           (char *)entry_name(planner->arena, function, entry)))
@@ -22,10 +33,11 @@ static void use_entry(struct planner *planner, const struct function *function, 
         list_add(planner->arena, planner->plan->held, function);
         is_declared = true;
     }
+    const struct function *first = is_declared ? NULL : as_first_declared(planner, function);
     list_add(planner->arena, planner->plan->entry_uses,
-             arena_make(planner->arena, struct entry_use, function, entry, !is_declared));
-    if (!is_declared)
-        names_need_signature(planner, function->type, function->flavor);
+             arena_make(planner->arena, struct entry_use, function, entry, first));
+    if (first)
+        names_need_signature(planner, first->type, first->flavor);
 }
 
 static void count_use(const struct function *function, enum coroutine_use use) {

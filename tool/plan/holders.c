@@ -3,7 +3,7 @@
 #include "plan/planner.h"
 
 /* The last two are weights: see frame/calls.c. */
-enum { MOST_COPIES = 2, SMALL = 80, MODEST = 240 };
+enum { MOST_AWAITS = 2, SMALL = 80, MODEST = 240 };
 
 void holders_choose(struct plan *plan) {
     const struct function *function = plan->function;
@@ -14,9 +14,9 @@ void holders_choose(struct plan *plan) {
         .is_code = machine->can_be_inlined && !function_is_generator(function) &&
                    plan_has_entry(plan, ENTRY_ENTER),
         /* A copy at each of many awaits is seldom worth its size. */
-        .stays_out_of_line = awaits > MOST_COPIES && !function->is_inline,
+        .stays_out_of_line = awaits > MOST_AWAITS && !function->is_inline,
         .may_vanish =
-            awaits <= MOST_COPIES && (awaits + is_placed <= 1 || machine->weight <= SMALL),
+            awaits <= MOST_AWAITS && (awaits + is_placed <= 1 || machine->weight <= SMALL),
         /* A task is resumed in the body that waits, which is worth a copy unless it is large. */
         .step_has_copy = is_placed && machine->waits && machine->weight <= MODEST};
 }

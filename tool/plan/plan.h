@@ -20,7 +20,7 @@ struct alias {
 struct entry_use {
     const struct function *function;
     enum entry entry;
-    bool needs_prototype;
+    const struct function *prototype; /* how to declare it first; NULL if it is declared */
 };
 
 /* A preprocessor directive inside the item. */

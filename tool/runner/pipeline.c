@@ -165,7 +165,6 @@ static void run_passes(void *argument) {
     if (options->adoption && !options->adoption->survey)
         g_ptr_array_add(job->result->includes, g_strdup(options->adoption->list->path));
     if (unit && !(options->adoption && options->adoption->survey)) {
-        unit->has_target_pragma = strstr(unit->source->text, "GCC target");
         unit->obeys.openmp = options->openmp;
         unit->obeys.simd = options->openmp_simd;
         unit->obeys.openacc = options->openacc;

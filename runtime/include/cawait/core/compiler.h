@@ -157,11 +157,13 @@ void *memset(void *, int, size_t);
 #define CAW__JUMPS_INTO_SCOPES
 #endif
 
-/* The dispatch comes before the body's first declaration, and entry points have no prototypes. */
+/* The dispatch comes before the body's first declaration, entry points have no prototypes, and
+ * nothing may test the macro that says a coroutine has been compiled. */
 #define CAW__DECLARES_FREELY                                                                       \
     _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"")                            \
         _Pragma("GCC diagnostic ignored \"-Wmissing-prototypes\"")                                 \
-            _Pragma("GCC diagnostic ignored \"-Wmissing-declarations\"")
+            _Pragma("GCC diagnostic ignored \"-Wmissing-declarations\"")                           \
+                _Pragma("GCC diagnostic ignored \"-Wunused-macros\"")
 
 /* gcc cannot see that a state is only resumed after what it restores has been saved. */
 #if defined(__GNUC__) && !defined(__clang__)
