@@ -4,7 +4,7 @@
 #if !CAW__HOSTED && CAW__HAS_SCHEDULER
 PART_POINTER(caw__jump_clock);
 PART_POINTER(caw__region_unlink);
-PART_POINTER(caw__pass_groups_to_keeper);
+PART_POINTER(caw__orphan_groups);
 PART_POINTER(caw__group_refill);
 PART_POINTER(caw__pass_on_locals);
 PART_POINTER(caw__drop_extras);

@@ -199,7 +199,8 @@ static void return_to_poll(const struct caw__running *here) {
         return;
     caw__here = (struct caw__running){here->root, here->budget, here->poll, caw__here.host};
     if (here->poll && here->poll->coro->host)
-        caw__here.root = caw__here.host->calls->admit_guest(here->poll->coro, here->poll->waker);
+        caw__here.root =
+            caw__here.host->calls->admit_polled_task(here->poll->coro, here->poll->waker);
 }
 
 void caw__catch_spare(struct caw__catch *self, size_t site, const volatile void *variable,

@@ -1,7 +1,7 @@
 /* How the core reaches a loop without linking one.
  *
- * A coroutine under caw_coro_poll needs no loop. When it first uses one, the loop makes it a guest:
- * a task that stands in for it, which the coroutine's `host` field then points at. */
+ * A coroutine under caw_coro_poll needs no loop. When it first uses one, the loop makes a task
+ * that stands in for it, called a polled task. The coroutine's `host` field then points at that. */
 #ifndef CAWAIT_CORE_HOST_H
 #define CAWAIT_CORE_HOST_H
 
@@ -34,11 +34,11 @@ struct caw__host_calls {
     void (*shield_enter)(struct caw__shield *);
     void (*shield_leave)(struct caw__shield *);
     /* The root to run the coroutine as, or NULL while one of the loop's waits still holds it. */
-    caw_coro *(*admit_guest)(caw_coro *, caw_waker *);
-    void (*cancel_guest)(caw_coro *);
-    void (*release_guest)(caw_coro *);
-    const char *(*guest_waits_for)(const caw_coro *);
-    /* For a longjmp. The running task's innermost region is NULL for a guest that has none. */
+    caw_coro *(*admit_polled_task)(caw_coro *, caw_waker *);
+    void (*cancel_polled_task)(caw_coro *);
+    void (*release_polled_task)(caw_coro *);
+    const char *(*polled_task_waits_for)(const caw_coro *);
+    /* For a longjmp. The innermost region is NULL for a polled task that has none. */
     struct caw__region *(*innermost_region)(void);
     caw_waker *(*waker_of)(caw_coro *root); /* of a task, on a hosted target */
 };

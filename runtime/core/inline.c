@@ -25,7 +25,7 @@ static bool run_while_ready(caw_coro *coro, struct inline_waker *self) {
 }
 
 static const char *awaited_by(const caw_coro *coro) {
-    return coro->host ? host_of_guest()->calls->guest_waits_for(coro) : "its waker";
+    return coro->host ? host_of_polled_task()->calls->polled_task_waits_for(coro) : "its waker";
 }
 
 struct inline_run {

@@ -28,7 +28,7 @@ static void deliver_cancellation(caw_coro *coro) {
         return;
     coro->host_flags |= CAW__CANCELLED;
     if (coro->host && !(coro->flags & CAW__LISTED))
-        host_of_guest()->calls->cancel_guest(coro);
+        host_of_polled_task()->calls->cancel_polled_task(coro);
 }
 
 void caw_coro_cancel(caw_coro *coro) {
@@ -117,7 +117,7 @@ void caw__abandon_poll(void) {
     if (poll->coro->host) {
         while (host->calls->innermost_region())
             caw__abandon_region(true, NULL);
-        host->calls->release_guest(poll->coro);
+        host->calls->release_polled_task(poll->coro);
     }
     caw__here = *poll->outer;
     caw__here.host = host;

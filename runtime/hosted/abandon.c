@@ -25,7 +25,7 @@ static void condemn_task(caw_task *task, size_t depth, void *data) {
     const struct interrupted_step *step = data;
     caw_coro *root = &task->root;
     (void)depth;
-    if (root->host_flags & CAW__GUEST)
+    if (root->host_flags & CAW__POLLED)
         return;
     root->link = root == step->root ? NULL : leaf_of(task);
     root->host_flags &= (uint8_t)~TASK_IS_DEEP;

@@ -43,7 +43,7 @@ static bool has_started(const caw_coro *root) {
 
 static void print_chain(struct backtrace *backtrace, const caw_coro *root);
 
-/* Prints what is embedded in a frame proper, and then the frame itself. */
+/* Prints what is embedded in a bare frame, and then the frame itself. */
 static void print_frame(struct backtrace *backtrace, const struct caw__traces *table,
                         uint32_t trace, const char *frame) {
     if (!table)
@@ -108,7 +108,7 @@ struct caw__place caw__place_of(const caw_coro *root) {
 }
 
 static const caw_coro *frames_of(const caw_task *task) {
-    return is_guest(task) ? caw__guest_coro(this_loop(), task) : &task->root;
+    return is_polled_task(task) ? caw__polled_task_coro(this_loop(), task) : &task->root;
 }
 
 uint64_t caw__digest_task(const caw_task *task) {
@@ -140,7 +140,8 @@ void caw__print_task(caw_task *task, size_t depth, size_t count, FILE *out) {
     if (count > 1)
         (void)fprintf(out, " (one of %zu alike)", count);
     (void)fprintf(out, "%s%s%s ", task == loop->main ? " (main)" : "",
-                  is_guest(task) ? " (polled)" : "", task_is_cancelled(task) ? " (cancelled)" : "");
+                  is_polled_task(task) ? " (polled)" : "",
+                  task_is_cancelled(task) ? " (cancelled)" : "");
     print_state(task, root, out);
     (void)fputc('\n', out);
     print_backtrace(root, indent_of(depth) + 4, out);

@@ -20,7 +20,7 @@ MOST_STEPS = 5000
 
 # Of caw_coro's flags and host_flags, a region's kind, and a site's callee.
 FINISHED = 2
-CANCELLED, TASK, DEEP, GUEST = 1, 2, 4, 16
+CANCELLED, TASK, DEEP, POLLED = 1, 2, 4, 16
 REGION_GROUP = 4
 NOT_EMBEDDED, IN_GENERATOR = 0xffffffff, 0xfffffffe
 
@@ -168,7 +168,7 @@ Coroutine = Any  # Suspended or Running
 
 
 def embedded_in(trace: Trace, address: int) -> Iterator[Coroutine]:
-    """What a frame proper holds, innermost first, and then the frame itself."""
+    """What a bare frame holds, innermost first, and then the frame itself."""
     if not trace.table:
         return
     outer = Suspended(trace, address)
@@ -316,10 +316,10 @@ class Loop:
             stack += [(depth + 1, not is_group, inner) for inner in reversed(inside)]
 
     def root_of(self, task: Value) -> Optional[Value]:
-        if task == self.loop["keeper"].address:
+        if task == self.loop["orphan_owner"].address:
             return None
-        if int(task["root"]["host_flags"]) & GUEST:
-            return pointer(int(task), "struct guest")["coro"]
+        if int(task["root"]["host_flags"]) & POLLED:
+            return pointer(int(task), "struct polled_task")["coro"]
         return task["root"].address
 
     def print_task(self, task: Value, indent: str, is_full: bool) -> None:
@@ -331,7 +331,7 @@ class Loop:
         name = re.sub(r'[\x00-\x1f\x7f"\\]', lambda match: f"\\x{ord(match[0]):02x}",
                       self.names.get(int(task), ""))
         notes = [(name, f'"{name}"'), (task == self.loop["main"], "(main)"),
-                 (flags & GUEST, "(polled)"), (flags & CANCELLED, "(cancelled)")]
+                 (flags & POLLED, "(polled)"), (flags & CANCELLED, "(cancelled)")]
         print(f"{indent}task {int(task):#x}", *(note for applies, note in notes if applies),
               condition_of(task, root))
         print_backtrace(root, indent + "    ", is_full)

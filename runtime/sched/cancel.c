@@ -6,23 +6,24 @@
 
 enum { SUSPICIOUS_COUNT = 4096 };
 
-void caw__run_errand(struct caw__errand *errand, void (*run)(struct caw__errand *)) {
+void caw__queue_cancel(struct caw__queued_cancel *queued_cancel,
+                       void (*run)(struct caw__queued_cancel *)) {
     struct caw__loop *loop = this_loop();
-    *errand = (struct caw__errand){NULL, run};
-    *(loop->first_errand ? &loop->last_errand->next : &loop->first_errand) = errand;
-    loop->last_errand = errand;
-    if (loop->runs_errands)
+    *queued_cancel = (struct caw__queued_cancel){NULL, run};
+    *(loop->first_cancel ? &loop->last_cancel->next : &loop->first_cancel) = queued_cancel;
+    loop->last_cancel = queued_cancel;
+    if (loop->runs_cancels)
         return;
-    loop->runs_errands = true;
-    while ((errand = loop->first_errand)) {
-        loop->first_errand = errand->next;
-        errand->run(errand);
+    loop->runs_cancels = true;
+    while ((queued_cancel = loop->first_cancel)) {
+        loop->first_cancel = queued_cancel->next;
+        queued_cancel->run(queued_cancel);
     }
-    loop->runs_errands = false;
+    loop->runs_cancels = false;
 }
 
-static void sweep_group(struct caw__errand *errand) {
-    caw_group *group = caw_container_of(errand, caw_group, errand);
+static void sweep_group(struct caw__queued_cancel *queued_cancel) {
+    caw_group *group = caw_container_of(queued_cancel, caw_group, queued_cancel);
     for (struct caw__link *link = group->children.next; link != &group->children; link = link->next)
         caw__cancel_within(caw_container_of(link, caw_task, sibling), NULL);
 }
@@ -33,7 +34,7 @@ void caw_group_cancel(caw_group *group) {
     if (group->swept)
         return;
     group->swept = true;
-    caw__run_errand(&group->errand, sweep_group);
+    caw__queue_cancel(&group->queued_cancel, sweep_group);
 }
 
 static void interrupt(caw_task *task) {
@@ -106,10 +107,10 @@ void caw_cancel(caw_task *task) {
         caw__cancel_within(task, NULL);
 }
 
-static void cancel_unless_guest(caw_task *task, size_t depth, void *data) {
+static void cancel_unless_polled_task(caw_task *task, size_t depth, void *data) {
     (void)depth;
     (void)data;
-    if (!(task->root.host_flags & CAW__GUEST))
+    if (!(task->root.host_flags & CAW__POLLED))
         caw__cancel_within(task, NULL);
 }
 
@@ -117,7 +118,7 @@ void caw_cancel_all(void) {
     struct caw__loop *loop = this_loop();
     caw_coro *root = running_root();
     loop->spared = root ? task_of(root) : NULL;
-    caw__visit_tasks(loop, &(struct caw__visitor){.task = cancel_unless_guest});
+    caw__visit_tasks(loop, &(struct caw__visitor){.task = cancel_unless_polled_task});
     /* A later cancellation must still find its way down to the caller. */
     for (struct caw__region *up = root ? region_of(loop->spared) : NULL; up; up = up->outer)
         if (up->kind == REGION_GROUP)

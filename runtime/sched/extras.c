@@ -139,7 +139,7 @@ void caw__free_extras(struct caw__loop *loop) {
     free_buckets(&loop->extras);
 }
 
-/* A polled coroutine that is not a guest yet has the values of the task that polls it. */
+/* A polled coroutine that has no task of its own yet has the values of the task that polls it. */
 static struct locals *current_locals(void) {
     caw_coro *root = caw__here.root;
     if (root && !(root->host_flags & CAW__TASK))

@@ -8,7 +8,7 @@ void caw__group_init(caw_group *group, struct caw__loop *loop) {
 
 void caw_group_open(caw_group *group) {
     NEED_PART(caw__region_unlink);
-    NEED_PART(caw__pass_groups_to_keeper);
+    NEED_PART(caw__orphan_groups);
     NEED_PART(caw__group_refill);
     caw__group_init(group, this_loop());
     region_enter(&group->region, this_task(), REGION_GROUP);
@@ -80,14 +80,14 @@ void caw__group_refill(struct caw__loop *loop, caw_group *group) {
 }
 
 /* Only a generator that has been passed on can keep a group open beyond the end of its task. */
-void caw__pass_groups_to_keeper(struct caw__loop *loop, caw_task *task) {
+void caw__orphan_groups(struct caw__loop *loop, caw_task *task) {
     while (region_of(task)->owner == task && region_of(task)->kind == REGION_GROUP) {
         struct caw__region *region = region_of(task);
         *region_place(task) = region->outer;
-        region->outer = region_of(&loop->keeper);
-        region->owner = &loop->keeper;
+        region->outer = region_of(&loop->orphan_owner);
+        region->owner = &loop->orphan_owner;
         region->outer_cancelled = false;
-        *region_place(&loop->keeper) = region;
+        *region_place(&loop->orphan_owner) = region;
         if (loop->top.region.cancelled)
             caw_group_cancel(group_of(region));
     }

@@ -8,17 +8,17 @@ void caw__call_attention(struct caw__loop *loop) {
 }
 
 void caw__loop_begin(struct caw__loop *loop) {
-    static const struct caw__host_calls calls = {.suspend = caw__task_suspend,
-                                                 .suspended = caw__task_suspended,
-                                                 .shield_enter = caw__task_shield_enter,
-                                                 .shield_leave = caw__task_shield_leave,
-                                                 .admit_guest = FOR_GUESTS(caw__admit_guest),
-                                                 .cancel_guest = FOR_GUESTS(caw__cancel_guest),
-                                                 .release_guest = FOR_GUESTS(caw__release_guest),
-                                                 .guest_waits_for =
-                                                     FOR_GUESTS(caw__guest_waits_for),
-                                                 .innermost_region = caw__innermost_region,
-                                                 .waker_of = CAW__HOSTED ? caw__waker_of : NULL};
+    static const struct caw__host_calls calls = {
+        .suspend = caw__task_suspend,
+        .suspended = caw__task_suspended,
+        .shield_enter = caw__task_shield_enter,
+        .shield_leave = caw__task_shield_leave,
+        .admit_polled_task = FOR_POLLED_TASKS(caw__admit_polled_task),
+        .cancel_polled_task = FOR_POLLED_TASKS(caw__cancel_polled_task),
+        .release_polled_task = FOR_POLLED_TASKS(caw__release_polled_task),
+        .polled_task_waits_for = FOR_POLLED_TASKS(caw__polled_task_waits_for),
+        .innermost_region = caw__innermost_region,
+        .waker_of = CAW__HOSTED ? caw__waker_of : NULL};
     static const size_t none = 0;
     loop->host.calls = &calls;
     loop->host.ready.end = &loop->host.ready.first;
@@ -26,8 +26,8 @@ void caw__loop_begin(struct caw__loop *loop) {
         loop->pending_io = &none;
     loop->thread = &caw__thread;
     caw__group_init(&loop->top, loop);
-    loop->keeper.root.host_flags = CAW__GUEST;
-    task_attach(&loop->keeper, &loop->top);
+    loop->orphan_owner.root.host_flags = CAW__POLLED;
+    task_attach(&loop->orphan_owner, &loop->top);
     list_init(&loop->unjoined);
     if (CAW__HOSTED)
         list_init(&loop->triggers);
@@ -47,7 +47,7 @@ static bool all_have_ended(const struct caw__loop *loop) {
     return loop->started == loop->ended;
 }
 
-/* What the guests have under way outside the loop must end before the loop's memory goes. */
+/* What the polled tasks have under way outside the loop must end before the loop's memory goes. */
 static bool all_is_quiet(const struct caw__loop *loop) {
     return all_have_ended(loop) && !loop->remote_waits && !has_pending_io(loop);
 }

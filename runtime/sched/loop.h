@@ -28,19 +28,19 @@ struct caw__loop {
      */
     atomic_bool needs_attention;
     atomic_bool is_awake; /* it will see that without being woken */
-    bool runs_errands, is_virtual, is_simulated, is_stepping;
+    bool runs_cancels, is_virtual, is_simulated, is_stepping;
     const size_t *pending_io;   /* operations that caw_port_idle has to be called for */
     size_t started, ended;      /* tasks */
     const caw_context *context; /* of the running task */
 
     caw_group top;
     caw_task *main;
-    caw_task keeper;           /* owns the groups whose task has ended */
+    caw_task orphan_owner;     /* owns the groups whose task has ended */
     struct caw__link unjoined; /* tasks that have ended and whose handle is unconsumed */
     struct caw__link triggers; /* of the open caw_with_event blocks, on a hosted target */
     caw_task *spared;          /* by the cancellation that is spreading */
     caw_task *suspect;         /* to be reported for ignoring cancellation */
-    struct caw__errand *first_errand, *last_errand;
+    struct caw__queued_cancel *first_cancel, *last_cancel;
     struct caw__extras_table extras;
     struct caw__select_co_wait *enlisting; /* the select that is starting its arms */
     uint16_t select_angle;
@@ -93,9 +93,9 @@ void caw__group_check_loop(const caw_group *group);
 /* Makes `coro` a child of the group, and schedules it. */
 void caw__group_start(struct caw__loop *loop, caw_group *group, caw_coro *coro);
 void caw__group_refill(struct caw__loop *loop, caw_group *group);
-void caw__pass_groups_to_keeper(struct caw__loop *loop, caw_task *task);
+void caw__orphan_groups(struct caw__loop *loop, caw_task *task);
 extern PART_POINTER(caw__group_refill);
-extern PART_POINTER(caw__pass_groups_to_keeper);
+extern PART_POINTER(caw__orphan_groups);
 /* Whether there may be any group but the loop's own. */
 #define HAS_GROUPS HAS_PART(caw__group_refill)
 /* Visits the tasks and groups below the loop's own group, each before what it holds. */
@@ -109,7 +109,8 @@ void caw__visit_tasks(struct caw__loop *loop, const struct caw__visitor *visitor
 /* cancel.c */
 /* Cancels what is inside one of the task's scopes, or with NULL the whole task. */
 void caw__cancel_within(caw_task *task, caw_scope *scope);
-void caw__run_errand(struct caw__errand *errand, void (*run)(struct caw__errand *));
+void caw__queue_cancel(struct caw__queued_cancel *queued_cancel,
+                       void (*run)(struct caw__queued_cancel *));
 /* Records that cancellation has ended a wait of the task. */
 void caw__note_interruption(caw_task *task);
 
@@ -139,17 +140,17 @@ caw_waker *caw__waker_of(caw_coro *root);
 /* Passes on a wake of the loop's shared waker, if there has been one. */
 void caw__pass_on_shared_wake(struct caw__loop *loop);
 
-/* guest.c. Guests need a heap, and more code than a bare target has room for. */
-#define FOR_GUESTS(function) (CAW__HOSTED ? (function) : NULL)
-caw_task *caw__make_guest(void);
-caw_coro *caw__admit_guest(caw_coro *coro, caw_waker *waker);
-const char *caw__guest_waits_for(const caw_coro *coro);
-void caw__cancel_guest(caw_coro *coro);
-void caw__release_guest(caw_coro *coro);
-void caw__wake_guest(caw_task *task);
-int caw__guest_suspend(caw_task *task, caw_remote_wait *remote);
-/* The coroutine that a guest stands in for; NULL for the keeper. */
-caw_coro *caw__guest_coro(const struct caw__loop *loop, const caw_task *task);
+/* polled_task.c. Polled tasks need a heap, and more code than a bare target has room for. */
+#define FOR_POLLED_TASKS(function) (CAW__HOSTED ? (function) : NULL)
+caw_task *caw__make_polled_task(void);
+caw_coro *caw__admit_polled_task(caw_coro *coro, caw_waker *waker);
+const char *caw__polled_task_waits_for(const caw_coro *coro);
+void caw__cancel_polled_task(caw_coro *coro);
+void caw__release_polled_task(caw_coro *coro);
+void caw__wake_polled_task(caw_task *task);
+int caw__polled_task_suspend(caw_task *task, caw_remote_wait *remote);
+/* The coroutine that a polled task stands in for; NULL for the orphan owner. */
+caw_coro *caw__polled_task_coro(const struct caw__loop *loop, const caw_task *task);
 
 /* extras.c */
 /* NULL if it has none. */
@@ -194,7 +195,8 @@ static inline caw_group *group_of(const struct caw__region *region) {
 /* The task that is about to wait or to open a region. */
 static inline caw_task *this_task(void) {
     caw_coro *root = caw__here.root;
-    return CAW__LIKELY(root && root->host_flags & CAW__TASK) ? task_of(root) : caw__make_guest();
+    return CAW__LIKELY(root && root->host_flags & CAW__TASK) ? task_of(root)
+                                                             : caw__make_polled_task();
 }
 
 /* Of the task that is running, whatever it is polling; or NULL. */
@@ -202,8 +204,8 @@ static inline caw_coro *running_root(void) {
     return caw__here.poll ? caw__here.poll->task : caw__here.root;
 }
 
-static inline bool is_guest(const caw_task *task) {
-    return CAW__HOSTED && task->root.host_flags & CAW__GUEST;
+static inline bool is_polled_task(const caw_task *task) {
+    return CAW__HOSTED && task->root.host_flags & CAW__POLLED;
 }
 
 static inline bool is_selecting(const caw_task *task) {

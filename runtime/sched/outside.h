@@ -48,7 +48,7 @@ void caw__describe_send(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_select(const caw_wait *wait, CAW__FILE *out);
 void caw__describe_future(const caw_wait *wait, CAW__FILE *out);
 #define DESCRIBED_BY(function) (CAW__HOSTED ? (function) : NULL)
-/* Only dumps and guests read the name of a kind of wait. */
+/* Only dumps and polled tasks read the name of a kind of wait. */
 #define NAMED(name) (CAW__HOSTED ? (name) : NULL)
 
 #endif

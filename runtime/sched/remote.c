@@ -98,8 +98,8 @@ int caw__task_suspend(struct caw_suspend_co_wait *room, int *result) {
     caw_task *task = this_task();
     if (result && task_is_cancelled(task))
         return caw_wait_ready(&remote->wait, result, -ECANCELED);
-    if (is_guest(task))
-        return caw__guest_suspend(task, remote);
+    if (is_polled_task(task))
+        return caw__polled_task_suspend(task, remote);
 
     uintptr_t lock = caw_port_lock(task);
     bool was_woken = task->root.host_wake == WAKER_WOKEN;

@@ -49,8 +49,8 @@ void caw__task_shield_leave(struct caw__shield *shield) {
 
 struct caw__region *caw__innermost_region(void) {
     caw_task *task = task_of(caw__here.root);
-    bool is_bare_guest = is_guest(task) && region_of(task) == &this_loop()->top.region;
-    return is_bare_guest ? NULL : region_of(task);
+    bool is_bare_polled_task = is_polled_task(task) && region_of(task) == &this_loop()->top.region;
+    return is_bare_polled_task ? NULL : region_of(task);
 }
 
 static void check_scope(const caw_scope *scope) {

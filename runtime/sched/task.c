@@ -88,7 +88,7 @@ caw_task *caw__spawn_after(caw_ns delay, caw_coro *coro) {
 
 void caw__task_leave_tree(struct caw__loop *loop, caw_task *task) {
     if (HAS_GROUPS)
-        PART(caw__pass_groups_to_keeper)(loop, task);
+        PART(caw__orphan_groups)(loop, task);
     if (region_of(task)->owner == task)
         caw__fail("a task has ended without leaving a scope");
     list_remove(&task->sibling);
@@ -164,12 +164,14 @@ void caw_detach(caw_task *task) {
         caw__dest_of(&task->root)->to = NULL;
 }
 
-static void cancel_target(struct caw__errand *errand) {
-    caw__cancel_within(caw_container_of(errand, struct caw_join_co_wait, errand)->target, NULL);
+static void cancel_target(struct caw__queued_cancel *queued_cancel) {
+    caw__cancel_within(
+        caw_container_of(queued_cancel, struct caw_join_co_wait, queued_cancel)->target, NULL);
 }
 
 static void abort_join(caw_wait *wait) {
-    caw__run_errand(&caw_container_of(wait, struct caw_join_co_wait, wait)->errand, cancel_target);
+    caw__queue_cancel(&caw_container_of(wait, struct caw_join_co_wait, wait)->queued_cancel,
+                      cancel_target);
 }
 
 int caw_join_co_wait_start(struct caw_join_co_wait *self, caw_context *context, int *result,
@@ -200,5 +202,5 @@ caw_task *caw_current_task(void) {
         return NULL;
     if (root->host_flags & CAW__TASK)
         return task_of(root);
-    return CAW__HOSTED ? caw__make_guest() : NULL;
+    return CAW__HOSTED ? caw__make_polled_task() : NULL;
 }

@@ -76,7 +76,7 @@ static inline void set_leaf(caw_task *task, caw_coro *leaf) {
         if (leaf == &task->root)
             return;
         leaf->host = *own_region_place(task);
-        leaf->host_count = 1;                  /* or caw_coro_cancel would take that for a guest */
+        leaf->host_count = 1; /* or caw_coro_cancel would take that for a polled task */
         leaf->flags &= (uint16_t)~CAW__CALLEE; /* the driver frees it, once the region has left */
         task->root.host_flags |= TASK_IS_DEEP;
     }

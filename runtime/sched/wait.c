@@ -12,7 +12,8 @@ LONG_WAY int park_with_care(caw_wait *wait, const caw_wait_type *type) {
 
 int caw_wait_park(caw_wait *wait, const caw_wait_type *type) {
     const caw_coro *root = caw__here.root;
-    if (CAW__LIKELY(TAKES_SHORTCUTS && root && !(root->host_flags & (CAW__CANCELLED | CAW__GUEST))))
+    if (CAW__LIKELY(TAKES_SHORTCUTS && root &&
+                    !(root->host_flags & (CAW__CANCELLED | CAW__POLLED))))
         return caw__park_plain_task(wait, type);
     return park_with_care(wait, type);
 }
@@ -32,8 +33,8 @@ LONG_WAY void complete_with_care(caw_wait *wait, int result) {
     wait->result = result;
     if (result == -ECANCELED && task_is_cancelled(task))
         caw__note_interruption(task);
-    if (is_guest(task))
-        caw__wake_guest(task);
+    if (is_polled_task(task))
+        caw__wake_polled_task(task);
     else
         make_ready(this_loop(), &task->root);
 }

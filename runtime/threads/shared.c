@@ -79,7 +79,7 @@ int caw__shared_start(caw_wait *wait, int *result, struct caw__channel *channel,
     if (caw_cancelled())
         return caw_wait_ready(wait, result, -ECANCELED);
     if (CAW__UNLIKELY(!caw__here.root || !(caw__here.root->host_flags & CAW__TASK)))
-        (void)this_task(); /* a loop or a guest is made now, and not under the locks */
+        (void)this_task(); /* a loop or a polled task is made now, and not under the locks */
     int outcome = caw__shared_move(shared_of(channel), receives ? RECEIVING : SENDING, (void *)item,
                                    waiter_of(wait), prepare_to_park);
     return outcome == -EAGAIN ? caw_wait_park(wait, &types[receives])

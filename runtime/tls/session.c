@@ -121,14 +121,14 @@ static int prepare_to_write(struct session *session) {
 }
 
 struct record {
-    struct wire_errand errand;
+    struct wire_callback callback;
     struct session *session;
     const void *data;
     int size, result;
 };
 
-static void encrypt_record(struct wire_errand *errand) {
-    struct record *record = caw_container_of(errand, struct record, errand);
+static void encrypt_record(struct wire_callback *callback) {
+    struct record *record = caw_container_of(callback, struct record, callback);
     struct session *session = record->session;
     record->result = judge(session, SSL_write(session->ssl, record->data, record->size));
     if (record->result > 0 && session->wire.buffering && BIO_flush(session->wire.buffering) <= 0)
@@ -144,9 +144,9 @@ static void encrypt_inside_ticket(struct record *record) {
         SSL_get_state(session->ssl) != TLS_ST_CR_SESSION_TICKET ||
         SSL_get_key_update_type(session->ssl) != SSL_KEY_UPDATE_NONE)
         return;
-    session->wire.errand = &record->errand;
+    session->wire.callback = &record->callback;
     int result = SSL_do_handshake(session->ssl);
-    session->wire.errand = NULL;
+    session->wire.callback = NULL;
     if (!session->failure)
         (void)judge(session, result);
     if (session->failure)
@@ -163,7 +163,7 @@ static int encrypt_some(struct session *session, const void *buf, size_t n) {
                             prepare_to_write(session)};
     begin(session, false);
     if (record.result == 0)
-        encrypt_record(&record.errand);
+        encrypt_record(&record.callback);
     else if (record.result == WANTS_INPUT)
         encrypt_inside_ticket(&record);
     return record.result == 0 ? -EPIPE : record.result;

@@ -57,10 +57,10 @@ static int bio_read(BIO *bio, char *buf, size_t n, size_t *count) {
     struct wire *wire = BIO_get_data(bio);
     struct backlog *incoming = &wire->incoming;
     *count = 0;
-    struct wire_errand *errand = wire->errand;
-    wire->errand = NULL;
-    if (errand)
-        errand->run(errand);
+    struct wire_callback *callback = wire->callback;
+    wire->callback = NULL;
+    if (callback)
+        callback->run(callback);
     if (wire->receives_left > 0) {
         wire->receives_left--;
         *count = n < backlog_size(incoming) ? n : backlog_size(incoming);

@@ -13,8 +13,8 @@ struct backlog {
 };
 
 /* Something to do once, inside OpenSSL's next read. */
-struct wire_errand {
-    void (*run)(struct wire_errand *errand);
+struct wire_callback {
+    void (*run)(struct wire_callback *callback);
 };
 
 struct wire {
@@ -24,7 +24,7 @@ struct wire {
     int receives_left;             /* how often OpenSSL may still take input before it must pause */
     size_t written;                /* by OpenSSL, in all */
     struct backlog incoming, outgoing;
-    struct wire_errand *errand;
+    struct wire_callback *callback;
     BIO *buffering; /* what OpenSSL puts before us while it is in a handshake message */
 };
 

@@ -69,11 +69,12 @@ static bool stops_main(DWORD event) {
 static BOOL WINAPI on_event(DWORD event) {
     if (!stops_main(event))
         return FALSE;
-    caw__worker keeper;
+    caw__worker time_limiter;
     if (!begin_shutdown())
         force_exit(SECOND_REQUEST);
     /* After a close, the system ends the process as soon as the handler returns. */
-    else if (event == CTRL_CLOSE_EVENT || caw__start_thread(&keeper, keep_time_limit, NULL) < 0)
+    else if (event == CTRL_CLOSE_EVENT ||
+             caw__start_thread(&time_limiter, keep_time_limit, NULL) < 0)
         keep_time_limit(NULL);
     return TRUE;
 }

@@ -1,10 +1,10 @@
 // Seeded fuzzing of what the command reads: options, response files and #include lines.
 // RUN: rm -rf %t && mkdir %t && cd %t && tool=%root/tool
-// RUN: %gcc %asan -O1 %s $tool/host/{options,response,spellings,words}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
+// RUN: %gcc %asan -O1 %s $tool/host/{options,response,spellings,args}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
 #include "../support/check.h"
 #include "wrapper/includes.h"
 #include "host/response.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <string.h>
 
@@ -35,10 +35,10 @@ static char *random_text(const char *const *pieces, int most) {
 }
 
 static GPtrArray *random_words(const char *const *pieces) {
-    GPtrArray *words = words_new();
+    GPtrArray *args = strings_new();
     for (int left = g_rand_int_range(dice, 0, 8); left; left--)
-        g_ptr_array_add(words, random_text(pieces, 3));
-    return words;
+        g_ptr_array_add(args, random_text(pieces, 3));
+    return args;
 }
 
 static void write_file(const char *path, const char *text) {
@@ -46,29 +46,29 @@ static void write_file(const char *path, const char *text) {
 }
 
 static void words_survive_a_response_file(void) {
-    g_autoptr(GPtrArray) words = random_words(text_pieces);
-    g_autoptr(GPtrArray) read_back = words_new();
-    g_autofree char *text = response_join(words_argv(words));
+    g_autoptr(GPtrArray) args = random_words(text_pieces);
+    g_autoptr(GPtrArray) read_back = strings_new();
+    g_autofree char *text = response_join(strings_argv(args));
     response_split(text, read_back);
-    CHECK(g_strv_equal(words_argv(words), words_argv(read_back)));
+    CHECK(g_strv_equal(strings_argv(args), strings_argv(read_back)));
 }
 
 static void parsing_keeps_every_word_in_order(void) {
-    g_autoptr(GPtrArray) words = random_words(option_pieces);
+    g_autoptr(GPtrArray) args = random_words(option_pieces);
     struct options options;
-    g_autofree char *mistake = options_parse(words_argv(words), &options);
-    g_autoptr(GPtrArray) kept = words_new();
+    g_autofree char *mistake = options_parse(strings_argv(args), &options);
+    g_autoptr(GPtrArray) kept = strings_new();
     each_argument (argument, &options) {
-        words_add_all(kept, argument->words);
-        CHECK(g_str_has_prefix(argument->words[0], argument->name));
+        strings_add_all(kept, argument->args);
+        CHECK(g_str_has_prefix(argument->args[0], argument->name));
         CHECK(g_str_has_suffix(kept->pdata[kept->len - 1], argument->value));
     }
     if (mistake) {
-        const char *last = options.words->pdata[options.words->len - 1];
-        CHECK(options_takes_next_word(last));
-        words_add(kept, last);
+        const char *last = options.args->pdata[options.args->len - 1];
+        CHECK(options_takes_next_arg(last));
+        strings_add(kept, last);
     }
-    CHECK(g_strv_equal(words_argv(options.words), words_argv(kept)));
+    CHECK(g_strv_equal(strings_argv(options.args), strings_argv(kept)));
     options_clear(&options);
 }
 
@@ -76,10 +76,10 @@ static void expansion_ends_and_leaves_no_readable_file(void) {
     g_autofree char *first = random_text(text_pieces, 12), *second = random_text(text_pieces, 12);
     write_file("a", first);
     write_file("b", second);
-    g_autoptr(GPtrArray) words = words_new();
-    if (response_expand((const char *[]){"@a", NULL}, words))
-        CHECK(!g_strv_contains(words_argv(words), "@a") &&
-              !g_strv_contains(words_argv(words), "@b"));
+    g_autoptr(GPtrArray) args = strings_new();
+    if (response_expand((const char *[]){"@a", NULL}, args))
+        CHECK(!g_strv_contains(strings_argv(args), "@a") &&
+              !g_strv_contains(strings_argv(args), "@b"));
 }
 
 static void no_noise_hides_an_include(void) {

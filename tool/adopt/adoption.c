@@ -39,7 +39,7 @@ static void drop_await(const struct unit *unit, const struct use *use) {
 static void add_await(struct arena *arena, struct node *node) {
     struct node *call = node_clone(arena, node);
     node->kind = N_AWAIT;
-    node->flavor = NULL;
+    node->coro_kind = NULL;
     node->kids = (node_list){0};
     list_add(arena, node->kids, call);
 }
@@ -59,17 +59,17 @@ static void add_prototype(struct arena *arena, const struct node *call) {
 static void apply_to_call(struct unit *unit, const struct use *use) {
     struct node *call = use->node;
     if (!slot_has(use->slot, MARK_ASYNC) || !use->is_evaluated) {
-        if (!call->flavor)
+        if (!call->coro_kind)
             drop_await(unit, use);
         return;
     }
     use->function->has_words = true;
-    call->flavor = &FLAVOR_ASYNC;
+    call->coro_kind = &CORO_KIND_ASYNC;
     add_prototype(unit->arena, call);
-    if (call->kind == N_LATER || use_is_users_await(use))
+    if (call->kind == N_DEFERRED_CALL || use_is_users_await(use))
         return;
     if (use->barrier || !slot_has(use->slot, MARK_WAITS)) {
-        call->flavor = NULL;
+        call->coro_kind = NULL;
         call->is_barrier = true;
         drop_await(unit, use);
     } else if (!use->written_await) {
@@ -87,12 +87,12 @@ void adoption_apply(const struct adoption *adoption, struct unit *unit) {
     unit->diagnostics->errors += count ? count : verdict_errors(graph, errors);
     (void)fputs(errors->str, stderr);
     each (use, uses) {
-        if (use->node->flavor && use->node->flavor->is_generator)
+        if (use->node->coro_kind && use->node->coro_kind->is_generator)
             continue;
         if (use->node->kind != N_FUNCTION)
             apply_to_call(unit, use);
         else if (slot_has(use->slot, MARK_ASYNC))
-            use->node->flavor = &FLAVOR_ASYNC;
+            use->node->coro_kind = &CORO_KIND_ASYNC;
     }
     struct seal seal = list_seal(adoption->list, adoption->file);
     unit->seal.defined = seal.defined;

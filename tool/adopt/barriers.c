@@ -39,7 +39,7 @@ static bool loses_list(const struct node *node, const struct node *user) {
     if (node->kind == N_DEFER)
         return count_uses(node, false);
     return node->kind == N_VARIABLE && is_list(node) && user->kind != N_CALL &&
-           user->kind != N_LATER && user->kind != N_BUILTIN && user->kind != N_ADDRESS &&
+           user->kind != N_DEFERRED_CALL && user->kind != N_BUILTIN && user->kind != N_ADDRESS &&
            user->kind != N_EXPRESSION && !(user->kind == N_CAST && user->type->kind == TYPE_VOID);
 }
 
@@ -69,7 +69,7 @@ static const char *obstacle_in(struct arena *arena, const struct node *node,
 }
 
 const char *barriers_obstacle(const struct unit *unit, const struct function *function) {
-    if (function->flavor && !function->flavor->is_async)
+    if (function->coro_kind && !function->coro_kind->is_async)
         return "it is a generator that is not async";
     if (function->is_cleanup)
         return "it is the cleanup of a variable";

@@ -18,8 +18,8 @@ struct walk {
 };
 
 bool use_is_users_await(const struct use *use) {
-    return use->written_await && use->slot->is_declared && use->function->flavor &&
-           use->function->flavor->is_async && !use->function->is_adopted;
+    return use->written_await && use->slot->is_declared && use->function->coro_kind &&
+           use->function->coro_kind->is_async && !use->function->is_adopted;
 }
 
 static void stand_at(struct walk *walk, const struct node *node) {
@@ -105,7 +105,7 @@ static void pass_untyped(struct walk *walk, const struct node *argument, struct 
         return;
     struct slot *rest =
         graph_get(graph, SLOT_POINTER, arena_format(walk->unit->arena, "%s(...)", callee->name));
-    graph_connect(graph, EDGE_EXPOSURE, callee, rest, walk->flows.site);
+    graph_connect(graph, EDGE_OUTSIDE, callee, rest, walk->flows.site);
     graph_connect(graph, EDGE_ONE_WAY, value.slot, rest, walk->flows.site);
 }
 
@@ -160,9 +160,9 @@ static void add_call(struct walk *walk, struct node *call, struct slot *callee,
                    : g_hash_table_contains(walk->barriers, call)
                        ? "a va_list is used after the call"
                        : NULL;
-    enum edge_kind kind = call->kind == N_LATER ? EDGE_DEFERRAL
-                          : use->barrier        ? EDGE_BARRIER
-                                                : EDGE_CALL;
+    enum edge_kind kind = call->kind == N_DEFERRED_CALL ? EDGE_DEFERRAL
+                          : use->barrier                ? EDGE_BARRIER
+                                                        : EDGE_CALL;
     stand_at(walk, call);
     graph_connect(walk->flows.graph, kind, callee, flows_function(&walk->flows, walk->function),
                   walk->flows.site)
@@ -356,7 +356,7 @@ static struct slot *read_node(struct walk *walk, struct node *node) {
 
 static void visit(struct walk *walk, struct node *node, struct node *written_await) {
     struct slot *value = NULL;
-    if (node->kind == N_CALL || node->kind == N_LATER) {
+    if (node->kind == N_CALL || node->kind == N_DEFERRED_CALL) {
         value = read_call(walk, node, written_await);
     } else {
         walk->unevaluated += node_is_unevaluated(node);

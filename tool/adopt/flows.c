@@ -43,13 +43,14 @@ static bool is_untyped(const struct type *signature) {
     return signature->target->kind == TYPE_VOID && !signature->parameters.count;
 }
 
-static bool says_async(const struct flavor *flavor) {
-    return flavor && !flavor->is_generator;
+static bool says_async(const struct coro_kind *coro_kind) {
+    return coro_kind && !coro_kind->is_generator;
 }
 
-static struct slot *typed(struct slot *slot, const struct type *type, const struct flavor *flavor) {
+static struct slot *typed(struct slot *slot, const struct type *type,
+                          const struct coro_kind *coro_kind) {
     const struct type *signature = signature_of(type);
-    slot->is_declared |= signature && (says_async(flavor) || says_async(type->flavor));
+    slot->is_declared |= signature && (says_async(coro_kind) || says_async(type->coro_kind));
     slot->is_untyped |= !signature || is_untyped(signature);
     return slot;
 }
@@ -123,16 +124,15 @@ static struct slot *slot_of_members(struct flows *flows, const struct type *sign
 static struct slot *slot_of_tag(struct flows *flows, const struct tag *tag);
 
 /* Whoever sees the slot sees the structs that its type leads to. */
-static void expose(struct flows *flows, struct slot *slot, const struct type *type) {
+static void share_with_outside(struct flows *flows, struct slot *slot, const struct type *type) {
     type = pointee(type);
     if (type->kind == TYPE_RECORD)
-        graph_connect(flows->graph, EDGE_EXPOSURE, slot, slot_of_tag(flows, type->tag),
-                      flows->site);
+        graph_connect(flows->graph, EDGE_OUTSIDE, slot, slot_of_tag(flows, type->tag), flows->site);
     if (type->kind != TYPE_FUNCTION)
         return;
-    expose(flows, slot, type->target);
+    share_with_outside(flows, slot, type->target);
     each (parameter, type->parameters)
-        expose(flows, slot, parameter);
+        share_with_outside(flows, slot, parameter);
 }
 
 /* Each file has its own, since a struct that is incomplete there shows nothing. */
@@ -144,9 +144,9 @@ static struct slot *slot_of_tag(struct flows *flows, const struct tag *tag) {
     g_hash_table_insert(flows->slots, (void *)tag, slot);
     each (member, tag->members) {
         if (signature_of(member->type))
-            graph_connect(flows->graph, EDGE_EXPOSURE, slot, flows_member(flows, member),
+            graph_connect(flows->graph, EDGE_OUTSIDE, slot, flows_member(flows, member),
                           flows->site);
-        expose(flows, slot, member->type);
+        share_with_outside(flows, slot, member->type);
     }
     return slot;
 }
@@ -163,13 +163,13 @@ struct slot *flows_function(struct flows *flows, const struct function *function
     slot = graph_get(flows->graph, SLOT_FUNCTION,
                      flows_name(flows->arena, flows->file, function->name, function->is_static));
     g_hash_table_insert(flows->slots, (void *)function, slot);
-    slot->is_declared |= says_async(function->flavor) && !function->is_adopted;
+    slot->is_declared |= says_async(function->coro_kind) && !function->is_adopted;
     slot->is_defined |= function->body != NULL;
     /* A header's static function is read if it could matter, unless the header is ours. */
     slot->is_external |= (!function->is_static || g_str_has_prefix(function->name, "caw_")) &&
                          g_hash_table_contains(flows->used, function);
     if (!function->body)
-        expose(flows, slot, function->type);
+        share_with_outside(flows, slot, function->type);
     if (finds_symbols(function->name) && !function->body)
         graph_part(flows->graph, slot, 0, SLOT_OTHER)->marks[MARK_FOREIGN].is_set = true;
     return slot;
@@ -197,7 +197,7 @@ static struct slot *new_variable(struct flows *flows, const struct function *own
     if (bounds_section(variable))
         flows_find(flows, (struct place){slot, variable->type});
     else if (!variable->is_defined)
-        expose(flows, slot, variable->type);
+        share_with_outside(flows, slot, variable->type);
     return slot;
 }
 
@@ -210,8 +210,8 @@ struct slot *flows_variable(struct flows *flows, const struct function *owner,
     for (unsigned i = 0; !slot && owner && i < owner->parameters.count; i++)
         if (owner->parameters.at[i] == variable)
             slot = flows_part(flows, flows_function(flows, owner), i + 1, variable->type);
-    slot =
-        typed(slot ? slot : new_variable(flows, owner, variable), variable->type, variable->flavor);
+    slot = typed(slot ? slot : new_variable(flows, owner, variable), variable->type,
+                 variable->coro_kind);
     g_hash_table_insert(flows->slots, (void *)variable, slot);
     return is_followed ? slot : NULL;
 }
@@ -291,7 +291,7 @@ struct slot *flows_member(struct flows *flows, const struct member *member) {
     if (flows_follow(member->type)) {
         const char *name = flows_member_name(flows->arena, member);
         slot = typed(graph_get(flows->graph, kind_for(member->type), name), member->type,
-                     member->flavor);
+                     member->coro_kind);
         if (signature_of(member->type)) {
             slot->by_type = slot_of_members(flows, signature_of(member->type));
             slot->twin_key = twin_key(flows, member);

@@ -14,7 +14,7 @@ static const unsigned CARRIES[] = {
     [EDGE_CAST] = BIT(MARK_FOREIGN) | BIT(MARK_UNKNOWN),
     [EDGE_DEMAND] = 0,
     [EDGE_VIEW] = BIT(MARK_FOREIGN),
-    [EDGE_EXPOSURE] = BIT(MARK_OUTSIDE),
+    [EDGE_OUTSIDE] = BIT(MARK_OUTSIDE),
 };
 
 struct graph *graph_new(void) {
@@ -62,7 +62,7 @@ struct slot *graph_part(struct graph *graph, struct slot *whole, unsigned index,
         part = whole->parts->pdata[index] =
             (whole->is_local ? graph_add : graph_get)(graph, kind, name);
         part->is_result = index == 0;
-        graph_connect(graph, EDGE_EXPOSURE, whole, part, (struct position){0});
+        graph_connect(graph, EDGE_OUTSIDE, whole, part, (struct position){0});
     }
     if (part->kind == SLOT_OTHER)
         part->kind = kind;

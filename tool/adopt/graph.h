@@ -31,7 +31,7 @@ enum edge_kind {
     EDGE_CAST,    /* to a pointer to a function, from a type that is called in another way */
     EDGE_DEMAND, /* from a mention to a function that no stand-in can call, so that it is adopted */
     EDGE_VIEW,   /* from a struct as bytes to a member, whose place in it is the `reason` */
-    EDGE_EXPOSURE /* whoever sees the one sees the other */
+    EDGE_OUTSIDE /* whoever sees the one sees the other */
 };
 
 struct edge {

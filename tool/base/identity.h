@@ -1,5 +1,6 @@
 /* The predefined macros that the parser cannot take over from the compiler, because system headers
- * would then use what it cannot parse. Only the user's own files see the compiler's: front/pose.h.
+ * would then use what it cannot parse. Only the user's own files see the compiler's:
+ * front/impersonation.h.
  */
 #ifndef BASE_IDENTITY_H
 #define BASE_IDENTITY_H

@@ -11,11 +11,11 @@ static bool is_list_or_points_at_one(const struct type *type) {
 }
 
 /* A plain function can hold its arguments for as long as a caw_run lasts, but not for a task. */
-static void check_later(struct unit *unit, const struct function *function,
-                        const struct node *around, const struct node *call) {
+static void check_deferred_call(struct unit *unit, const struct function *function,
+                                const struct node *around, const struct node *call) {
     const struct type *signature = call_signature(call);
     bool runs_now = around->kind == N_DEFERRED && around->form == DEFERRED_INLINE;
-    if (call->flavor && signature->is_variadic) {
+    if (call->coro_kind && signature->is_variadic) {
         if (!runs_now || call_has_loans(call) ||
             placement_for_inline(function, call_function(call)).linkage != LINK_EMBEDDED)
             diag_fix(unit_error(unit, call->begin,
@@ -23,13 +23,13 @@ static void check_later(struct unit *unit, const struct function *function,
                                 "deferred",
                                 call_name(call)),
                      "they live on the caller's stack: %s",
-                     call->flavor->is_generator
+                     call->coro_kind->is_generator
                          ? "use 'yield_from' in a generator with fixed parameters"
                          : "await it in a coroutine, and run that");
         return;
     }
     bool may_outlast = around->kind == N_DEFERRED && !runs_now && !node_is_lent(around) &&
-                       (function->flavor || around->form == DEFERRED_WITH);
+                       (function->coro_kind || around->form == DEFERRED_WITH);
     each (parameter, signature->parameters)
         if (may_outlast && parameter->is_va_list)
             diag_fix(unit_error(unit, call->begin,
@@ -39,7 +39,7 @@ static void check_later(struct unit *unit, const struct function *function,
 }
 
 static bool only_reads_list(const struct node *user) {
-    return (user->kind == N_CALL && !user->flavor) || user->kind == N_DEREFERENCE;
+    return (user->kind == N_CALL && !user->coro_kind) || user->kind == N_DEREFERENCE;
 }
 
 /* Where a pointer to the list goes cannot be followed, so no suspension may come after. */
@@ -76,8 +76,9 @@ static void check_list_call(struct unit *unit, const struct function *function,
 /* Where the list is an array, its name is a pointer that can be kept. */
 static void check_list_value(struct unit *unit, const struct function *function,
                              const struct node *list, const struct node *user) {
-    bool is_passed = user->kind == N_CALL || user->kind == N_LATER || user->kind == N_BUILTIN ||
-                     user->kind == N_ADDRESS || user->kind == N_EXPRESSION ||
+    bool is_passed = user->kind == N_CALL || user->kind == N_DEFERRED_CALL ||
+                     user->kind == N_BUILTIN || user->kind == N_ADDRESS ||
+                     user->kind == N_EXPRESSION ||
                      (user->kind == N_CAST && user->type->kind == TYPE_VOID);
     if (!is_passed && may_be_followed(function, list))
         diag_fix(unit_error(unit, list->begin,
@@ -89,20 +90,20 @@ static void visit(struct unit *unit, const struct function *function, const stru
                   const struct node *user) {
     if (node_is_unevaluated(node))
         return;
-    if (node->kind == N_LATER && call_signature(node))
-        check_later(unit, function, user, node);
-    else if (node->kind == N_ADDRESS && function->flavor && is_list_or_points_at_one(node->type))
+    if (node->kind == N_DEFERRED_CALL && call_signature(node))
+        check_deferred_call(unit, function, user, node);
+    else if (node->kind == N_ADDRESS && function->coro_kind && is_list_or_points_at_one(node->type))
         check_address(unit, function, node, user);
-    else if (node->kind == N_CALL && function->flavor)
+    else if (node->kind == N_CALL && function->coro_kind)
         check_list_call(unit, function, node);
-    else if (node->kind == N_VARIABLE && function->flavor && is_named_list(node))
+    else if (node->kind == N_VARIABLE && function->coro_kind && is_named_list(node))
         check_list_value(unit, function, node, user);
     each_kid (kid, node)
         visit(unit, function, kid, node_bare(node) == node ? node : user);
 }
 
 void check_argument_uses(struct unit *unit, const struct function *function) {
-    if (function->flavor || function->has_words)
+    if (function->coro_kind || function->has_words)
         visit(unit, function, function->body, function->body);
 }
 

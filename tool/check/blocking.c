@@ -42,7 +42,7 @@ static void visit(struct unit *unit, const struct node *node) {
     if (node_is_unevaluated(node))
         return;
     const struct function *callee = node->kind == N_CALL ? call_function(node) : NULL;
-    const char *fix = callee && !callee->flavor ? fix_for(callee) : NULL;
+    const char *fix = callee && !callee->coro_kind ? fix_for(callee) : NULL;
     if (fix)
         diag_fix(unit_warning(unit, WARNING_BLOCKING_CALL, node->begin,
                               "'%s' blocks the thread, and every task on it", callee->name),
@@ -52,6 +52,6 @@ static void visit(struct unit *unit, const struct node *node) {
 }
 
 void check_blocking(struct unit *unit, const struct function *function) {
-    if (function->flavor && function->flavor->is_async && !function->is_adopted)
+    if (function->coro_kind && function->coro_kind->is_async && !function->is_adopted)
         visit(unit, function->body);
 }

@@ -67,8 +67,8 @@ static bool may_finish(const struct node *node, const struct symbol *object, str
         node->begin >= object->extent->visible_until)
         return false;
     bool follows = is_deferred || node->begin >= loan.store->end;
-    bool hands_on = node->kind == N_CALL || node->kind == N_LATER || node->kind == N_FOREACH ||
-                    node->kind == N_DECLARATOR || node->kind == N_ASSIGN;
+    bool hands_on = node->kind == N_CALL || node->kind == N_DEFERRED_CALL ||
+                    node->kind == N_FOREACH || node->kind == N_DECLARATOR || node->kind == N_ASSIGN;
     if (follows && hands_on &&
         (node_mentions(node, loan.holder) || (loan.relay && node_mentions(node, loan.relay))))
         return true;
@@ -125,7 +125,7 @@ static const struct node *deferred_in(const struct walk *walk, const struct node
 static void check_deferred(const struct walk *walk, const struct node *deferred, struct loan loan,
                            bool keeps_dest) {
     each_kid (call, deferred)
-        for (unsigned i = 0; call->kind == N_LATER && i < call->kids.count; i++) {
+        for (unsigned i = 0; call->kind == N_DEFERRED_CALL && i < call->kids.count; i++) {
             const struct node *argument = without_casts(KID(call, i));
             if (node_makes_handle(argument))
                 check_deferred(walk, argument, loan, true);

@@ -10,7 +10,7 @@ void check_loans(struct unit *unit);
 void check_words(struct unit *unit, const struct item *item);
 /* For a value that reaches a place without a conversion in the tree. */
 void check_words_agree(struct unit *unit, unsigned at, const struct type *given,
-                       const struct type *wanted, const struct flavor *declared);
+                       const struct type *wanted, const struct coro_kind *declared);
 void check_conversions(struct unit *unit, const struct item *item);
 /* Before lowering, for each function with a body. */
 void check_signature(struct unit *unit, const struct function *function);

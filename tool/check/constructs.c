@@ -20,8 +20,9 @@ static bool block_suspends_after(const struct node *node) {
 /* It may be a closure, which keeps what it names on the native stack. */
 static void check_opaque(const struct walk *walk, const struct node *node,
                          const struct node *user) {
-    bool is_only_passed = user->kind == N_CALL && !user->hoists && !user->flavor;
-    if (walk->function->flavor && node->kids.count && !is_only_passed && block_suspends_after(node))
+    bool is_only_passed = user->kind == N_CALL && !user->hoists && !user->coro_kind;
+    if (walk->function->coro_kind && node->kids.count && !is_only_passed &&
+        block_suspends_after(node))
         diag_fix(unit_error(walk->unit, node->begin,
                             "this kind of expression is not supported before a suspension"),
                  "move it into a plain function");
@@ -31,7 +32,8 @@ static void check_opaque(const struct walk *walk, const struct node *node,
 static void check_hidden_suspension(const struct walk *walk, const struct node *node,
                                     bool is_in_expression) {
     bool is_repeated =
-        node_is_word(node) && node->hoists && node->kind != N_LATER && node->kind != N_DEFERRED &&
+        node_is_word(node) && node->hoists && node->kind != N_DEFERRED_CALL &&
+        node->kind != N_DEFERRED &&
         !g_hash_table_add(walk->suspensions, g_strdup_printf("%u %u", node->begin, node->end));
     bool is_in_statement =
         node->hoists && node_is(node, IS_BLOCK) && node->is_from_macro && !is_in_expression;
@@ -76,7 +78,7 @@ static void visit(const struct walk *walk, const struct node *node, const struct
         check_inner_attributes(walk, node->symbol, node->begin);
     else if (node->kind == N_OPAQUE)
         check_opaque(walk, node, user);
-    else if (node->kind == N_CALL && walk->function->flavor &&
+    else if (node->kind == N_CALL && walk->function->coro_kind &&
              (builtin_traits(node) & NEEDS_OWN_CALLER))
         diag_fix(
             unit_error(walk->unit, node->begin, "a coroutine cannot use '%s'", call_name(node)),
@@ -95,7 +97,7 @@ void check_constructs(struct unit *unit, const struct function *function) {
     const struct walk walk = {unit, function, suspensions};
     unsigned after = function->at;
     each (parameter, function->parameters) {
-        if (function->flavor && after < parameter->at && parameter->at < function->body->begin)
+        if (function->coro_kind && after < parameter->at && parameter->at < function->body->begin)
             check_inner_attributes(&walk, parameter, token_at(unit->source, after)[1].begin + 1);
         after = parameter->at;
     }

@@ -10,13 +10,13 @@ struct walk {
     const struct function *function;
 };
 
-static const char *describe_pointer(struct arena *arena, const struct flavor *flavor) {
-    return arena_format(arena, "%s %s function", flavor && flavor->is_async ? "an" : "a",
-                        describe_flavor(arena, flavor));
+static const char *describe_pointer(struct arena *arena, const struct coro_kind *coro_kind) {
+    return arena_format(arena, "%s %s function", coro_kind && coro_kind->is_async ? "an" : "a",
+                        describe_coro_kind(arena, coro_kind));
 }
 
-static void refuse_mix(struct unit *unit, const struct node *value, const struct flavor *given,
-                       const struct flavor *wanted) {
+static void refuse_mix(struct unit *unit, const struct node *value, const struct coro_kind *given,
+                       const struct coro_kind *wanted) {
     if (unit_is_adopted(unit) && !(given && given->is_generator) &&
         !(wanted && wanted->is_generator))
         return;
@@ -33,20 +33,20 @@ static bool is_function_value(const struct node *value) {
 }
 
 static void check_handle(struct unit *unit, const struct type *type, const struct node *value) {
-    struct flavor wanted = {0}, given = {0};
+    struct coro_kind wanted = {0}, given = {0};
     type_is_handle(type, &wanted);
-    if (node_makes_handle(value) && LAST_KID(value)->kind == N_LATER) {
+    if (node_makes_handle(value) && LAST_KID(value)->kind == N_DEFERRED_CALL) {
         bool is_typed =
             value->form == DEFERRED_NEW || value->form == DEFERRED_INIT || node_is_lent(value);
-        if (is_typed && LAST_KID(value)->flavor && LAST_KID(value)->flavor->is_generator)
-            given = *LAST_KID(value)->flavor;
+        if (is_typed && LAST_KID(value)->coro_kind && LAST_KID(value)->coro_kind->is_generator)
+            given = *LAST_KID(value)->coro_kind;
     } else if (value->type && type_is_coroutine(value->type) && type_is_coroutine(type)) {
         type_is_handle(value->type, &given);
     } else {
         return;
     }
     if (type->kind != TYPE_POINTER || type->target->kind == TYPE_VOID ||
-        (type_is_coroutine(type) && flavor_same(&wanted, &given)))
+        (type_is_coroutine(type) && coro_kind_same(&wanted, &given)))
         return;
     const char *handle = spell_handle(&(struct spelling){.arena = unit->arena}, &given, "");
     if (node_is_lent(value) && !given.is_generator)
@@ -56,16 +56,17 @@ static void check_handle(struct unit *unit, const struct type *type, const struc
              "declare it as '%s'", handle);
 }
 
-static bool names_generator(const struct type *type, const struct flavor *declared) {
+static bool names_generator(const struct type *type, const struct coro_kind *declared) {
     each (parameter, type->parameters)
         if (names_generator(parameter, NULL))
             return true;
-    return (declared && declared->is_generator) || (type->flavor && type->flavor->is_generator) ||
+    return (declared && declared->is_generator) ||
+           (type->coro_kind && type->coro_kind->is_generator) ||
            (type->target && names_generator(type->target, NULL));
 }
 
 void check_words_agree(struct unit *unit, unsigned at, const struct type *given,
-                       const struct type *wanted, const struct flavor *declared) {
+                       const struct type *wanted, const struct coro_kind *declared) {
     if (!words_agree(given, NULL, wanted, declared) &&
         !(unit_is_adopted(unit) && !names_generator(given, NULL) &&
           !names_generator(wanted, declared)))
@@ -80,32 +81,32 @@ static void check_member(struct unit *unit, const struct type *type, const struc
     each (member, type->tag->members)
         if (!found && type_same(member->type, type_decayed(unit->arena, value->type)))
             found = member;
-    const struct flavor *wanted = !found          ? NULL
-                                  : found->flavor ? found->flavor
-                                                  : found->type->flavor;
-    if (found && !flavor_same(wanted, node_flavor(value)))
-        refuse_mix(unit, value, node_flavor(value), wanted);
+    const struct coro_kind *wanted = !found             ? NULL
+                                     : found->coro_kind ? found->coro_kind
+                                                        : found->type->coro_kind;
+    if (found && !coro_kind_same(wanted, node_coro_kind(value)))
+        refuse_mix(unit, value, node_coro_kind(value), wanted);
 }
 
 static void check_conversion(struct unit *unit, const struct type *type,
-                             const struct flavor *flavor, const struct node *value) {
+                             const struct coro_kind *coro_kind, const struct node *value) {
     value = node_bare(value);
     if (value->kind == N_CONDITIONAL) {
-        check_conversion(unit, type, flavor, KID(value, 1));
-        check_conversion(unit, type, flavor, KID(value, 2));
+        check_conversion(unit, type, coro_kind, KID(value, 1));
+        check_conversion(unit, type, coro_kind, KID(value, 2));
         return;
     }
     check_handle(unit, type, value);
-    if (type->flavor)
-        flavor = type->flavor;
+    if (type->coro_kind)
+        coro_kind = type->coro_kind;
     if (type->kind == TYPE_RECORD && is_function_value(value))
         check_member(unit, type, value);
     if (!type_leads_to_function(type) || type_is_handle(type, NULL) || !is_function_value(value))
         return;
     const struct type *given = type_callee(value->type), *wanted = type_callee(type);
-    if (!flavor_same(flavor, node_flavor(value)))
-        refuse_mix(unit, value, node_flavor(value), flavor);
-    else if (given && wanted && !words_agree(given, flavor, wanted, flavor))
+    if (!coro_kind_same(coro_kind, node_coro_kind(value)))
+        refuse_mix(unit, value, node_coro_kind(value), coro_kind);
+    else if (given && wanted && !words_agree(given, coro_kind, wanted, coro_kind))
         check_words_agree(unit, value->begin, given, wanted, NULL);
 }
 
@@ -125,10 +126,11 @@ void check_value(struct unit *unit, const struct type *type, const struct node *
 }
 
 static void check_destination(void *unit, const struct destination *to, const struct node *value) {
-    check_conversion(unit, to->type, to->flavor, value);
+    check_conversion(unit, to->type, to->coro_kind, value);
 }
 
-static void refuse_kind(struct unit *unit, const struct node *call, const struct flavor *handle) {
+static void refuse_kind(struct unit *unit, const struct node *call,
+                        const struct coro_kind *handle) {
     diag_fix(unit_error(unit, call->begin, "wrong handle type: this generator is%s async",
                         handle->is_async ? "" : " not"),
              "use the %s calls", handle->is_async ? "await caw_agen_" : "caw_gen_");
@@ -136,7 +138,7 @@ static void refuse_kind(struct unit *unit, const struct node *call, const struct
 
 /* The handle macros make a call that is never evaluated: (**g)((struct kind *)0, out). */
 static bool check_phantom_call(struct unit *unit, const struct node *call) {
-    struct flavor handle;
+    struct coro_kind handle;
     const struct type *signature = call_signature(call);
     if (!type_is_handle(type_pointer(unit->arena, type_pointer(unit->arena, signature)), &handle))
         return false;
@@ -201,9 +203,9 @@ static void check_close(struct unit *unit, const struct node *call, bool closes_
     const struct node *handle = node_bare(LAST_KID(call));
     while (handle->kind == N_CAST)
         handle = node_bare(LAST_KID(handle));
-    struct flavor flavor;
-    if (type_is_handle(handle->type, &flavor) && flavor.is_async != closes_async)
-        refuse_kind(unit, call, &flavor);
+    struct coro_kind coro_kind;
+    if (type_is_handle(handle->type, &coro_kind) && coro_kind.is_async != closes_async)
+        refuse_kind(unit, call, &coro_kind);
 }
 
 static void check_call(struct unit *unit, const struct node *call) {
@@ -231,10 +233,10 @@ static bool is_any_function(const struct type *type) {
 /* void (*)(void) is C's pointer to any function, so a cast may pass through it. */
 static void check_cast(struct unit *unit, const struct node *cast) {
     const struct node *value = node_bare(LAST_KID(cast));
-    const struct flavor *given = node_flavor(value), *wanted = cast->type->flavor;
+    const struct coro_kind *given = node_coro_kind(value), *wanted = cast->type->coro_kind;
     if (cast->type->kind == TYPE_RECORD && is_function_value(value))
         check_member(unit, cast->type, value);
-    if (!is_function_value(cast) || !is_function_value(value) || flavor_same(given, wanted))
+    if (!is_function_value(cast) || !is_function_value(value) || coro_kind_same(given, wanted))
         return;
     bool hides = !wanted && is_any_function(cast->type);
     bool reveals = !given && is_any_function(value->type) && value->kind != N_FUNCTION;
@@ -243,10 +245,11 @@ static void check_cast(struct unit *unit, const struct node *cast) {
 }
 
 static void check_arms(struct unit *unit, const struct node *node, unsigned first) {
-    const struct flavor *flavor = node_flavor(node);
-    for (unsigned i = first; flavor && i < node->kids.count; i++)
-        if (is_function_value(KID(node, i)) && !flavor_same(node_flavor(KID(node, i)), flavor))
-            refuse_mix(unit, KID(node, i), node_flavor(KID(node, i)), flavor);
+    const struct coro_kind *coro_kind = node_coro_kind(node);
+    for (unsigned i = first; coro_kind && i < node->kids.count; i++)
+        if (is_function_value(KID(node, i)) &&
+            !coro_kind_same(node_coro_kind(KID(node, i)), coro_kind))
+            refuse_mix(unit, KID(node, i), node_coro_kind(KID(node, i)), coro_kind);
 }
 
 /* Whether the C library has the same function for a va_list, with a `v` in front of its name. */
@@ -278,7 +281,7 @@ static void check_converted(struct unit *unit, const struct node *name) {
 
 static void visit(const struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
-    if (node->kind == N_CALL || node->kind == N_LATER)
+    if (node->kind == N_CALL || node->kind == N_DEFERRED_CALL)
         check_call(unit, node);
     else if (node_is_converted(node))
         check_converted(unit, node);

@@ -137,11 +137,11 @@ static bool lacks_return_type(const struct unit *unit, const struct function *fu
 void check_hazards(struct unit *unit, const struct function *function) {
     find_lone_defers(unit, function->body);
     check_longjmps(unit, function);
-    if (function->flavor && function->flavor->is_async)
+    if (function->coro_kind && function->coro_kind->is_async)
         visit(unit, function->body, false);
     /* The final compiler cannot say these, since the body that it sees always returns a status.
      * Nobody would mend them in a library. */
-    if (!function->flavor || function->is_adopted || function->type->target->kind == TYPE_VOID)
+    if (!function->coro_kind || function->is_adopted || function->type->target->kind == TYPE_VOID)
         return;
     if (lacks_return_type(unit, function)) {
         diag_fix(unit_warning(unit, WARNING_IMPLICIT_INT, function->at, "'%s' has no return type",

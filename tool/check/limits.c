@@ -103,11 +103,11 @@ static void check_initializers(struct unit *unit, const struct node *node) {
 }
 
 void check_signature(struct unit *unit, const struct function *function) {
-    if (!function->flavor || function_is_adopted_alias(function))
+    if (!function->coro_kind || function_is_adopted_alias(function))
         return;
     bool is_old_main = function->is_adopted && function->type->target->kind == TYPE_VOID;
     if (function_is_main(function) && !is_old_main &&
-        (function->flavor->is_generator || !type_same(function->type->target, unit->int_type)))
+        (function->coro_kind->is_generator || !type_same(function->type->target, unit->int_type)))
         diag_fix(
             unit_error(unit, function->at, "'main' can only be a coroutine as 'async int main'"),
             "declare it so");
@@ -187,8 +187,8 @@ static int compare_sizes(const void *a, const void *b) {
 }
 
 /* A variable whose address is taken is kept by any suspension in its block, read later or not. */
-static const struct suspension *keeper_of(const struct machine *machine,
-                                          const struct symbol *symbol) {
+static const struct suspension *state_that_keeps(const struct machine *machine,
+                                                 const struct symbol *symbol) {
     if (symbol->usage->escapes && !symbol->storage->used_at)
         each (state, machine->states)
             if (state->id && state->end > symbol->at &&
@@ -211,16 +211,16 @@ void check_frame_size(struct unit *unit, const struct function *function, long l
     list_sort(fields, compare_sizes);
     for (unsigned i = 0; i < MIN(fields.count, FIELDS_NAMED); i++) {
         const struct field *field = fields.at[i];
-        const struct suspension *keeper =
-            field->symbol ? keeper_of(machine, field->symbol) : field->first_call;
+        const struct suspension *keeping =
+            field->symbol ? state_that_keeps(machine, field->symbol) : field->first_call;
         if (field->symbol)
-            diag_note(warning, unit->source, keeper ? keeper->begin : field->symbol->at,
+            diag_note(warning, unit->source, keeping ? keeping->begin : field->symbol->at,
                       "'%s' takes %lld bytes, and is kept across %s suspension", field->name,
-                      field->size, keeper ? "this" : "a");
+                      field->size, keeping ? "this" : "a");
         else
-            diag_note(warning, unit->source, keeper->begin,
+            diag_note(warning, unit->source, keeping->begin,
                       "the frame of '%s' takes %lld bytes, and is embedded for this suspension",
-                      keeper->callee_name, field->size);
+                      keeping->callee_name, field->size);
     }
     diag_fix(warning, "end large variables' blocks before suspending, or put them on the heap");
 }

@@ -8,16 +8,15 @@ struct walk {
     struct unit *unit;
     const struct function *function;
     GHashTable *surveyed; /* functions */
-    GHashTable *keepers;  /* for a parameter, the node that keeps its value */
+    GHashTable *stores;   /* for a parameter, the node that keeps its value */
 };
 
 /* Notes each parameter whose value is a part of `value`, or is given to a deferred call there. */
-static void note_kept(const struct walk *walk, const struct node *value,
-                      const struct node *keeper) {
+static void note_kept(const struct walk *walk, const struct node *value, const struct node *store) {
     if (value->kind == N_VARIABLE && value->symbol->is_parameter &&
-        !value->symbol->usage->is_modified && !g_hash_table_contains(walk->keepers, value->symbol))
-        g_hash_table_insert(walk->keepers, value->symbol, (void *)keeper);
-    bool is_deferred = node_makes_handle(value) || value->kind == N_LATER;
+        !value->symbol->usage->is_modified && !g_hash_table_contains(walk->stores, value->symbol))
+        g_hash_table_insert(walk->stores, value->symbol, (void *)store);
+    bool is_deferred = node_makes_handle(value) || value->kind == N_DEFERRED_CALL;
     bool passes_on = is_deferred || value->kind == N_IMPLICIT || value->kind == N_PAREN ||
                      value->kind == N_CAST || value->kind == N_CONDITIONAL ||
                      value->kind == N_LITERAL || value->kind == N_INITIALIZERS ||
@@ -25,10 +24,10 @@ static void note_kept(const struct walk *walk, const struct node *value,
     if (!passes_on || (!is_deferred && value->type && value->type->kind == TYPE_INTEGER))
         return;
     for (unsigned i = value->kind == N_CONDITIONAL; i < value->kids.count; i++)
-        note_kept(walk, KID(value, i), keeper);
+        note_kept(walk, KID(value, i), store);
 }
 
-static void find_keepers(const struct walk *walk, const struct node *node) {
+static void find_stores(const struct walk *walk, const struct node *node) {
     const struct function *callee = node->kind == N_CALL ? call_function(node) : NULL;
     if (node_is_unevaluated(node))
         return;
@@ -38,35 +37,35 @@ static void find_keepers(const struct walk *walk, const struct node *node) {
     each_kid (kid, node) {
         if (callee && callee->detaches_call)
             note_kept(walk, kid, node);
-        find_keepers(walk, kid);
+        find_stores(walk, kid);
     }
 }
 
-static const struct node *keeper_of(const struct walk *walk, struct function *callee,
-                                    unsigned index) {
+static const struct node *store_of(const struct walk *walk, struct function *callee,
+                                   unsigned index) {
     if (!callee || !callee->body || index >= callee->parameters.count)
         return NULL;
     if (g_hash_table_add(walk->surveyed, callee))
-        find_keepers(walk, callee->body);
-    return g_hash_table_lookup(walk->keepers, callee->parameters.at[index]);
+        find_stores(walk, callee->body);
+    return g_hash_table_lookup(walk->stores, callee->parameters.at[index]);
 }
 
 static void check_loan(const struct walk *walk, const struct node *call, unsigned index) {
     struct unit *unit = walk->unit;
-    const struct node *keeper =
-        keeper_of(walk, call_function(call), index - call_callee_index(call) - 1);
+    const struct node *store =
+        store_of(walk, call_function(call), index - call_callee_index(call) - 1);
     unsigned at = KID(call, index)->begin;
     struct diagnostic *report = NULL;
-    if (keeper && keeper->kind == N_RETURN)
+    if (store && store->kind == N_RETURN)
         report = unit_error(unit, at, "this generator ends with the call of '%s', which returns it",
                             call_name(call));
-    else if (keeper || type_is_coroutine(call->type) ||
+    else if (store || type_is_coroutine(call->type) ||
              type_points_at(call->type, "struct caw_task"))
         report = unit_warning(unit, WARNING_DANGLING_TASK, at,
                               "this generator ends with the call of '%s', which may keep it longer",
                               call_name(call));
-    if (keeper)
-        diag_note(report, unit->source, keeper->begin, "its handle leaves here");
+    if (store)
+        diag_note(report, unit->source, store->begin, "its handle leaves here");
     diag_fix(report, "make it with caw_new, and close it when nothing uses it any more");
 }
 
@@ -79,7 +78,7 @@ static bool is_branch(const struct node *node) {
  * could outlast that. One that is just an argument of the borrower has no need to. */
 static void check_address(const struct walk *walk, const struct node *address) {
     const struct node *literal = place_outermost(KID(address, 0));
-    if (!walk->function->flavor && literal->kind == N_LITERAL && !literal->is_extended)
+    if (!walk->function->coro_kind && literal->kind == N_LITERAL && !literal->is_extended)
         diag_fix(unit_error(walk->unit, literal->begin,
                             "this compound literal would not outlast a branch that passes a "
                             "generator"),
@@ -99,7 +98,7 @@ static void visit(const struct walk *walk, const struct node *node, bool is_in_b
     for (unsigned i = 1; is_branch(node) && i < node->kids.count; i++)
         branches |= KID(node, i)->hoists;
     for (unsigned i = 0; i < node->kids.count; i++) {
-        if ((node->kind == N_CALL || node->kind == N_LATER) && node_is_lent(KID(node, i)))
+        if ((node->kind == N_CALL || node->kind == N_DEFERRED_CALL) && node_is_lent(KID(node, i)))
             check_loan(walk, node, i);
         visit(walk, KID(node, i), is_in_branch || (branches && i > 0));
     }
@@ -107,8 +106,8 @@ static void visit(const struct walk *walk, const struct node *node, bool is_in_b
 
 void check_loans(struct unit *unit) {
     g_autoptr(GHashTable) surveyed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) keepers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stores = g_hash_table_new(NULL, NULL);
     each (function, unit->functions)
         if (function->body && function->has_words)
-            visit(&(struct walk){unit, function, surveyed, keepers}, function->body, false);
+            visit(&(struct walk){unit, function, surveyed, stores}, function->body, false);
 }

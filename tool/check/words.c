@@ -24,9 +24,9 @@ static void visit_from(struct walk *walk, const struct node *node, unsigned firs
         visit(walk, KID(node, i));
 }
 
-static const struct flavor *own_flavor(const struct walk *walk) {
-    static const struct flavor plain = {0};
-    return walk->function && walk->function->flavor ? walk->function->flavor : &plain;
+static const struct coro_kind *own_coro_kind(const struct walk *walk) {
+    static const struct coro_kind plain = {0};
+    return walk->function && walk->function->coro_kind ? walk->function->coro_kind : &plain;
 }
 
 static const char *own_name(const struct walk *walk) {
@@ -67,12 +67,12 @@ static void check_lent(struct walk *walk, const struct node *borrower, const str
                        bool is_deferred) {
     struct unit *unit = walk->unit;
     const struct node *call = LAST_KID(lent);
-    if (call->kind != N_LATER || !call->flavor || !call->flavor->is_generator) {
+    if (call->kind != N_DEFERRED_CALL || !call->coro_kind || !call->coro_kind->is_generator) {
         diag_fix(unit_error(unit, call->begin, "a generator's handle is needed here"),
                  "pass a call of a generator, or a handle from 'caw_new(g(args))'");
         return;
     }
-    if (call->flavor->is_async && !(borrower->flavor && borrower->flavor->is_async))
+    if (call->coro_kind->is_async && !(borrower->coro_kind && borrower->coro_kind->is_async))
         diag_fix(unit_error(unit, call->begin,
                             "'%s' is not async, so it cannot own a call of an async generator",
                             call_name(borrower)),
@@ -87,11 +87,11 @@ static void check_lent(struct walk *walk, const struct node *borrower, const str
 static void visit_call(struct walk *walk, const struct node *call, bool is_deferred) {
     const struct type *signature = call_signature(call);
     unsigned given = call->kids.count - call_callee_index(call) - 1;
-    if (call->flavor && signature && !signature->is_variadic &&
+    if (call->coro_kind && signature && !signature->is_variadic &&
         given != signature->parameters.count)
         diag_fix(unit_error(walk->unit, call->begin, "a coroutine needs a prototype"),
                  "declare every parameter of '%s'", call_name(call));
-    if (call->kind == N_LATER && call->owned >> MOST_OWNED)
+    if (call->kind == N_DEFERRED_CALL && call->owned >> MOST_OWNED)
         diag_fix(unit_error(walk->unit, call->begin,
                             "a deferred call can own only its first %d handles", MOST_OWNED),
                  "pass the others in an array");
@@ -103,14 +103,14 @@ static void visit_call(struct walk *walk, const struct node *call, bool is_defer
 }
 
 static void require_async(const struct walk *walk, const struct node *node, const char *word) {
-    if (own_flavor(walk)->is_async)
+    if (own_coro_kind(walk)->is_async)
         return;
     const char *written = written_name(walk->unit, node->begin, word);
     struct diagnostic *error =
         unit_error(walk->unit, node->begin, "'%s' in a function that is not async", written);
-    if (own_flavor(walk)->is_generator)
+    if (own_coro_kind(walk)->is_generator)
         diag_fix(error, "declare '%s' as 'async %s'", own_name(walk),
-                 describe_flavor(walk->unit->arena, own_flavor(walk)));
+                 describe_coro_kind(walk->unit->arena, own_coro_kind(walk)));
     else
         diag_fix(error, "declare '%s' as 'async'%s", own_name(walk),
                  g_str_has_suffix(written, "await")
@@ -137,32 +137,33 @@ static void check_await(struct walk *walk, const struct node *node) {
                      : "write 'await f(args)'; a task has caw_join, and a handle caw_coro_await");
         return;
     }
-    if (!call->flavor && is_undeclared(unit, call_function(call)))
+    if (!call->coro_kind && is_undeclared(unit, call_function(call)))
         diag_fix(unit_error(unit, call->begin, "'%s' is not declared", call_name(call)),
                  "check its spelling, include its header, or put a prototype in front");
-    else if (!call->flavor)
+    else if (!call->coro_kind)
         diag_fix(unit_error(unit, node->begin, "'%s' is not async, so it cannot be awaited",
                             public_name(unit, call)),
                  g_str_has_prefix(call_name(call), "caw_")
                      ? "remove 'await'"
                      : "remove 'await', or declare it as 'async'");
-    else if (call->flavor->is_generator)
+    else if (call->coro_kind->is_generator)
         diag_fix(unit_error(unit, node->begin, "'%s' is a generator, so it cannot be awaited",
                             call_name(call)),
-                 "go through it with '%s'", call->flavor->is_async ? "await_foreach" : "foreach");
+                 "go through it with '%s'",
+                 call->coro_kind->is_async ? "await_foreach" : "foreach");
     else if (walk->function)
         refuse_heap(walk, node->begin, call_name(call),
                     placement_for_await(walk->function, call_function(call)).cause);
     visit_call(walk, call, false);
 }
 
-static const char *article(const struct flavor *flavor) {
-    return flavor->is_async ? "an" : "a";
+static const char *article(const struct coro_kind *coro_kind) {
+    return coro_kind->is_async ? "an" : "a";
 }
 
 static bool may_yield(const struct walk *walk, const struct node *node, const char *word) {
     struct unit *unit = walk->unit;
-    if (!own_flavor(walk)->is_generator) {
+    if (!own_coro_kind(walk)->is_generator) {
         diag_fix(unit_error(unit, node->begin, "'%s' in a function that is not a generator", word),
                  "declare '%s' as 'generator(T)', where T is the type that it yields",
                  own_name(walk));
@@ -185,11 +186,11 @@ static bool may_yield(const struct walk *walk, const struct node *node, const ch
 
 static void check_yield(struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
-    const struct flavor *own = own_flavor(walk);
+    const struct coro_kind *own = own_coro_kind(walk);
     visit_from(walk, node, 0);
     if (!may_yield(walk, node, node->is_receiving ? "yield_recv" : "yield"))
         return;
-    const char *declared = describe_flavor(unit->arena, own);
+    const char *declared = describe_coro_kind(unit->arena, own);
     unsigned wanted = own->yields->kind == TYPE_VOID ? 0 : 1;
     if (node->kids.count != wanted)
         diag_fix(unit_error(unit, node->begin, "%s %s yields %s", article(own), declared,
@@ -208,9 +209,10 @@ static void check_yield(struct walk *walk, const struct node *node) {
 static void check_yield_from(struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
     const struct node *call = node_bare(KID(node, 0));
-    struct flavor handle = {0};
+    struct coro_kind handle = {0};
     bool is_relay = node_is_relay(node) && type_is_handle(call->type, &handle);
-    const struct flavor *own = own_flavor(walk), *other = is_relay ? &handle : call->flavor;
+    const struct coro_kind *own = own_coro_kind(walk),
+                           *other = is_relay ? &handle : call->coro_kind;
     if (!is_relay && (call->kind != N_CALL || !other || !other->is_generator)) {
         diag_fix(unit_error(unit, node->begin,
                             "the operand of 'yield_from' must be a call of a generator, or a typed "
@@ -232,8 +234,8 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
     bool needs_async = other->is_async && !own->is_async;
     if (!type_same(own->yields, other->yields) || !sends_fit || needs_async)
         diag_fix(unit_error(unit, node->begin, "%s %s cannot delegate to %s %s", article(own),
-                            describe_flavor(unit->arena, own), article(other),
-                            describe_flavor(unit->arena, other)),
+                            describe_coro_kind(unit->arena, own), article(other),
+                            describe_coro_kind(unit->arena, other)),
                  needs_async ? "declare this generator as 'async' too"
                              : "give them the same types, or convert each value in a 'foreach'");
     if (!typedefs_agree(other->yields, own->yields))
@@ -257,14 +259,14 @@ static void check_dest(const struct walk *walk, const struct node *call) {
                             describe_type(walk->unit->arena, call->type)),
                  "declare the dest with the type that '%s' returns", call_name(call));
     else
-        check_words_agree(walk->unit, dest->begin, call->type, dest->type, node_flavor(dest));
+        check_words_agree(walk->unit, dest->begin, call->type, dest->type, node_coro_kind(dest));
 }
 
 static void check_frame(const struct walk *walk, const struct node *frame,
                         const struct node *call) {
     struct unit *unit = walk->unit;
     const struct function *callee = call_function(call);
-    if (!call->flavor || !callee) {
+    if (!call->coro_kind || !callee) {
         diag_fix(
             unit_error(unit, call->begin, "caw_init needs a coroutine that is called by its name"),
             "use caw_new for a pointer or a plain function");
@@ -312,13 +314,14 @@ static void check_selection(const struct walk *walk, const struct node *deferred
     if (!g_str_equal(call_name(call), "caw__select") || node_is_embedding(deferred))
         return;
     each_kid (arm, node_bare(LAST_KID(call)))
-        if (arm->kind == N_LATER)
+        if (arm->kind == N_DEFERRED_CALL)
             check_arm(walk, arm, false);
 }
 
-static void check_later(struct walk *walk, const struct node *deferred, const struct node *call) {
+static void check_deferred_call(struct walk *walk, const struct node *deferred,
+                                const struct node *call) {
     struct unit *unit = walk->unit;
-    if (call->kind != N_LATER) {
+    if (call->kind != N_DEFERRED_CALL) {
         const char *fix = "leave out any 'await' or cast, and move other work into a function";
         if (node_bare(call)->kind == N_FUNCTION)
             fix = "add the parentheses and any arguments: the call still runs later";
@@ -339,24 +342,25 @@ static void check_later(struct walk *walk, const struct node *deferred, const st
         check_dest(walk, call);
     check_selection(walk, deferred, call);
     bool takes_generators = deferred->form == DEFERRED_NEW || deferred->form == DEFERRED_INIT;
-    if (deferred->form == DEFERRED_PLAIN && call->flavor)
+    if (deferred->form == DEFERRED_PLAIN && call->coro_kind)
         diag_fix(unit_error(unit, call->begin,
                             "'%s' is a coroutine, and a plain function is needed here",
                             call_name(call)),
                  "await it or spawn it instead");
-    else if (!takes_generators && call->flavor && call->flavor->is_generator)
+    else if (!takes_generators && call->coro_kind && call->coro_kind->is_generator)
         diag_fix(unit_error(unit, call->begin, "'%s' is a generator, so it cannot run as a task",
                             call_name(call)),
                  "go through it in an async function, and run that");
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
-    else if (deferred->form == DEFERRED_INLINE && call->flavor && call_has_loans(call))
+    else if (deferred->form == DEFERRED_INLINE && call->coro_kind && call_has_loans(call))
         refuse_heap(walk, deferred->begin, call_name(call),
                     placement_for_iteration(walk->function, call_function(call)).cause);
     else if (deferred->form == DEFERRED_INLINE)
         refuse_heap(walk, deferred->begin, call_name(call),
-                    call->flavor ? placement_for_inline(walk->function, call_function(call)).cause
-                                 : HEAP_NOT_NEEDED);
+                    call->coro_kind
+                        ? placement_for_inline(walk->function, call_function(call)).cause
+                        : HEAP_NOT_NEEDED);
     else if (node_is_embedding(deferred))
         refuse_heap(walk, call->begin, call_name(call),
                     placement_for_embedding(unit, walk->function, deferred, call).cause);
@@ -370,43 +374,43 @@ static void check_deferred(struct walk *walk, const struct node *node) {
     if (first)
         visit(walk, KID(node, 0));
     for (unsigned i = first; i < node->kids.count; i++)
-        check_later(walk, node, KID(node, i));
+        check_deferred_call(walk, node, KID(node, i));
 }
 
 static void check_foreach(struct walk *walk, const struct node *node) {
     struct unit *unit = walk->unit;
     const struct node *source = KID(node, 0), *variable = KID(node, 1);
     const char *word = node->is_awaited ? "await_foreach" : "foreach";
-    struct flavor flavor = {0};
-    if (source->kind == N_LATER && source->flavor)
-        flavor = *source->flavor;
-    else if (source->kind != N_LATER)
-        type_is_handle(source->type, &flavor);
+    struct coro_kind coro_kind = {0};
+    if (source->kind == N_DEFERRED_CALL && source->coro_kind)
+        coro_kind = *source->coro_kind;
+    else if (source->kind != N_DEFERRED_CALL)
+        type_is_handle(source->type, &coro_kind);
     if (node->is_awaited)
         require_async(walk, node, word);
-    if (!flavor.is_generator) {
+    if (!coro_kind.is_generator) {
         diag_fix(unit_error(unit, source->begin,
                             "'%s' needs a call of a generator, or a typed handle", word),
                  "write '%s (T x, g(args))', or keep the handle in a caw_gen(T) first", word);
         return;
     }
-    if (flavor.is_async != node->is_awaited)
+    if (coro_kind.is_async != node->is_awaited)
         diag_fix(unit_error(unit, node->begin, "'%s' over a generator that is%s async", word,
-                            flavor.is_async ? "" : " not"),
-                 "use '%s'", flavor.is_async ? "await_foreach" : "foreach");
+                            coro_kind.is_async ? "" : " not"),
+                 "use '%s'", coro_kind.is_async ? "await_foreach" : "foreach");
     if (variable->kind != N_DECLARATOR || variable->symbol->kind != SYMBOL_VARIABLE)
         diag_fix(unit_error(unit, node->begin, "'%s' must declare its variable", word),
                  "write '%s (T x, ...)'", word);
-    else if (flavor.yields->kind == TYPE_VOID ||
-             !type_converts(flavor.yields, variable->symbol->type))
+    else if (coro_kind.yields->kind == TYPE_VOID ||
+             !type_converts(coro_kind.yields, variable->symbol->type))
         diag_fix(unit_error(unit, variable->symbol->at, "wrong yielded type: '%s' cannot hold '%s'",
                             describe_type(unit->arena, variable->symbol->type),
-                            describe_type(unit->arena, flavor.yields)),
+                            describe_type(unit->arena, coro_kind.yields)),
                  "declare the variable with the type that the generator yields");
-    else if (flavor.yields->meaning)
-        check_words_agree(unit, variable->symbol->at, flavor.yields, variable->symbol->type,
-                          variable->symbol->flavor);
-    if (source->kind == N_LATER) {
+    else if (coro_kind.yields->meaning)
+        check_words_agree(unit, variable->symbol->at, coro_kind.yields, variable->symbol->type,
+                          variable->symbol->coro_kind);
+    if (source->kind == N_DEFERRED_CALL) {
         refuse_heap(walk, source->begin, call_name(source),
                     placement_for_iteration(walk->function, call_function(source)).cause);
         if (source->has_dest)
@@ -420,14 +424,14 @@ static void check_foreach(struct walk *walk, const struct node *node) {
 
 static void check_plain_call(struct walk *walk, const struct node *call) {
     const char *name = public_name(walk->unit, call);
-    if (!walk->is_unevaluated && call->flavor->is_generator)
+    if (!walk->is_unevaluated && call->coro_kind->is_generator)
         diag_fix(unit_error(walk->unit, call->begin,
                             "generator '%s' is called like a plain function", name),
                  "use it in 'foreach', 'yield_from' or 'caw_new', or pass it for a handle");
     else if (!walk->is_unevaluated)
         diag_fix(unit_error(walk->unit, call->begin,
                             "async function '%s' is called without 'await'", name),
-                 own_flavor(walk)->is_async
+                 own_coro_kind(walk)->is_async
                      ? "write 'await %s(...)', or start a task with caw_spawn"
                      : "from a plain function, write 'caw_run(%s(...))', or use caw_run_inline if "
                        "it need not wait",
@@ -440,7 +444,7 @@ static void check_cleanup(struct unit *unit, const struct symbol *variable) {
         variable->cleanup_function
             ? g_hash_table_lookup(unit->functions_by_name, variable->cleanup_function)
             : NULL;
-    if (cleanup && cleanup->flavor)
+    if (cleanup && cleanup->coro_kind)
         diag_fix(unit_error(unit, variable->at,
                             "'%s' is a coroutine, and a plain function is needed here",
                             cleanup->name),
@@ -480,7 +484,7 @@ static void visit(struct walk *walk, const struct node *node) {
         may_yield(walk, node, "caw_catch");
         break;
     case N_CALL:
-        if (node->flavor)
+        if (node->coro_kind)
             check_plain_call(walk, node);
         else if (call_has_loans(node))
             visit_call(walk, node, false);
@@ -488,7 +492,7 @@ static void visit(struct walk *walk, const struct node *node) {
             break;
         return;
     case N_FUNCTION:
-        if (node->flavor)
+        if (node->coro_kind)
             refuse_heap(walk, node->begin, node->function->name, HEAP_POINTER_USE);
         return;
     case N_DECLARATOR:

@@ -85,8 +85,8 @@ static void write_plain_call(struct emitter *emitter, GString *text, const char 
 
 void adapters_write(struct emitter *emitter, GString *text) {
     each (call, emitter->plan->adapted)
-        (call->is_barrier ? barrier_write
-         : call->flavor   ? write_conversion
-                          : write_plain_call)(
+        (call->is_barrier  ? barrier_write
+         : call->coro_kind ? write_conversion
+                           : write_plain_call)(
             emitter, text, g_hash_table_lookup(emitter->plan->adapter_names, call), call);
 }

@@ -152,7 +152,7 @@ static void print_plain_inline(struct emitter *emitter, const struct node *call)
 
 static void print_inline(struct emitter *emitter, const struct node *deferred,
                          const struct node *call) {
-    if (!call->flavor) {
+    if (!call->coro_kind) {
         print_plain_inline(emitter, call);
     } else if (inline_linkage(emitter, call) == LINK_EMBEDDED) {
         PUTF("%s(", entry_name(emitter->arena, call_function(call), ENTRY_INLINE));
@@ -176,7 +176,7 @@ static void print_call(struct emitter *emitter, const struct node *deferred,
     bool must_succeed = loans && deferred->form == DEFERRED_INIT;
     PUT(must_succeed ? "(caw_coro *)caw__need(" : "");
     PUT(loans ? "caw__own_on_heap(" : "");
-    (call->flavor ? print_coroutine : print_plain)(emitter, deferred, call);
+    (call->coro_kind ? print_coroutine : print_plain)(emitter, deferred, call);
     if (!loans)
         return;
     PUTF(", %u, (caw_coro *[]){", loans);
@@ -204,8 +204,8 @@ void calls_print_deferred(struct emitter *emitter, const struct node *deferred) 
             print_call(emitter, deferred, KID(deferred, i));
         }
         PUT("})");
-    } else if (last->flavor && last->flavor->is_generator && !deferred->is_untyped) {
-        PUTF("((%s)(void *)", spell_handle(&emitter->spelling, last->flavor, ""));
+    } else if (last->coro_kind && last->coro_kind->is_generator && !deferred->is_untyped) {
+        PUTF("((%s)(void *)", spell_handle(&emitter->spelling, last->coro_kind, ""));
         print_call(emitter, deferred, last);
         PUT(")");
     } else {

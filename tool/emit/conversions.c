@@ -33,7 +33,7 @@ static void write_run(struct emitter *emitter, GString *text, const struct funct
 
 const char *conversions_name(struct emitter *emitter, const struct function *function,
                              bool drops_result) {
-    if (function->flavor && !drops_result)
+    if (function->coro_kind && !drops_result)
         return entry_name(emitter->arena, function, entry_of_pointer(function->type));
     return FORMAT("%s_co_%s", function->name, drops_result ? "silent" : "pointer");
 }

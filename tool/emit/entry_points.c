@@ -196,7 +196,7 @@ static void write_begin(const struct entries *entries) {
 
 static const char *out_parameter(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
-    return SPELL(entries->function->flavor->yields, "*caw_out");
+    return SPELL(entries->function->coro_kind->yields, "*caw_out");
 }
 
 static void write_next_and_stop(const struct entries *entries) {
@@ -210,23 +210,23 @@ static void write_next_and_stop(const struct entries *entries) {
 
 /* In a copy that is never sent anything, gcc would warn of each use of the zero. */
 static bool has_own_next(const struct function *function) {
-    return !function->flavor->is_async && function->machine->is_flat &&
-           function->flavor->receives->kind == TYPE_VOID;
+    return !function->coro_kind->is_async && function->machine->is_flat &&
+           function->coro_kind->receives->kind == TYPE_VOID;
 }
 
 static struct kind kind_of(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
     const struct function *function = entries->function;
-    const struct flavor *flavor = function->flavor;
-    bool is_sink = flavor->is_generator && flavor->yields->kind == TYPE_VOID;
+    const struct coro_kind *coro_kind = function->coro_kind;
+    bool is_sink = coro_kind->is_generator && coro_kind->yields->kind == TYPE_VOID;
     const char *traits =
-        FORMAT("%s%s%s%s", flavor->is_async ? " | CAW__IS_ASYNC" : "",
-               flavor->is_generator ? " | CAW__IS_GENERATOR" : "", is_sink ? " | CAW__IS_SINK" : "",
-               if_result(entries, " | CAW__HAS_DEST"));
-    if (flavor->is_generator && flavor->receives->kind != TYPE_VOID)
-        traits = FORMAT("%s | CAW__IS_SENT(%u)", traits, type_digest(flavor->receives));
+        FORMAT("%s%s%s%s", coro_kind->is_async ? " | CAW__IS_ASYNC" : "",
+               coro_kind->is_generator ? " | CAW__IS_GENERATOR" : "",
+               is_sink ? " | CAW__IS_SINK" : "", if_result(entries, " | CAW__HAS_DEST"));
+    if (coro_kind->is_generator && coro_kind->receives->kind != TYPE_VOID)
+        traits = FORMAT("%s | CAW__IS_SENT(%u)", traits, type_digest(coro_kind->receives));
     const char *next = has_own_next(function) ? FORMAT("%s_co_advance", function->name)
-                       : flavor->is_async     ? "NULL"
+                       : coro_kind->is_async  ? "NULL"
                                               : "caw__chain_next";
     struct kind kind = {entries->stem,
                         "frame",
@@ -298,12 +298,13 @@ static void write_inline(const struct entries *entries) {
 
 static void write_public(const struct entries *entries) {
     struct emitter *emitter = entries->emitter;
-    const struct flavor *flavor = entries->function->flavor;
+    const struct coro_kind *coro_kind = entries->function->coro_kind;
     const char *rare = open_linkage(entries, ENTRY_INIT), *stem = entries->stem;
     const char *frequent = open_linkage(entries, ENTRY_RESUME);
     if (has(entries, ENTRY_NEW))
         WRITE("CAW__NEW(%s %s, %s, %s, (%s))\n", rare, signature(entries, ENTRY_NEW),
-              entries->subject, spell_handle(&emitter->spelling, flavor, ""), entries->arguments);
+              entries->subject, spell_handle(&emitter->spelling, coro_kind, ""),
+              entries->arguments);
     if (entries_are_published(entries->function))
         WRITE("CAW__PUBLISHED_INIT(%s, %s, (%s), (%s), %s)\n", rare, entries->subject,
               entries->parameters, entries->arguments, emitter->plan->fingerprint);
@@ -312,12 +313,12 @@ static void write_public(const struct entries *entries) {
               entries->arguments);
     if (entries->result)
         WRITE("CAW__RESULT(%s, %s) ", rare, stem);
-    if (flavor->is_async && has(entries, ENTRY_RESUME))
+    if (coro_kind->is_async && has(entries, ENTRY_RESUME))
         WRITE("CAW__ASYNC_RESUME(%s, %s) ", frequent, stem);
     if (has(entries, ENTRY_SEND))
-        WRITE("CAW__SEND(%s, %s, %s, %s)\n", frequent, stem, SPELL(flavor->receives, "caw_sent"),
+        WRITE("CAW__SEND(%s, %s, %s, %s)\n", frequent, stem, SPELL(coro_kind->receives, "caw_sent"),
               out_parameter(entries));
-    if (flavor->is_async)
+    if (coro_kind->is_async)
         WRITE("CAW__ASYNC_CLOSE(%s, %s)\n", rare, stem);
     else
         WRITE("CAW__RESUME(%s, %s, %s) CAW__THROW_AND_CLOSE(%s, %s, %s)\n", frequent, stem,

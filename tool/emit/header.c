@@ -37,7 +37,7 @@ static struct spelling spelling_for(struct header *header) {
 static const char *copy_typedef(struct header *header, const struct type *type) {
     const struct spelling how = spelling_for(header);
     const char *name = arena_format(header->arena, "%s_co_%s", header->first, type->name);
-    need(header, arena_format(header->arena, "typedef %s%s;\n", spell_words(&how, type->flavor),
+    need(header, arena_format(header->arena, "typedef %s%s;\n", spell_words(&how, type->coro_kind),
                               spell(&how, type->meaning, name)));
     return name;
 }
@@ -49,7 +49,7 @@ static const char *name_in_header(void *context, const struct type *type) {
     if (from)
         need_include(header, from);
     else if (type->meaning)
-        return type->flavor ? copy_typedef(header, type) : NULL;
+        return type->coro_kind ? copy_typedef(header, type) : NULL;
     else if (g_str_has_prefix(name, "struct ") || g_str_has_prefix(name, "union "))
         need(header, arena_format(header->arena, "%s;\n", name));
     else
@@ -78,7 +78,7 @@ static void write_coroutine(GString *text, struct header *header, const struct f
     const struct spelling how = spelling_for(header);
     g_autoptr(GString) section = g_string_new("\n");
     header->unnamed = NULL;
-    g_string_append(section, spell_words(&how, function->flavor));
+    g_string_append(section, spell_words(&how, function->coro_kind));
     g_string_append_printf(section, "%s;\n", spell(&how, function->type, function->name));
     if (!function->variable_arguments)
         write_frame(section, &how, function);

@@ -64,15 +64,15 @@ static void print_save(struct emitter *emitter, const struct node *node, const c
 
 static void print_yield(struct emitter *emitter, const struct node *node) {
     const struct suspension *state = node->suspension;
-    const struct flavor *flavor = emitter->function->flavor;
+    const struct coro_kind *coro_kind = emitter->function->coro_kind;
     if (node->kids.count) {
         writer_line(emitter->out, state->begin);
-        PUTF("{ %s = ", SPELL(flavor->yields, "caw_item"));
+        PUTF("{ %s = ", SPELL(coro_kind->yields, "caw_item"));
         print_operand(emitter, KID(node, 0));
         PUTF("; if (CAW__OUT(caw_cx)) %s }",
              initialization_text(emitter,
-                                 FORMAT("*(%s)CAW__OUT(caw_cx)", SPELL(flavor->yields, "*")),
-                                 flavor->yields, "caw_item"));
+                                 FORMAT("*(%s)CAW__OUT(caw_cx)", SPELL(coro_kind->yields, "*")),
+                                 coro_kind->yields, "caw_item"));
     }
     print_save(emitter, node, state->is_receiving ? "CAW__RECEIVING" : "CAW__YIELDED");
     const char *loads = bundles_copying(emitter, state->own, false);

@@ -1,4 +1,4 @@
-/* struct f_co_frame, the frame proper, and struct f_co around it; and the types that a coroutine
+/* struct f_co_frame, the bare frame, and struct f_co around it; and the types that a coroutine
  * defines in its result. */
 #include "emit/emitter.h"
 

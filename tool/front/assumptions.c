@@ -6,7 +6,7 @@
 #include "front/landmarks.h"
 
 #include "base/token.h"
-#include "front/pose.h"
+#include "front/impersonation.h"
 
 /* They tell C libraries apart, and then the targets that a library's own constants depend on. */
 static const char *const LIBRARIES[] = {"__GLIBC__", "__NEWLIB__", "__APPLE__", "_WIN32", NULL};
@@ -45,7 +45,7 @@ static struct definition read_definition(struct reader *reader, CXCursor cursor)
         clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &end);
     }
     clang_disposeTokens(unit, tokens, count);
-    pose_restore(text->str);
+    impersonation_restore(text->str);
     definition.text = source_from_text(reader->arena, "", arena_take(reader->arena, text));
     return definition;
 }

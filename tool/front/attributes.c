@@ -282,10 +282,10 @@ void attributes_of_function(struct reader *reader, struct function *function,
     bool has_any = clang_Cursor_hasAttrs(declaration);
     if (has_any)
         clang_visitChildren(declaration, visit_attribute, &visit);
-    if (!function->flavor && !(has_any && cursor_is_in(declaration, reader->parse.main_file)))
+    if (!function->coro_kind && !(has_any && cursor_is_in(declaration, reader->parse.main_file)))
         return;
     struct scan scan = scan_printed(reader, declaration, function->name);
-    if (function->flavor)
+    if (function->coro_kind)
         add_dropped(reader, &scan, declaration, function->name);
     merge(arena, &function->attributes, &scan.found);
     const struct attribute *alias = named(&scan.found, "alias");
@@ -328,7 +328,7 @@ void attributes_of_variable(struct reader *reader, struct symbol *symbol, CXCurs
     if (symbol->kind != SYMBOL_VARIABLE)
         return;
     /* What gcc alone can say of an automatic variable, it says of arrays. */
-    if (symbol->type->kind == TYPE_ARRAY && reader->function && reader->function->flavor)
+    if (symbol->type->kind == TYPE_ARRAY && reader->function && reader->function->coro_kind)
         add_dropped(reader, &scan, declaration, symbol->name);
     const struct attribute *cleanup = named(&scan.found, "cleanup");
     symbol->cleanup_function = cleanup ? cleanup->arguments : NULL;

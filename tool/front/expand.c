@@ -1,7 +1,7 @@
 #include "front/expand.h"
 
 #include "base/token.h"
-#include "front/pose.h"
+#include "front/impersonation.h"
 #include "front/severities.h"
 #include "front/wrappers.h"
 
@@ -109,12 +109,13 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     parse_add_flags(kept, flags, marked);
     g_strv_builder_addv(builder, (const char **)kept->pdata);
-    if (unit->pose) {
-        each (flag, unit->pose->flags)
+    if (unit->impersonation) {
+        each (flag, unit->impersonation->flags)
             g_strv_builder_add(builder, flag);
-        pose_rename(unit->pose, text);
+        impersonation_rename(unit->impersonation, text);
     }
-    if ((unit->pose && !add_overlays(builder, unit, unit->pose->headers, files, error)) ||
+    if ((unit->impersonation &&
+         !add_overlays(builder, unit, unit->impersonation->headers, files, error)) ||
         !add_overlays(builder, unit, headers, files, error))
         return NULL;
     g_strv_builder_add_many(builder, "-D__CAWAIT__=1", "-DCAW__EXPANDING", "-xc", "/dev/fd/0",
@@ -128,7 +129,7 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     if (g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
                      read_from, GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
         g_spawn_check_wait_status(status, error))
-        pose_restore(output);
+        impersonation_restore(output);
     else
         g_clear_pointer(&output, g_free);
     close(descriptor);

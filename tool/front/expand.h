@@ -2,7 +2,7 @@
 #ifndef FRONT_EXPAND_H
 #define FRONT_EXPAND_H
 
-#include "front/pose.h"
+#include "front/impersonation.h"
 #include "front/reader.h"
 
 /* One edit for each invocation that must be expanded, keeping its number of lines. With

@@ -137,7 +137,7 @@ static void read_typed(struct reader *reader, struct node *node, GArray *childre
         *node = *KID(LAST_KID(node), 0);
         return;
     }
-    if (node->kind == N_LITERAL && reader->function && reader->function->flavor)
+    if (node->kind == N_LITERAL && reader->function && reader->function->coro_kind)
         node->symbol = symbol_make(reader->arena, .name = "caw_literal", .type = node->type,
                                    .at = node->begin, .is_literal = true);
 }
@@ -258,14 +258,14 @@ static void read_reference(struct reader *reader, struct node *node, CXCursor cu
         node->kind = N_FUNCTION;
         node->function = symbols_function(reader, declaration);
         node->function->is_named = true;
-        node->flavor = node->function->flavor;
-        is_local &= !node->flavor;
+        node->coro_kind = node->function->coro_kind;
+        is_local &= !node->coro_kind;
     } else if (declaration.kind == CXCursor_EnumConstantDecl) {
         node->kind = N_CONSTANT;
     } else {
         node->symbol = symbols_get(reader, declaration);
         node->kind = node->symbol->kind == SYMBOL_VARIABLE ? N_VARIABLE : N_STATIC;
-        node->flavor = node->symbol->flavor;
+        node->coro_kind = node->symbol->coro_kind;
         if (node->symbol->is_parameter)
             node->type = node->symbol->type;
     }
@@ -321,14 +321,14 @@ static enum node_kind binary_kind(CXCursor cursor) {
 
 static void finish_member(struct reader *reader, struct node *node, CXCursor cursor) {
     node->member = types_member(reader, clang_getCursorReferenced(cursor));
-    node->flavor = node->member ? node->member->flavor : NULL;
+    node->coro_kind = node->member ? node->member->coro_kind : NULL;
     node->is_arrow = KID(node, 0)->type->kind == TYPE_POINTER;
     if (node->member && *node->member->name)
         mentions_exclude(reader, place_offset(reader, clang_getCursorLocation(cursor)));
 }
 
 static void finish_call(struct reader *reader, struct node *node) {
-    node->flavor = node_flavor(KID(node, 0));
+    node->coro_kind = node_coro_kind(KID(node, 0));
     if ((builtin_traits(node) & INSPECTS_OPERAND) && node->kids.count > 1)
         KID(node, 1) = wrap(reader, KID(node, 1), INSPECTED);
 }

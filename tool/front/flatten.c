@@ -98,7 +98,7 @@ static void edit_array(struct flattening *flattening, const struct site *site,
                                      : FORMAT("caw__array_new(&%s, %s, %s)", name, size, alignment);
     if (declarator->has_value) /* it can only be {} */
         memory = FORMAT("caw__memset(%s, 0, %s)", memory, size);
-    if (!declarator->symbol->flavor) /* a cast would lose the `async` of its elements */
+    if (!declarator->symbol->coro_kind) /* a cast would lose the `async` of its elements */
         memory = FORMAT("(__typeof__(%s))%s", name, memory);
     if (declarator->symbol->alignments.count)
         raise_alignment(flattening, site->declaration);
@@ -288,7 +288,7 @@ edit_list flatten_edits(struct reader *reader) {
     struct flattening flattening = {
         .reader = reader, .arena = reader->arena, .source = reader->unit->source};
     each (function, reader->unit->functions) {
-        if (!function->flavor || !function->body)
+        if (!function->coro_kind || !function->body)
             continue;
         g_autoptr(GHashTable) shapes = g_hash_table_new(NULL, NULL);
         g_autoptr(GHashTable) replacements = g_hash_table_new(NULL, NULL);

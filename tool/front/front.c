@@ -6,7 +6,7 @@
 #include "base/seams.h"
 #include "base/token.h"
 #include "front/expand.h"
-#include "front/pose.h"
+#include "front/impersonation.h"
 #include "front/repairs.h"
 #include "front/severities.h"
 
@@ -62,9 +62,9 @@ static bool open_reader(struct reader *reader, struct diagnostics *diagnostics,
                               .labels = arena_addresses(arena),
                               .other_names = arena_addresses(arena)};
     reader->unit->assumptions = reader->assumptions = options->assumptions;
-    reader->unit->pose = options->pose;
+    reader->unit->impersonation = options->impersonation;
     reader->unit->no_heap = options->no_heap;
-    if (!parse_source(&reader->parse, source, options->flags, options->pose)) {
+    if (!parse_source(&reader->parse, source, options->flags, options->impersonation)) {
         unit_error(reader->unit, 0, "clang cannot parse with these flags; check -std and --target");
         return false;
     }
@@ -164,19 +164,19 @@ static bool repair(struct reader *reader, const struct front_options *options) {
     return true;
 }
 
-static bool read_exposed(struct reader *reader, const struct front_options *options) {
+static bool read_expanded(struct reader *reader, const struct front_options *options) {
     bool is_flat = false;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         unsigned errors = reader->unit->diagnostics->errors;
         items_read_bodies(reader);
         edit_list edits = fragments_edits(reader);
-        if (!edits.count && !is_flat && !exposure_mark(reader)) {
+        if (!edits.count && !is_flat && !hiding_macros_mark(reader)) {
             edits = flatten_edits(reader);
             is_flat = edits.count;
         }
         if (reader->unit->diagnostics->errors > errors)
             return false;
-        if (edits.count ? !reopen(reader, edits, options) : !exposure_mark(reader))
+        if (edits.count ? !reopen(reader, edits, options) : !hiding_macros_mark(reader))
             return !edits.count;
         if (!edits.count && !expand_macros(reader, options))
             return false;
@@ -190,21 +190,23 @@ static bool read_exposed(struct reader *reader, const struct front_options *opti
 }
 
 /* Code for gcc alone may be beyond clang, which then reads the file as itself. */
-static bool take_pose(struct reader *reader, struct front_options *options) {
+static bool take_impersonation(struct reader *reader, struct front_options *options) {
     struct diagnostics *diagnostics = reader->unit->diagnostics;
     const struct source *source = reader->unit->source;
-    bool has_errors = parse_has_error(&reader->parse, ""), is_posed = options->pose;
-    bool had_errors = has_errors && !is_posed;
-    options->pose =
-        pose_find(reader->arena, &reader->parse, source, options->identity, reader->our_directory);
-    if (!options->pose || (is_posed && !has_errors && !options->pose->headers.count))
+    bool has_errors = parse_has_error(&reader->parse, ""),
+         is_impersonating = options->impersonation;
+    bool had_errors = has_errors && !is_impersonating;
+    options->impersonation = impersonation_find(reader->arena, &reader->parse, source,
+                                                options->identity, reader->our_directory);
+    if (!options->impersonation ||
+        (is_impersonating && !has_errors && !options->impersonation->headers.count))
         return true;
     if (!open_reader(reader, diagnostics,
                      source_from_text(reader->arena, source->path, source->text), options))
         return false;
     if (had_errors || !parse_has_error(&reader->parse, ""))
         return true;
-    options->pose = NULL;
+    options->impersonation = NULL;
     return open_reader(reader, diagnostics,
                        source_from_text(reader->arena, source->path, source->text), options);
 }
@@ -268,7 +270,7 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
     options->uses_cawait = reader->words_file != NULL;
     if (!options->uses_cawait)
         list_includes(reader, options);
-    else if (!take_pose(reader, options) || !gather_text(reader, options))
+    else if (!take_impersonation(reader, options) || !gather_text(reader, options))
         return false;
     if (parse_has_error(&reader->parse, "")) {
         misuse_report_parse_errors(reader);
@@ -279,7 +281,7 @@ static bool read_unit(struct reader *reader, struct front_options *options) {
         items_read_bodies(reader);
     if (!options->uses_cawait || is_survey)
         return true;
-    if (!read_exposed(reader, options))
+    if (!read_expanded(reader, options))
         return false;
     assumptions_find(reader);
     placeholders_note_uses(reader);
@@ -302,8 +304,10 @@ struct unit *front_read(struct diagnostics *diagnostics, struct source *source,
                                       .known = arena_names(diagnostics->arena));
     if (options->adoption) {
         source = with_core(diagnostics->arena, source);
-        /* The file is sure to need its pose, so the first parse can have the part that shows. */
-        options->pose = pose_find(diagnostics->arena, NULL, source, options->identity, NULL);
+        /* The file is sure to need its impersonation, so the first parse can have the part that
+         * shows. */
+        options->impersonation =
+            impersonation_find(diagnostics->arena, NULL, source, options->identity, NULL);
     }
     bool succeeded = !nests_too_deeply(diagnostics, source) &&
                      open_reader(&reader, diagnostics, source, options) &&

@@ -12,10 +12,10 @@ struct front_options {
     GPtrArray *includes;       /* gets the path of each included file */
     bool omits_system_headers; /* from `includes` */
     bool no_heap;
-    const struct adoption *adoption; /* or NULL */
-    bool uses_cawait;                /* set on return */
-    const struct pose *pose;         /* likewise */
-    struct assumptions *assumptions; /* likewise */
+    const struct adoption *adoption;           /* or NULL */
+    bool uses_cawait;                          /* set on return */
+    const struct impersonation *impersonation; /* likewise */
+    struct assumptions *assumptions;           /* likewise */
 };
 
 /* NULL after an error that leaves nothing to check. */

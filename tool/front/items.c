@@ -93,7 +93,7 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
         struct symbol *parameter = symbols_get(reader, declaration);
         if (clang_getCursorType(declaration).kind == CXType_VariableArray)
             clang_visitChildren(declaration, find_effect, &parameter->bound_has_effect);
-        if (function->flavor && parameter->type->is_variably_modified) {
+        if (function->coro_kind && parameter->type->is_variably_modified) {
             parameter->written_type = types_of(reader, declaration);
             parameter->type = type_passed(reader->arena, parameter->type);
         }
@@ -104,14 +104,14 @@ static void define(struct reader *reader, struct item *item, CXCursor cursor) {
     }
     function->item = item;
     function->at = place_offset(reader, clang_getCursorLocation(cursor));
-    if (function->flavor && function->type->is_variadic)
+    if (function->coro_kind && function->type->is_variadic)
         add_variable_arguments(reader, function);
     list_add(reader->arena, reader->unit->functions, function);
 }
 
 /* In `handler f;` the words are on the typedef. */
 static bool may_be_coroutine(struct reader *reader, CXCursor function) {
-    return symbols_flavor(reader, function) ||
+    return symbols_coro_kind(reader, function) ||
            clang_getCursorType(function).kind != CXType_FunctionProto;
 }
 
@@ -148,7 +148,7 @@ static void read_body(struct reader *reader, struct function *function, CXCursor
 }
 
 static void study_body(struct reader *reader, struct function *function) {
-    bool may_change = function->flavor || function->has_words;
+    bool may_change = function->coro_kind || function->has_words;
     if (may_change)
         pragmas_read(reader, function);
     temporaries_find(reader->arena, function);

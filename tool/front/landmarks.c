@@ -172,6 +172,6 @@ void landmarks_read(struct reader *reader) {
     note_directives(&survey);
     note_conditionals(unit);
     each (function, unit->functions)
-        if (function->flavor)
+        if (function->coro_kind)
             note_macros(&survey, function);
 }

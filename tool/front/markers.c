@@ -8,7 +8,7 @@ static bool calls(const struct node *node, const char *marker) {
 static void become(struct reader *reader, struct node *node, enum node_kind kind) {
     node->kind = kind;
     node->kids = (node_list){0};
-    node->flavor = NULL;
+    node->coro_kind = NULL;
     node->is_from_macro = false;
     if (reader->function) {
         reader->function->has_words = true;
@@ -43,15 +43,16 @@ static unsigned owned_calls(const struct node *call) {
     return mask;
 }
 
-/* `f(args)` or `dest = f(args)` as an N_LATER; anything else stays, for the checks to refuse. */
+/* `f(args)` or `dest = f(args)` as an N_DEFERRED_CALL; anything else stays, for the checks to
+ * refuse. */
 static struct node *later(struct reader *reader, struct node *written) {
     struct node *outer = node_bare(written);
     struct node *call = outer->kind == N_ASSIGN ? node_bare(KID(outer, 1)) : outer;
     if (call->kind != N_CALL)
         return written;
-    struct node *node = node_new(reader->arena, N_LATER, written->begin, written->end);
+    struct node *node = node_new(reader->arena, N_DEFERRED_CALL, written->begin, written->end);
     node->type = call->type;
-    node->flavor = call->flavor;
+    node->coro_kind = call->coro_kind;
     node->owned = owned_calls(call);
     node->has_dest = outer != call;
     if (node->has_dest) {
@@ -160,7 +161,7 @@ static void recognize_foreach(struct reader *reader, struct node *node) {
     become(reader, node, N_FOREACH);
     node->loop = inner->loop;
     bool returns_handle =
-        call->kind == N_LATER && !call->flavor && type_is_handle(call->type, NULL);
+        call->kind == N_DEFERRED_CALL && !call->coro_kind && type_is_handle(call->type, NULL);
     list_add(reader->arena, node->kids, returns_handle ? source : call);
     if (variable->kind == N_DECLARATION && variable->kids.count && LAST_KID(variable)->has_value) {
         variable = LAST_KID(variable);
@@ -188,7 +189,7 @@ void markers_recognize(struct reader *reader, struct node *node) {
 static enum CXChildVisitResult find_marker(CXCursor cursor, CXCursor parent, CXClientData reader) {
     (void)parent;
     bool names_coroutine = cursor.kind == CXCursor_DeclRefExpr &&
-                           symbols_flavor(reader, clang_getCursorReferenced(cursor));
+                           symbols_coro_kind(reader, clang_getCursorReferenced(cursor));
     return names_coroutine || place_is_in_words(reader, clang_getCursorLocation(cursor))
                ? CXChildVisit_Break
                : CXChildVisit_Recurse;
@@ -196,7 +197,7 @@ static enum CXChildVisitResult find_marker(CXCursor cursor, CXCursor parent, CXC
 
 bool markers_are_in_function(struct reader *reader) {
     const struct function *function = reader->function;
-    return function && (function->flavor || function->has_words ||
+    return function && (function->coro_kind || function->has_words ||
                         clang_visitChildren(CURSOR_AT(reader->top_level, reader->item->order - 1),
                                             find_marker, reader));
 }

@@ -71,7 +71,7 @@ bool front_measure(struct unit *unit, const char *output, const char *const *fla
     struct parse parse;
     struct source generated = {
         .path = unit->source->path, .text = code, .size = (unsigned)strlen(code)};
-    bool parsed = parse_source(&parse, &generated, flags, unit->pose);
+    bool parsed = parse_source(&parse, &generated, flags, unit->impersonation);
     if (parsed)
         clang_visitChildren(clang_getTranslationUnitCursor(parse.unit), read_answer, answers);
     each (function, unit->functions)

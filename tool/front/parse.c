@@ -1,7 +1,7 @@
 #include "front/parse.h"
 
 #include "base/seams.h"
-#include "front/pose.h"
+#include "front/impersonation.h"
 
 void parse_add_flags(GPtrArray *arguments, const char *const *flags, const char *text) {
     bool holds_forced = strstr(text, SEAMS_HOLDS_FORCED);
@@ -13,7 +13,7 @@ void parse_add_flags(GPtrArray *arguments, const char *const *flags, const char 
 }
 
 bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
-                  const struct pose *pose) {
+                  const struct impersonation *impersonation) {
     /* Warnings are the final compiler's business, also those that clang alone makes errors of. */
     static const char *const ours[] = {"-xc",
                                        "-D__CAWAIT__=1",
@@ -28,11 +28,11 @@ bool parse_source(struct parse *parse, const struct source *source, const char *
     g_autofree char *text = g_strdup(source->text);
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
     g_array_append_vals(files, &(struct CXUnsavedFile){source->path, text, source->size}, 1);
-    if (pose) {
-        pose_rename(pose, text);
-        each (flag, pose->flags)
+    if (impersonation) {
+        impersonation_rename(impersonation, text);
+        each (flag, impersonation->flags)
             g_ptr_array_add(arguments, (char *)flag);
-        each (header, pose->headers)
+        each (header, impersonation->headers)
             g_array_append_vals(
                 files, &(struct CXUnsavedFile){header->path, header->text, strlen(header->text)},
                 1);

@@ -6,7 +6,7 @@
 
 #include <clang-c/Index.h>
 
-struct pose;
+struct impersonation;
 
 struct parse {
     CXIndex index;
@@ -15,10 +15,10 @@ struct parse {
     const char *const *flags;
 };
 
-/* Parses the source's text as if its file held it. False if clang could not even begin. `pose` may
- * be NULL. */
+/* Parses the source's text as if its file held it. False if clang could not even begin.
+ * `impersonation` may be NULL. */
 bool parse_source(struct parse *parse, const struct source *source, const char *const *flags,
-                  const struct pose *pose);
+                  const struct impersonation *impersonation);
 /* Adds the flags, but for any -include whose file `text` has taken over. */
 void parse_add_flags(GPtrArray *arguments, const char *const *flags, const char *text);
 void parse_free(struct parse *parse);

@@ -12,7 +12,7 @@ static struct function *owner_of(struct reader *reader, const char *name, bool *
             continue;
         struct function *function = g_hash_table_lookup(
             reader->unit->functions_by_name, arena_copy(reader->arena, name, (size_t)(at - name)));
-        if (function && function->flavor)
+        if (function && function->coro_kind)
             return function;
     }
     return NULL;
@@ -81,7 +81,7 @@ edit_list placeholders_edits(struct reader *reader) {
     /* A macro may paste the names together; caw_frame does. */
     bool some_are_pasted = parse_has_error(&reader->parse, "_co");
     each (function, unit->functions)
-        if (function->flavor && !function->header_order &&
+        if (function->coro_kind && !function->header_order &&
             (some_are_pasted || g_hash_table_contains(named, function)))
             add_edit(reader, &edits, function->item->end, stand_ins(reader, function));
     return edits;

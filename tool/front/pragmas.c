@@ -288,7 +288,7 @@ void pragmas_resolve(struct reader *reader, struct function *function) {
         if (node)
             clauses_add_uses(reader, pragma, node);
         else if (pragma->references.count)
-            pragma->is_misplaced = function->flavor != NULL;
+            pragma->is_misplaced = function->coro_kind != NULL;
         else if (pragma->kind == PRAGMA_MACRO || pragma->kind == PRAGMA_LAYOUT)
             pragma->is_misplaced = site.parent->type && site.parent->hoists;
     }

@@ -118,7 +118,7 @@ const char *heads_text(struct reader *reader, CXCursor declaration);
 /* symbols.c */
 bool symbols_is_local(CXCursor declaration);
 bool symbols_has_mark(CXCursor declaration, const char *mark);
-const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration);
+const struct coro_kind *symbols_coro_kind(struct reader *reader, CXCursor declaration);
 struct symbol *symbols_get(struct reader *reader, CXCursor declaration);
 struct function *symbols_function(struct reader *reader, CXCursor declaration);
 
@@ -218,7 +218,7 @@ edit_list fragments_edits(struct reader *reader);
 bool placeholders_stand_for(struct reader *reader, const char *name);
 void placeholders_note_uses(struct reader *reader);
 
-/* exposure.c: sets must_expand, and says whether any invocation has it. */
-bool exposure_mark(struct reader *reader);
+/* hiding_macros.c: sets must_expand, and says whether any invocation has it. */
+bool hiding_macros_mark(struct reader *reader);
 
 #endif

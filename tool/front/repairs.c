@@ -91,7 +91,7 @@ static bool stands_for_handle(const struct search *search, CXCursor argument) {
 }
 
 /* Gives whether a macro hides the place, and so has to be expanded. */
-static bool expose(struct search *search, unsigned offset) {
+static bool mark_for_expansion(struct search *search, unsigned offset) {
     struct invocation *invocation = unit_invocation_at(search->reader->unit, offset);
     if (!invocation || invocation->is_compilers)
         return false;
@@ -112,8 +112,8 @@ static void repair_arguments(struct search *search, CXCursor call) {
         if (!stands_for_handle(search, argument))
             continue;
         struct range range = place_range(search->reader, argument);
-        if (range.begin == range.end || expose(search, range.begin) ||
-            expose(search, range.end - 1))
+        if (range.begin == range.end || mark_for_expansion(search, range.begin) ||
+            mark_for_expansion(search, range.end - 1))
             continue;
         add_edit(search, range.begin, range.begin, "caw__lent(");
         add_edit(search, range.end, range.end, ")");
@@ -128,17 +128,17 @@ static const struct type *yielded_type(const struct search *search, CXCursor sou
     CXType type = clang_getCursorType(source);
     if (signature_of(search, source).kind != CXType_Invalid) {
         CXCursor callee = operand(source, 0), declaration = declaration_of(callee);
-        const struct flavor *flavor = symbols_flavor(reader, declaration);
-        if (!flavor)
-            flavor = types_of(reader, bare(callee))->flavor;
-        if (!flavor && !clang_Cursor_isNull(declaration))
-            flavor = types_of(reader, declaration)->flavor;
-        if (flavor)
-            return flavor->yields;
+        const struct coro_kind *coro_kind = symbols_coro_kind(reader, declaration);
+        if (!coro_kind)
+            coro_kind = types_of(reader, bare(callee))->coro_kind;
+        if (!coro_kind && !clang_Cursor_isNull(declaration))
+            coro_kind = types_of(reader, declaration)->coro_kind;
+        if (coro_kind)
+            return coro_kind->yields;
         if (!is_handle(search, type))
             type = clang_getResultType(signature_of(search, source));
     }
-    struct flavor handle = {0};
+    struct coro_kind handle = {0};
     if (is_handle(search, type))
         type_is_handle(types_read(reader, type), &handle);
     return handle.yields;
@@ -188,11 +188,12 @@ static void repair_variable(struct search *search, CXCursor loop) {
     unsigned at = place_offset(reader, clang_getCursorLocation(loop));
     bool is_plain = variable.kind == CXCursor_VarDecl && !clang_isInvalidDeclaration(variable) &&
                     clang_Cursor_getStorageClass(variable) != CX_SC_Auto;
-    if (marker.kind == CXCursor_DeclStmt || is_plain || at == UINT_MAX || expose(search, at))
+    if (marker.kind == CXCursor_DeclStmt || is_plain || at == UINT_MAX ||
+        mark_for_expansion(search, at))
         return;
     const struct token *open = token_at(reader->unit->source, at) + 1, *comma = open;
     for (; comma->kind != TOKEN_END && comma->sign != ','; comma++)
-        expose(search, comma->begin);
+        mark_for_expansion(search, comma->begin);
     CXCursor cast = operand(bare(operand(marker, 1)), 0);
     deduce(search, open + 1, comma - 1, bare(operand(cast, 0)));
 }

@@ -131,7 +131,7 @@ static const char *mention_text(struct arena *arena, const struct symbol *symbol
     if (symbol->kind == SYMBOL_TYPEDEF)
         return arena_format(arena, "__typeof__(%s)", shapes_type(arena, shape, ""));
     /* To gcc's -Wcast-qual, an array of const is not const. Nor may a cast drop `async`. */
-    bool is_qualified = symbol->flavor;
+    bool is_qualified = symbol->coro_kind;
     for (const struct type *type = symbol->type->target; type; type = type->target)
         is_qualified |= type->qualifiers || symbol->type->qualifiers;
     const char *flat =

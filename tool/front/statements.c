@@ -85,15 +85,15 @@ static const struct type *function_behind(const struct type *type) {
     return type;
 }
 
-/* A type that __auto_type or __typeof__ takes from an expression brings that one's flavor. */
-static const struct flavor *deduced_flavor(const struct node *declarator, CXCursor cursor) {
+/* A type that __auto_type or __typeof__ takes from an expression brings that one's coro_kind. */
+static const struct coro_kind *deduced_coro_kind(const struct node *declarator, CXCursor cursor) {
     if (clang_getCursorType(cursor).kind == CXType_Auto && declarator->has_value)
-        return node_flavor(LAST_KID(declarator));
+        return node_coro_kind(LAST_KID(declarator));
     each_kid (part, declarator)
-        if (part->kind == N_TYPE_PART && part->kids.count && node_flavor(KID(part, 0)) &&
+        if (part->kind == N_TYPE_PART && part->kids.count && node_coro_kind(KID(part, 0)) &&
             type_same(function_behind(KID(part, 0)->type),
                       function_behind(declarator->symbol->type)))
-            return node_flavor(KID(part, 0));
+            return node_coro_kind(KID(part, 0));
     return NULL;
 }
 
@@ -105,8 +105,8 @@ static void read_variable(struct reader *reader, struct node *parent, CXCursor c
     node->has_value = !clang_Cursor_isNull(value);
     if (node->has_value)
         list_add(reader->arena, node->kids, expressions_read(reader, value));
-    if (!node->symbol->flavor)
-        node->symbol->flavor = deduced_flavor(node, cursor);
+    if (!node->symbol->coro_kind)
+        node->symbol->coro_kind = deduced_coro_kind(node, cursor);
     attributes_of_variable(reader, node->symbol, cursor);
     /* A statement expression cannot be copied to file scope, so the length will be written. */
     bool holds_statements = false;

@@ -57,21 +57,21 @@ static const struct type *operand_type(struct reader *reader, CXCursor cast) {
     return type_unqualified(reader->arena, type);
 }
 
-const struct flavor *symbols_flavor(struct reader *reader, CXCursor declaration) {
+const struct coro_kind *symbols_coro_kind(struct reader *reader, CXCursor declaration) {
     CXCursor generator = find_mark(declaration, "caw_generator");
-    struct flavor flavor = {symbols_has_mark(declaration, "caw_async"), false, NULL, NULL};
+    struct coro_kind coro_kind = {symbols_has_mark(declaration, "caw_async"), false, NULL, NULL};
     if (!clang_Cursor_isNull(generator)) {
         g_autoptr(GArray) operands = cursor_children(generator);
-        flavor.is_generator = true;
-        flavor.yields = flavor.receives = reader->unit->void_type;
+        coro_kind.is_generator = true;
+        coro_kind.yields = coro_kind.receives = reader->unit->void_type;
         if (operands->len == 2) {
-            flavor.yields = operand_type(reader, CURSOR_AT(operands, 0));
-            flavor.receives = operand_type(reader, CURSOR_AT(operands, 1));
+            coro_kind.yields = operand_type(reader, CURSOR_AT(operands, 0));
+            coro_kind.receives = operand_type(reader, CURSOR_AT(operands, 1));
         }
     }
-    if (!flavor.is_async && !flavor.is_generator)
+    if (!coro_kind.is_async && !coro_kind.is_generator)
         return NULL;
-    return memcpy(arena_alloc(reader->arena, sizeof flavor), &flavor, sizeof flavor);
+    return memcpy(arena_alloc(reader->arena, sizeof coro_kind), &coro_kind, sizeof coro_kind);
 }
 
 /* In the parameter `int a[const 2]` they are the pointer's, and libclang does not show them. */
@@ -116,7 +116,7 @@ static void read_variable(struct reader *reader, struct symbol *symbol, CXCursor
     symbol->is_deduced = clang_getCursorType(declaration).kind == CXType_Auto;
     symbol->has_attributes = clang_Cursor_hasAttrs(declaration);
     if (symbol->has_attributes) {
-        symbol->flavor = symbols_flavor(reader, declaration);
+        symbol->coro_kind = symbols_coro_kind(reader, declaration);
         symbol->forbids_yield = symbols_has_mark(declaration, "caw_no_yield");
     }
 }
@@ -225,10 +225,10 @@ static const struct type *read_signature(struct reader *reader, CXCursor functio
                                             : promoted(reader, written);
             written = type_same(passed, written) ? written : passed;
         }
-        const struct flavor *flavor = symbols_flavor(reader, declaration);
+        const struct coro_kind *coro_kind = symbols_coro_kind(reader, declaration);
         struct type *parameter = arena_alloc(reader->arena, sizeof *parameter);
         *parameter = *type_unqualified(reader->arena, type_decayed(reader->arena, written));
-        parameter->flavor = flavor ? flavor : written->flavor;
+        parameter->coro_kind = coro_kind ? coro_kind : written->coro_kind;
         list_add(reader->arena, type->parameters, parameter);
     }
     return type;
@@ -254,14 +254,14 @@ static void lend_name_to_result(struct reader *reader, const struct function *fu
 }
 
 /* A library's header may declare a function as plain that the user defines as async. */
-static const struct flavor *flavor_in_adoption(struct function *function,
-                                               const struct flavor *written, bool is_listed) {
+static const struct coro_kind *
+coro_kind_in_adoption(struct function *function, const struct coro_kind *written, bool is_listed) {
     if (written && written->is_generator)
         return written;
     function->is_adopted = !written && (function->type ? function->is_adopted : is_listed);
-    if ((written || is_listed) && !function->flavor)
-        function->flavor = &FLAVOR_ASYNC;
-    return written || function_is_generator(function) ? written : function->flavor;
+    if ((written || is_listed) && !function->coro_kind)
+        function->coro_kind = &CORO_KIND_ASYNC;
+    return written || function_is_generator(function) ? written : function->coro_kind;
 }
 
 struct function *symbols_function(struct reader *reader, CXCursor declaration) {
@@ -269,12 +269,12 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (function)
         return function;
     const char *name = parse_text(reader->arena, clang_getCursorSpelling(declaration));
-    const struct flavor *flavor = symbols_flavor(reader, declaration);
+    const struct coro_kind *coro_kind = symbols_coro_kind(reader, declaration);
     bool is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
     bool is_listed = reader->adoption && adoption_takes(reader->adoption, name, is_static);
-    const struct type *type = read_signature(reader, declaration, flavor || is_listed);
-    if (!flavor)
-        flavor = type->flavor;
+    const struct type *type = read_signature(reader, declaration, coro_kind || is_listed);
+    if (!coro_kind)
+        coro_kind = type->coro_kind;
     function = g_hash_table_lookup(reader->unit->functions_by_name, name);
     if (!function) {
         function = arena_make(reader->arena, struct function, .name = name);
@@ -285,20 +285,20 @@ struct function *symbols_function(struct reader *reader, CXCursor declaration) {
     if (!function->type && !clang_equalCursors(first, declaration))
         symbols_function(reader, first);
     if (reader->adoption)
-        flavor = flavor_in_adoption(function, flavor, is_listed);
-    if (function->type && !flavor_same(function->flavor, flavor))
+        coro_kind = coro_kind_in_adoption(function, coro_kind, is_listed);
+    if (function->type && !coro_kind_same(function->coro_kind, coro_kind))
         refuse_declaration(
             reader, declaration,
             arena_format(reader->arena,
                          "the declarations of '%s' disagree about 'async' or 'generator'", name),
             "put the same words on every prototype and on the definition");
-    if (flavor && has_assembler_name(declaration))
+    if (coro_kind && has_assembler_name(declaration))
         refuse_declaration(reader, declaration, "a coroutine cannot have an assembler name",
                            "give it that name in C, with a macro if need be");
     if (!function->type || (!function->item && type->has_prototype))
         function->type = type;
-    if (flavor && !(function->flavor && function->first_type))
-        function->flavor = flavor;
+    if (coro_kind && !(function->coro_kind && function->first_type))
+        function->coro_kind = coro_kind;
     if (!function->first_type && type->has_prototype &&
         clang_getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit)
         function->first_type = type;

@@ -44,6 +44,6 @@ static void visit(struct arena *arena, struct node *node, bool in_coroutine, boo
 }
 
 void temporaries_find(struct arena *arena, const struct function *function) {
-    if (function->flavor || function->has_words)
-        visit(arena, function->body, function->flavor, false);
+    if (function->coro_kind || function->has_words)
+        visit(arena, function->body, function->coro_kind, false);
 }

@@ -57,7 +57,7 @@ static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
     CXType record = clang_getCursorType(clang_getCursorSemanticParent(field));
     member->is_packed = clang_Type_getAlignOf(record) < member->type->align ||
                         clang_Cursor_getOffsetOfField(field) % (member->type->align * CHAR_BIT);
-    member->flavor = symbols_flavor(reader, field);
+    member->coro_kind = symbols_coro_kind(reader, field);
     list_add(reader->arena, visit->tag->members, member);
     return CXVisit_Continue;
 }
@@ -209,9 +209,9 @@ static struct type *read_typedef(struct reader *reader, CXType written) {
     type->is_va_list |= g_str_equal(type->name, "__builtin_va_list");
     type->header = macros_header_of(reader, declaration);
     type->local = symbols_is_local(declaration) ? symbols_get(reader, declaration) : NULL;
-    const struct flavor *flavor = symbols_flavor(reader, declaration);
-    if (flavor)
-        type->flavor = flavor;
+    const struct coro_kind *coro_kind = symbols_coro_kind(reader, declaration);
+    if (coro_kind)
+        type->coro_kind = coro_kind;
     if (!type->local)
         types_lend_name(reader, meaning, object_of(reader, type->name));
     return type;
@@ -222,7 +222,7 @@ static void derive(struct reader *reader, struct type *type, enum type_kind kind
     type->target = types_read(reader, target);
     type->is_variably_modified = type->target->is_variably_modified;
     if (kind != TYPE_FUNCTION)
-        type->flavor = type->target->flavor;
+        type->coro_kind = type->target->coro_kind;
 }
 
 static void read_function(struct reader *reader, struct type *type, CXType written) {

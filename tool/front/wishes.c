@@ -101,7 +101,7 @@ static void offer_twin(struct wishing *wishing, struct wish *wish, CXCursor curs
 /* `how` has the subject, and says whether only a typedef can have the word. */
 static void wish_word(struct wishing *wishing, CXCursor cursor, const struct type *type,
                       struct wish how) {
-    if (type->flavor || (!how.needs_typedef && symbols_flavor(wishing->reader, cursor)))
+    if (type->coro_kind || (!how.needs_typedef && symbols_coro_kind(wishing->reader, cursor)))
         return;
     how.kind = WISH_ASYNC;
     how.name =
@@ -255,7 +255,7 @@ static void wish_call(struct wishing *wishing, const struct use *use) {
 
 static void wish_use(struct wishing *wishing, const struct use *use) {
     const struct node *node = use->node;
-    if (node->flavor && node->flavor->is_generator)
+    if (node->coro_kind && node->coro_kind->is_generator)
         return;
     if (node->kind == N_CALL && use->is_evaluated)
         wish_call(wishing, use);
@@ -299,7 +299,7 @@ static void wish_type_name(struct wishing *wishing, const struct node *node) {
 }
 
 static void visit(struct wishing *wishing, const struct node *node) {
-    bool is_call = node->kind == N_CALL || node->kind == N_LATER;
+    bool is_call = node->kind == N_CALL || node->kind == N_DEFERRED_CALL;
     if (node->kind == N_CALL || node->kind == N_MEMBER || node->kind == N_SUBSCRIPT)
         g_hash_table_add(wishing->operands, (void *)without_conversions(KID(node, 0)));
     if ((node->kind == N_CAST || node->kind == N_IMPLICIT) && !type_leads_to_function(node->type))

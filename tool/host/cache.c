@@ -54,12 +54,12 @@ static bool is_script(const char *path) {
     return found;
 }
 
-/* Any word may name a program or a file, as in `ccache gcc -specs=board.specs -Btools/`. */
-static bool add_word(GString *text, const char *word) {
-    g_string_append_len(text, word, (gssize)strlen(word) + 1);
-    g_autofree char *program = *word == '-' ? NULL : g_find_program_in_path(word);
-    const char *equals = strrchr(word, '=');
-    const char *path = program ? program : equals ? equals + 1 : word;
+/* Any argument may name a program or a file, as in `ccache gcc -specs=board.specs -Btools/`. */
+static bool add_word(GString *text, const char *arg) {
+    g_string_append_len(text, arg, (gssize)strlen(arg) + 1);
+    g_autofree char *program = *arg == '-' ? NULL : g_find_program_in_path(arg);
+    const char *equals = strrchr(arg, '=');
+    const char *path = program ? program : equals ? equals + 1 : arg;
     if (g_str_has_prefix(path, "-B"))
         path += strlen("-B");
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {

@@ -1,7 +1,7 @@
 #include "host/deps.h"
 
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <string.h>
 
@@ -113,13 +113,13 @@ static const char *read_name(const char *at, GString *name) {
 }
 
 GPtrArray *deps_prerequisites(const char *rules) {
-    GPtrArray *paths = words_new();
+    GPtrArray *paths = strings_new();
     bool past_targets = false;
     for (const char *at = rules, *end = rules + end_of_first_rule(rules); at < end;) {
         g_autoptr(GString) name = g_string_new("");
         const char *next = read_name(at, name);
         if (past_targets && name->len)
-            words_add(paths, name->str);
+            strings_add(paths, name->str);
         past_targets |= g_str_has_suffix(name->str, ":");
         at = MAX(next, at + 1);
     }
@@ -132,7 +132,7 @@ void deps_rename(GString *rules, const char *translation, const char *source) {
     const char *unique = translation + (g_strrstr(directory, "/cawait-") - directory) + 1;
     g_autoptr(GPtrArray) paths = deps_prerequisites(rules->str);
     g_autofree char *to = quote(source);
-    for (const char *const *path = words_argv(paths); *path; path++) {
+    for (const char *const *path = strings_argv(paths); *path; path++) {
         g_autofree char *from = quote(*path);
         if (g_str_has_suffix(*path, unique))
             g_string_replace(rules, from, to, 0);
@@ -142,10 +142,10 @@ void deps_rename(GString *rules, const char *translation, const char *source) {
 bool deps_extend(GString *rules, const struct options *options, const GPtrArray *paths) {
     g_autoptr(GPtrArray) present = deps_prerequisites(rules->str);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const char *const *path = words_argv(present); *path; path++)
+    for (const char *const *path = strings_argv(present); *path; path++)
         g_hash_table_add(known, g_canonicalize_filename(*path, NULL));
     g_autoptr(GString) more = g_string_new("");
-    for (const char *const *path = words_argv(paths); *path; path++) {
+    for (const char *const *path = strings_argv(paths); *path; path++) {
         if (!g_hash_table_add(known, g_canonicalize_filename(*path, NULL)))
             continue;
         const char *name = g_str_has_prefix(*path, "./") ? *path + 2 : *path;

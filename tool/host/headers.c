@@ -1,7 +1,7 @@
 #include "host/headers.h"
 
 #include "host/memory_file.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -52,13 +52,13 @@ void headers_add_flags(const GPtrArray *directories, const char *resources, GPtr
     g_autofree char *clangs = g_build_filename(resources, "include", NULL);
     g_autoptr(GString) roots = g_string_new(NULL);
     if (directories->len)
-        words_add(flags, "-nostdlibinc");
-    for (const char *const *directory = words_argv(directories); *directory; directory++) {
+        strings_add(flags, "-nostdlibinc");
+    for (const char *const *directory = strings_argv(directories); *directory; directory++) {
         if (g_str_has_suffix(*directory, "include-fixed"))
             continue;
         /* For some targets, such as AVR, libclang does not find its own headers by itself. */
         bool is_own = is_compilers_own(*directory);
-        words_add_format(flags, "-idirafter%s", is_own ? clangs : *directory);
+        strings_add_format(flags, "-idirafter%s", is_own ? clangs : *directory);
         if (!is_own || is_same_directory(*directory, clangs))
             continue;
         g_autofree char *own = realpath(*directory, NULL);
@@ -67,7 +67,7 @@ void headers_add_flags(const GPtrArray *directories, const char *resources, GPtr
     if (!roots->len)
         return;
     g_autofree char *overlay = g_strdup_printf("{'version': 0, 'roots': [%s]}\n", roots->str);
-    words_add_format(flags, "-ivfsoverlay%s", memory_file_new(overlay).path);
+    strings_add_format(flags, "-ivfsoverlay%s", memory_file_new(overlay).path);
     /* gcc's <omp.h> names a deallocator there, which clang does not take. */
-    words_add(flags, "-D__malloc__(...)=__malloc__");
+    strings_add(flags, "-D__malloc__(...)=__malloc__");
 }

@@ -3,7 +3,7 @@
 #include "base/warnings.h"
 #include "host/response.h"
 #include "host/spellings.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <string.h>
 
@@ -129,12 +129,12 @@ static const char *language_of(const char *path) {
     return NULL;
 }
 
-/* Leaves the value NULL if it is the next word. */
-static bool match(const char *word, const char *name, enum shape shape, const char **value) {
+/* Leaves the value NULL if it is the next argument. */
+static bool match(const char *arg, const char *name, enum shape shape, const char **value) {
     size_t length = strlen(name);
-    if (strncmp(word, name, length) != 0)
+    if (strncmp(arg, name, length) != 0)
         return false;
-    const char *rest = word + length;
+    const char *rest = arg + length;
     if (!*rest) {
         *value = shape == EXACT || shape == PREFIX ? rest : NULL;
         return true;
@@ -143,53 +143,53 @@ static bool match(const char *word, const char *name, enum shape shape, const ch
     return shape == PREFIX || shape == EITHER || (shape == LONG && *rest == '=');
 }
 
-static struct argument classify(const char *word) {
-    if (word[0] != '-' || !word[1])
-        return (struct argument){ROLE_INPUT, {word}, "", word, NULL};
+static struct argument classify(const char *arg) {
+    if (arg[0] != '-' || !arg[1])
+        return (struct argument){ROLE_INPUT, {arg}, "", arg, NULL};
     enum warning warning;
-    if (warning_of_flag(word, &warning) && warning_is_ours_alone(warning))
-        return (struct argument){ROLE_OUR_WARNING, {word}, word, "", NULL};
+    if (warning_of_flag(arg, &warning) && warning_is_ours_alone(warning))
+        return (struct argument){ROLE_OUR_WARNING, {arg}, arg, "", NULL};
     for (const struct row *row = table; row < table + G_N_ELEMENTS(table); row++) {
         for (const char *const *name = row->names; *name; name++) {
             const char *value;
-            if (match(word, *name, row->shape, &value))
-                return (struct argument){row->role, {word}, *name, value, NULL};
+            if (match(arg, *name, row->shape, &value))
+                return (struct argument){row->role, {arg}, *name, value, NULL};
         }
     }
-    return (struct argument){ROLE_UNKNOWN, {word}, "", "", NULL};
+    return (struct argument){ROLE_UNKNOWN, {arg}, "", "", NULL};
 }
 
 /* A flag's value is left as it is, whatever it looks like. */
-static void shorten_all(const char *const *words, GPtrArray *shortened) {
-    while (*words) {
-        int taken = spellings_shorten(words, shortened);
+static void shorten_all(const char *const *args, GPtrArray *shortened) {
+    while (*args) {
+        int taken = spellings_shorten(args, shortened);
         if (taken > 0) {
-            words += taken;
+            args += taken;
             continue;
         }
-        bool has_value = words[1] && !classify(*words).value;
-        words_add(shortened, *words++);
+        bool has_value = args[1] && !classify(*args).value;
+        strings_add(shortened, *args++);
         if (has_value)
-            words_add(shortened, *words++);
+            strings_add(shortened, *args++);
     }
 }
 
 char *options_parse(const char *const *argv, struct options *options) {
-    *options = (struct options){.words = words_new()};
-    g_autoptr(GPtrArray) expanded = words_new();
+    *options = (struct options){.args = strings_new()};
+    g_autoptr(GPtrArray) expanded = strings_new();
     bool finite = response_expand(argv, expanded);
-    shorten_all(words_argv(expanded), options->words);
-    options->arguments = g_new(struct argument, options->words->len + 1);
+    shorten_all(strings_argv(expanded), options->args);
+    options->arguments = g_new(struct argument, options->args->len + 1);
     if (!finite)
         return g_strdup("response files name each other without end");
 
     const char *language = NULL;
-    for (const char *const *word = words_argv(options->words); *word; word++) {
-        struct argument argument = classify(*word);
-        if (!word[1] && options_takes_next_word(*word))
-            return g_strdup_printf("'%s' needs a value", *word);
+    for (const char *const *arg = strings_argv(options->args); *arg; arg++) {
+        struct argument argument = classify(*arg);
+        if (!arg[1] && options_takes_next_arg(*arg))
+            return g_strdup_printf("'%s' needs a value", *arg);
         if (!argument.value)
-            argument.value = argument.words[1] = *++word;
+            argument.value = argument.args[1] = *++arg;
         if (argument.role == ROLE_LANGUAGE)
             language = strcmp(argument.value, "none") == 0 ? NULL : argument.value;
         if (argument.role == ROLE_INPUT)
@@ -200,7 +200,7 @@ char *options_parse(const char *const *argv, struct options *options) {
 }
 
 void options_clear(struct options *options) {
-    g_ptr_array_unref(options->words);
+    g_ptr_array_unref(options->args);
     g_free(options->arguments);
 }
 
@@ -225,13 +225,13 @@ const char *options_value(const struct options *options, enum role role) {
     return last ? last->value : NULL;
 }
 
-enum role options_role_of(const char *word) {
-    return classify(word).role;
+enum role options_role_of(const char *arg) {
+    return classify(arg).role;
 }
 
-bool options_takes_next_word(const char *word) {
-    g_autoptr(GPtrArray) ignored = words_new();
-    return spellings_shorten((const char *[]){word, NULL}, ignored) < 0 || !classify(word).value;
+bool options_takes_next_arg(const char *arg) {
+    g_autoptr(GPtrArray) ignored = strings_new();
+    return spellings_shorten((const char *[]){arg, NULL}, ignored) < 0 || !classify(arg).value;
 }
 
 bool role_is_for_parser(enum role role) {

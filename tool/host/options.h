@@ -47,14 +47,14 @@ enum role {
 
 struct argument {
     enum role role;
-    const char *words[3]; /* one or two, then NULL */
+    const char *args[3];  /* one or two, then NULL */
     const char *name;     /* the row of the table that matched; "" if none did */
     const char *value;    /* what follows the name; an input's path */
     const char *language; /* of an input: what -x or its suffix says, or NULL for the linker's */
 };
 
 struct options {
-    GPtrArray *words; /* with response files expanded, and long spellings made short */
+    GPtrArray *args; /* with response files expanded, and long spellings made short */
     struct argument *arguments;
     size_t count;
 };
@@ -72,8 +72,8 @@ const struct argument *options_last(const struct options *options, enum role rol
 const struct argument *options_named(const struct options *options, const char *name);
 const char *options_value(const struct options *options, enum role role);
 
-enum role options_role_of(const char *word);
-bool options_takes_next_word(const char *word);
+enum role options_role_of(const char *arg);
+bool options_takes_next_arg(const char *arg);
 bool role_is_for_parser(enum role role);
 bool role_affects_preprocessing(enum role role);
 bool role_is_ours(enum role role);

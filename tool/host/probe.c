@@ -6,7 +6,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/response.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -21,15 +21,15 @@ static const char QUESTION[] = ASK(__has_feature) ASK(__has_extension) ASK(__has
 enum { MACROS, LOG, COMPLAINTS, TEXTS };
 
 static bool run(const char *const *command, const char *flag, char **out, char **err) {
-    g_autoptr(GPtrArray) words = words_new();
+    g_autoptr(GPtrArray) args = strings_new();
     /* The log is read in English, and the parser reads the other two variables for itself. */
-    words_add_all(
-        words, (const char *[]){"/usr/bin/env", "-uCPATH", "-uC_INCLUDE_PATH", "LC_ALL=C", NULL});
-    words_add_all(words, command);
-    words_add_all(words, (const char *[]){"-w", flag, "-E", "-dM", "-xc", "-", NULL});
+    strings_add_all(
+        args, (const char *[]){"/usr/bin/env", "-uCPATH", "-uC_INCLUDE_PATH", "LC_ALL=C", NULL});
+    strings_add_all(args, command);
+    strings_add_all(args, (const char *[]){"-w", flag, "-E", "-dM", "-xc", "-", NULL});
     struct memory_file files[] = {memory_file_new(QUESTION), memory_file_new(""),
                                   memory_file_new("")};
-    int status = process_run(words_argv(words),
+    int status = process_run(strings_argv(args),
                              (struct streams){files[0].path, files[1].path, files[2].path});
     bool is_read = g_file_get_contents(files[1].path, out, NULL, NULL) &&
                    g_file_get_contents(files[2].path, err, NULL, NULL);
@@ -75,9 +75,9 @@ static void read_macros(struct probe *probe, char *text) {
 }
 
 static void watch_program(const char *line, GPtrArray *watched) {
-    g_autoptr(GPtrArray) words = words_new();
-    response_split(line, words);
-    char *program = words->len ? g_find_program_in_path(words->pdata[0]) : NULL;
+    g_autoptr(GPtrArray) args = strings_new();
+    response_split(line, args);
+    char *program = args->len ? g_find_program_in_path(args->pdata[0]) : NULL;
     if (!program)
         return;
     g_ptr_array_add(watched, program);
@@ -92,19 +92,19 @@ static void read_log(struct probe *probe, const char *log, GPtrArray *watched) {
     for (char **line = lines; *line; line++) {
         const char *rest = NULL;
         if (is_listing && (rest = after(*line, " "))) {
-            words_add(probe->directories, rest);
-            words_add_format(watched, "%s/", rest);
-            words_add_format(watched, "%s/stdc-predef.h", rest);
+            strings_add(probe->directories, rest);
+            strings_add_format(watched, "%s/", rest);
+            strings_add_format(watched, "%s/stdc-predef.h", rest);
             continue;
         }
         is_listing = after(*line, "#include <...> search starts here");
         if (!probe->target && (rest = after(*line, "Target: ")))
             probe->target = g_strdup(rest);
         else if ((rest = after(*line, "ignoring nonexistent directory \"")))
-            words_add_format(watched, "%.*s/", (int)strlen(rest) - 1, rest);
+            strings_add_format(watched, "%.*s/", (int)strlen(rest) - 1, rest);
         else if ((rest = after(*line, "Reading specs from ")) ||
                  (rest = after(*line, "Configuration file: ")))
-            words_add(watched, rest);
+            strings_add(watched, rest);
         else if ((rest = after(*line, "COLLECT_GCC=")) || (rest = after(*line, " ")))
             watch_program(rest, watched);
     }
@@ -126,13 +126,13 @@ struct probe *probe_ask(const char *const *command, bool expects_refusal) {
     struct probe *probe = g_new(struct probe, 1);
     *probe = (struct probe){.succeeded = strstr(reply[MACROS], "#define __"),
                             .complaints = g_strdup(reply[COMPLAINTS]),
-                            .directories = words_new(),
+                            .directories = strings_new(),
                             .macros = g_tree_new_full(compare_names, NULL, g_free, g_free)};
-    g_autoptr(GPtrArray) watched = words_new();
+    g_autoptr(GPtrArray) watched = strings_new();
     read_log(probe, reply[LOG], watched);
     bool is_refusal = expects_refusal && strstr(probe->complaints, "error: ");
     if (key && is_new && (probe->succeeded || is_refusal))
-        cache_store(key, (const char *const *)reply, words_argv(watched));
+        cache_store(key, (const char *const *)reply, strings_argv(watched));
     read_macros(probe, reply[MACROS]);
     return probe;
 }

@@ -4,7 +4,7 @@
 #include "host/report.h"
 #include "host/response.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,11 +116,11 @@ int process_run_from_file(const char *const *argv, unsigned fixed, struct stream
     g_autofree char *joined = response_join(argv + fixed);
     g_autoptr(GString) text = g_string_new(joined);
     const char *path = scratch_path("arguments");
-    g_autoptr(GPtrArray) command = words_new();
+    g_autoptr(GPtrArray) command = strings_new();
     for (unsigned i = 0; i < fixed; i++)
-        words_add(command, argv[i]);
-    words_add_format(command, "@%s", path);
-    return output_write(path, text) ? process_run(words_argv(command), streams) : STATUS_ERROR;
+        strings_add(command, argv[i]);
+    strings_add_format(command, "@%s", path);
+    return output_write(path, text) ? process_run(strings_argv(command), streams) : STATUS_ERROR;
 }
 
 int process_run_long(const char *const *argv, unsigned fixed, struct streams streams) {

@@ -14,7 +14,7 @@ struct streams {
 int process_run(const char *const *argv, struct streams streams);
 
 /* The same for a program that reads response files: if the command is too long for the kernel,
- * all but its first `fixed` words go into one. */
+ * all but its first `fixed` arguments go into one. */
 int process_run_long(const char *const *argv, unsigned fixed, struct streams streams);
 
 /* The same, however short the command is. */

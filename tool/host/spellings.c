@@ -1,16 +1,16 @@
 #include "host/spellings.h"
 
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-/* What becomes of a value, which follows `=` or is the next word. */
+/* What becomes of a value, which follows `=` or is the next argument. */
 enum value {
     NONE,
     APART,
     JOINED,
-    OPTIONAL, /* joined, and never the next word */
+    OPTIONAL, /* joined, and never the next argument */
     SUFFIX    /* joined, and follows the name at once */
 };
 
@@ -80,26 +80,25 @@ static const struct spelling {
     {"--write-user-dependencies", "-MMD", NONE},
 };
 
-static int shorten(const struct spelling *spelling, const char *const *words,
-                   GPtrArray *shortened) {
-    const char *value = words[0] + strlen(spelling->name);
-    bool is_next_word = !*value && (spelling->value == APART || spelling->value == JOINED);
-    if (is_next_word && !(value = words[1]))
+static int shorten(const struct spelling *spelling, const char *const *args, GPtrArray *shortened) {
+    const char *value = args[0] + strlen(spelling->name);
+    bool is_next_arg = !*value && (spelling->value == APART || spelling->value == JOINED);
+    if (is_next_arg && !(value = args[1]))
         return -1;
-    if (!is_next_word && *value && spelling->value != SUFFIX &&
+    if (!is_next_arg && *value && spelling->value != SUFFIX &&
         (spelling->value == NONE || *value++ != '='))
         return 0;
     if (spelling->value == APART)
-        words_add_all(shortened, (const char *[]){spelling->short_name, value, NULL});
+        strings_add_all(shortened, (const char *[]){spelling->short_name, value, NULL});
     else
-        words_add_format(shortened, "%s%s", spelling->short_name, value);
-    return 1 + is_next_word;
+        strings_add_format(shortened, "%s%s", spelling->short_name, value);
+    return 1 + is_next_arg;
 }
 
-int spellings_shorten(const char *const *words, GPtrArray *shortened) {
+int spellings_shorten(const char *const *args, GPtrArray *shortened) {
     int taken = 0;
     for (size_t i = 0; !taken && i < G_N_ELEMENTS(SPELLINGS); i++)
-        if (g_str_has_prefix(words[0], SPELLINGS[i].name))
-            taken = shorten(&SPELLINGS[i], words, shortened);
+        if (g_str_has_prefix(args[0], SPELLINGS[i].name))
+            taken = shorten(&SPELLINGS[i], args, shortened);
     return taken;
 }

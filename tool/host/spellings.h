@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-/* Appends the short spelling of the flag that starts `words`, and returns how many words that was.
- * 0 if it is no long spelling, or -1 if its value is missing. */
-int spellings_shorten(const char *const *words, GPtrArray *shortened);
+/* Appends the short spelling of the flag that starts `args`, and returns how many arguments that
+ * was. 0 if it is no long spelling, or -1 if its value is missing. */
+int spellings_shorten(const char *const *args, GPtrArray *shortened);
 
 #endif

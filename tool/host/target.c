@@ -5,7 +5,7 @@
 #include "host/headers.h"
 #include "host/probe.h"
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -59,8 +59,8 @@ static bool is_blamed(const struct probe *probe, const char *flag) {
 static void accept_flags(struct parser *parser, const GStrv *flags, unsigned count) {
     unsigned accepted = parser->command->len;
     for (unsigned i = 0; i < count; i++)
-        words_add_all(parser->command, (const char *const *)flags[i]);
-    g_autoptr(Probe) probe = probe_ask(words_argv(parser->command), true);
+        strings_add_all(parser->command, (const char *const *)flags[i]);
+    g_autoptr(Probe) probe = probe_ask(strings_argv(parser->command), true);
     if (probe->succeeded) {
         g_clear_pointer(&parser->probe, probe_free);
         parser->probe = g_steal_pointer(&probe);
@@ -83,10 +83,10 @@ static void accept_flags(struct parser *parser, const GStrv *flags, unsigned cou
 /* Adds the flags, and returns what clang predefines under them. NULL after an error. */
 static struct probe *set_up_parser(const struct target *target, const struct probe *compiler,
                                    const GPtrArray *users_flags, const char *triple) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add(command, target->clang);
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add(command, target->clang);
     if (triple)
-        words_add_format(command, "--target=%s", triple);
+        strings_add_format(command, "--target=%s", triple);
     g_autoptr(GPtrArray) offered = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     if (compiler)
         offer_defaults(compiler, offered);
@@ -94,9 +94,9 @@ static struct probe *set_up_parser(const struct target *target, const struct pro
         g_ptr_array_add(offered, g_strdupv(users_flags->pdata[i]));
     struct parser parser = {command, NULL};
     accept_flags(&parser, (const GStrv *)offered->pdata, offered->len);
-    words_add_all(target->flags, words_argv(command) + 1);
+    strings_add_all(target->flags, strings_argv(command) + 1);
     if (!parser.probe) {
-        g_autoptr(Probe) refusal = probe_ask(words_argv(command), false);
+        g_autoptr(Probe) refusal = probe_ask(strings_argv(command), false);
         (void)fputs(refusal->complaints, stderr);
         report_error("'%s' cannot read C for %s", target->clang, triple ? triple : "this machine");
     }
@@ -113,7 +113,7 @@ static void add_macro(const struct target *target, const char *name, const char 
     if ((is_operator && theirs) || (!is_for_target && identity != IDENTITY_VERSION))
         return;
     if (identity == IDENTITY_NONE || (identity == IDENTITY_NEEDED && theirs))
-        words_add_format(target->flags, "-%c%s", theirs ? 'D' : 'U', theirs ? theirs : name);
+        strings_add_format(target->flags, "-%c%s", theirs ? 'D' : 'U', theirs ? theirs : name);
     else
         g_string_append_printf(target->identity, "%s\n", theirs ? theirs : name);
 }
@@ -123,7 +123,7 @@ static void add_macros(const struct target *target, const struct probe *compiler
                        struct probe *parser, bool is_for_target) {
     /* libclang hides a region's statement under -fopenmp, so it gets the macro without the flag. */
     if (target->has_openmp) {
-        words_add(target->flags, "-D_OPENMP=201511");
+        strings_add(target->flags, "-D_OPENMP=201511");
         g_tree_insert(parser->macros, g_strdup("_OPENMP"), g_strdup("_OPENMP=201511"));
     }
     for (GTreeNode *at = g_tree_node_first(compiler->macros); at; at = g_tree_node_next(at))
@@ -156,27 +156,27 @@ static bool follow_flags(struct target *target, const GPtrArray *program, const 
     if (!parser)
         return false;
     const struct argument *standard = options_named(options, "-std=");
-    if (standard && !g_strv_contains(words_argv(target->flags), standard->words[0]))
+    if (standard && !g_strv_contains(strings_argv(target->flags), standard->args[0]))
         return report_error("clang cannot parse with these flags, and '%s' refuses them: check "
                             "'%s', or name its compiler with --compiler",
-                            target->compiler, standard->words[0]);
-    g_autoptr(Probe) usual = probe_ask(words_argv(program), false);
+                            target->compiler, standard->args[0]);
+    g_autoptr(Probe) usual = probe_ask(strings_argv(program), false);
     if (usual->succeeded)
         add_macros(target, usual, parser, false);
     return true;
 }
 
 static struct probe *ask_compiler(const GPtrArray *program, const struct flags *flags) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(program));
-    words_add_all(command, words_argv(flags->for_compiler));
-    words_add_all(command, words_argv(flags->doubtful));
-    struct probe *probe = probe_ask(words_argv(command), false);
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(program));
+    strings_add_all(command, strings_argv(flags->for_compiler));
+    strings_add_all(command, strings_argv(flags->doubtful));
+    struct probe *probe = probe_ask(strings_argv(command), false);
     if (probe->succeeded || !flags->doubtful->len)
         return probe;
     probe_free(probe);
     g_ptr_array_set_size(command, (int)(command->len - flags->doubtful->len));
-    return probe_ask(words_argv(command), false);
+    return probe_ask(strings_argv(command), false);
 }
 
 /* gcc can reverse the bytes of every struct's members, and then takes no address as a constant. */
@@ -186,7 +186,7 @@ static bool check_storage_order(const struct probe *compiler, const struct optio
     return !order || !g_str_equal(order->value, is_big ? "little-endian" : "big-endian") ||
            report_error("'%s' would also reverse the structs of cawait; give your own structs the "
                         "attribute scalar_storage_order instead",
-                        order->words[0]);
+                        order->args[0]);
 }
 
 static bool ask_and_follow(struct target *target, const GPtrArray *program,
@@ -203,25 +203,25 @@ static bool ask_and_follow(struct target *target, const GPtrArray *program,
 
 /* clang's driver goes through its arguments hundreds of times, so the macros travel in one. That
  * takes effect last, and so must leave out any that the user's flags name. */
-static void pack_macros(GPtrArray *words, const GPtrArray *users_flags) {
+static void pack_macros(GPtrArray *args, const GPtrArray *users_flags) {
     g_autofree char *named = g_strjoinv(" ", (char **)users_flags->pdata);
     g_autoptr(GString) packed = g_string_new(NULL);
-    for (unsigned i = words->len; i--;) {
-        const char *word = words->pdata[i];
-        if ((!g_str_has_prefix(word, "-D") && !g_str_has_prefix(word, "-U")) || strchr(word, ','))
+    for (unsigned i = args->len; i--;) {
+        const char *arg = args->pdata[i];
+        if ((!g_str_has_prefix(arg, "-D") && !g_str_has_prefix(arg, "-U")) || strchr(arg, ','))
             continue;
-        g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "=("));
+        g_autofree char *name = g_strndup(arg + 2, strcspn(arg + 2, "=("));
         if (strstr(named, name))
             continue;
-        g_string_append(g_string_append_c(packed, ','), word);
-        g_ptr_array_remove_index(words, i);
+        g_string_append(g_string_append_c(packed, ','), arg);
+        g_ptr_array_remove_index(args, i);
     }
     if (packed->len)
-        words_add_format(words, "-Wp%s", packed->str);
+        strings_add_format(args, "-Wp%s", packed->str);
 }
 
 bool target_find(struct target *target, const struct options *options) {
-    g_autoptr(GPtrArray) program = words_new();
+    g_autoptr(GPtrArray) program = strings_new();
     struct flags flags = flags_new();
     bool found = flags_add_command(&flags, target->compiler, program) ||
                  report_error("%s needs a command, not '%s'",
@@ -229,7 +229,7 @@ bool target_find(struct target *target, const struct options *options) {
     flags_add(&flags, options);
     found = found && ask_and_follow(target, program, &flags, options);
     pack_macros(target->flags, flags.for_parser);
-    words_add_all(target->flags, words_argv(flags.for_parser));
+    strings_add_all(target->flags, strings_argv(flags.for_parser));
     flags_clear(&flags);
     return found;
 }

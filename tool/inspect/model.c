@@ -54,12 +54,12 @@ static int compare_calls(const void *left, const void *right) {
 static struct model_coroutine *build_coroutine(const struct unit *unit,
                                                const struct function *function) {
     const struct machine *machine = function->machine;
-    const struct flavor *flavor = function->flavor;
+    const struct coro_kind *coro_kind = function->coro_kind;
     struct model_coroutine *coroutine =
         arena_make(unit->arena, struct model_coroutine, .name = function->name,
-                   .kind = !flavor->is_generator ? "async"
-                           : flavor->is_async    ? "async generator"
-                                                 : "generator",
+                   .kind = !coro_kind->is_generator ? "async"
+                           : coro_kind->is_async    ? "async generator"
+                                                    : "generator",
                    .place = listing_place(unit, function->at), .size = machine->size,
                    .align = machine->align, .embedded_size = machine->frame_size);
     const char *file = source_position(unit->source, function->at).file;

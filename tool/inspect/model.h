@@ -77,7 +77,7 @@ struct model_coroutine {
     const char *file; /* that defines it, as a compiler would report it */
     struct model_place place;
     long long size, align;
-    long long embedded_size;                 /* of the frame proper, which a caller holds */
+    long long embedded_size;                 /* of the bare frame, which a caller holds */
     LIST(struct model_field) header, fields; /* each in order of offset */
     LIST(struct model_gap) padding;
     LIST(struct model_state) states;

@@ -23,7 +23,7 @@ static bool is_constant(GHashTable *values, const struct node *node) {
     case N_STATIC:
         return is_const_scalar(node->type) && node->symbol && node->symbol->is_initialized;
     case N_FUNCTION:
-        return !node->flavor;
+        return !node->coro_kind;
     case N_TYPE_PART:
         return node->evaluation != EVALUATED;
     case N_ADDRESS:

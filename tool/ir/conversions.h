@@ -4,7 +4,7 @@
 
 #include "ir/unit.h"
 
-/* Gives each such N_FUNCTION in the item the flavor that its function lacks. */
+/* Gives each such N_FUNCTION in the item the coro_kind that its function lacks. */
 void conversions_mark(const struct item *item);
 
 #endif

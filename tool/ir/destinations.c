@@ -27,9 +27,10 @@ static bool is_exhausted(struct cursor *at) {
 
 static struct cursor element(const struct cursor *at) {
     if (at->object.type->kind == TYPE_ARRAY)
-        return (struct cursor){{at->object.type->target, at->object.flavor, at->object.member}, 0};
+        return (struct cursor){{at->object.type->target, at->object.coro_kind, at->object.member},
+                               0};
     const struct member *member = at->object.type->tag->members.at[at->index];
-    return (struct cursor){{member->type, member->flavor, member}, 0};
+    return (struct cursor){{member->type, member->coro_kind, member}, 0};
 }
 
 #define TOP(path) (&g_array_index(path, struct cursor, (path)->len - 1))
@@ -120,16 +121,17 @@ void destinations_visit(const struct function *function, const struct node *node
     const struct visit visit = {visitor, context};
     struct cursor start = {{.type = node->type}, 0};
     if (node->kind == N_ASSIGN) {
-        visitor(context, &(struct destination){KID(node, 0)->type, node_flavor(KID(node, 0)), NULL},
+        visitor(context,
+                &(struct destination){KID(node, 0)->type, node_coro_kind(KID(node, 0)), NULL},
                 KID(node, 1));
     } else if (node->kind == N_DECLARATOR && node->has_value) {
-        start.object = (struct destination){node->symbol->type, node->symbol->flavor, NULL};
+        start.object = (struct destination){node->symbol->type, node->symbol->coro_kind, NULL};
         visit_initializer(&visit, start, LAST_KID(node));
     } else if (node->kind == N_LITERAL && LAST_KID(node)->kind == N_INITIALIZERS) {
         visit_initializer(&visit, start, LAST_KID(node));
     } else if (node->kind == N_RETURN && node->kids.count) {
         visitor(context, &(struct destination){.type = function->type->target}, KID(node, 0));
-    } else if (node->kind == N_CALL || node->kind == N_LATER) {
+    } else if (node->kind == N_CALL || node->kind == N_DEFERRED_CALL) {
         visit_arguments(&visit, node);
     }
 }

@@ -6,8 +6,8 @@
 
 struct destination {
     const struct type *type;
-    const struct flavor *flavor; /* from its declaration; its type may have one instead */
-    const struct member *member; /* the innermost that an initialiser list is at, or NULL */
+    const struct coro_kind *coro_kind; /* from its declaration; its type may have one instead */
+    const struct member *member;       /* the innermost that an initialiser list is at, or NULL */
 };
 
 typedef void destination_visitor(void *context, const struct destination *to,

@@ -6,7 +6,7 @@ enum { LARGEST_ARM = 8192 };
 static void mark_call(const struct node *call) {
     static const char *const combinators[] = {"caw__all",      "caw__race", "caw__select",
                                               "caw__wait_for", "caw__on",   NULL};
-    if ((call->kind != N_CALL && call->kind != N_LATER) || !call_function(call) ||
+    if ((call->kind != N_CALL && call->kind != N_DEFERRED_CALL) || !call_function(call) ||
         !g_strv_contains(combinators, call_name(call)))
         return;
     struct node *calls = node_bare(LAST_KID(call));
@@ -26,7 +26,7 @@ static void mark(const struct node *node) {
 }
 
 void embeddings_mark(const struct item *item) {
-    if (item->node && item->function && item->function->flavor)
+    if (item->node && item->function && item->function->coro_kind)
         mark(item->node);
 }
 
@@ -46,27 +46,29 @@ static bool is_primitive(const struct unit *unit, const struct function *caller,
 }
 
 bool call_is_selectable(const struct unit *unit, const struct function *caller,
-                        const struct node *later) {
-    const struct function *callee = call_function(later);
-    return later->flavor && has_visible_wait(caller, callee) &&
+                        const struct node *deferred_call) {
+    const struct function *callee = call_function(deferred_call);
+    return deferred_call->coro_kind && has_visible_wait(caller, callee) &&
            g_hash_table_contains(unit->global_names,
                                  arena_format(unit->arena, "%s_co_selectable", callee->name));
 }
 
 /* Lowering leaves a generator that is lent as one that is owned. */
-static bool borrows(const struct node *later) {
-    each_kid (kid, later)
+static bool borrows(const struct node *deferred_call) {
+    each_kid (kid, deferred_call)
         if (node_bare(kid)->is_owned)
             return true;
-    return call_has_loans(later);
+    return call_has_loans(deferred_call);
 }
 
 struct placement placement_for_embedding(const struct unit *unit, const struct function *caller,
-                                         const struct node *calls, const struct node *later) {
-    const struct function *callee = call_function(later);
+                                         const struct node *calls,
+                                         const struct node *deferred_call) {
+    const struct function *callee = call_function(deferred_call);
     if (calls->is_selection)
         return (struct placement){LINK_WAIT, HEAP_NOT_NEEDED};
-    if (!later->flavor || later->flavor->is_generator || borrows(later))
+    if (!deferred_call->coro_kind || deferred_call->coro_kind->is_generator ||
+        borrows(deferred_call))
         return (struct placement){LINK_MADE, HEAP_DEFERRED};
     if (is_primitive(unit, caller, callee))
         return (struct placement){LINK_WAIT, HEAP_NOT_NEEDED};

@@ -11,11 +11,12 @@ bool node_is_embedding(const struct node *node);
 
 /* For one of those calls. LINK_WAIT is a coroutine of ours around an awaitable written by hand. */
 struct placement placement_for_embedding(const struct unit *unit, const struct function *caller,
-                                         const struct node *calls, const struct node *later);
+                                         const struct node *calls,
+                                         const struct node *deferred_call);
 
 /* Whether it is of an awaitable that is declared CAW_SELECTABLE above the caller. */
 bool call_is_selectable(const struct unit *unit, const struct function *caller,
-                        const struct node *later);
+                        const struct node *deferred_call);
 
 /* The name of that coroutine's struct, and the prefix of its functions. */
 const char *embedding_name(struct arena *arena, const struct function *caller,

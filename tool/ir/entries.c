@@ -78,16 +78,16 @@ enum entry entry_of_pointer(const struct type *signature) {
 }
 
 bool entry_applies(const struct function *function, enum entry entry) {
-    const struct flavor *flavor = function->flavor;
+    const struct coro_kind *coro_kind = function->coro_kind;
     if (function->type->is_variadic)
         return !entry_is_public(entry);
     switch (entry) {
     case ENTRY_RESUME:
-        return flavor->is_async != flavor->is_generator;
+        return coro_kind->is_async != coro_kind->is_generator;
     case ENTRY_SEND:
-        return !flavor->is_async && flavor->receives->kind != TYPE_VOID;
+        return !coro_kind->is_async && coro_kind->receives->kind != TYPE_VOID;
     case ENTRY_THROW:
-        return !flavor->is_async;
+        return !coro_kind->is_async;
     case ENTRY_RESULT:
         return returns_value(function->type);
     default:
@@ -145,12 +145,12 @@ static void add_parameter(GString *list, const struct spelling *how,
         break;
     case OUT:
     case OUT_OR_WAKER:
-        add(list, parameter == OUT_OR_WAKER && function->flavor->is_async
+        add(list, parameter == OUT_OR_WAKER && function->coro_kind->is_async
                       ? "caw_waker *caw_wakes"
-                      : spell(how, function->flavor->yields, "*caw_out"));
+                      : spell(how, function->coro_kind->yields, "*caw_out"));
         break;
     case SENT:
-        add(list, spell(how, function->flavor->receives, "caw_sent"));
+        add(list, spell(how, function->coro_kind->receives, "caw_sent"));
         break;
     case RESUMES:
         add(list, "int caw_resumes");
@@ -188,7 +188,7 @@ const char *entry_signature(const struct spelling *how, const struct function *f
     g_string_free(list, TRUE);
     switch (ENTRIES[entry].gives) {
     case GIVES_HANDLE:
-        return spell_handle(how, function->flavor, declarator);
+        return spell_handle(how, function->coro_kind, declarator);
     case GIVES_CORO:
         return spell_handle(how, NULL, declarator);
     case GIVES_RESULT:

@@ -21,11 +21,11 @@ enum entry {
 
     /* Within one file. */
     ENTRY_CALL,    /* runs one on the heap, with its arguments as C parameters */
-    ENTRY_ENTER,   /* starts or resumes one in a given frame proper, as its caller says */
+    ENTRY_ENTER,   /* starts or resumes one in a given bare frame, as its caller says */
     ENTRY_START,   /* starts one there */
     ENTRY_BEGIN,   /* the same for a variadic one, whose ENTRY_START takes a list */
-    ENTRY_STEP,    /* resumes a frame proper */
-    ENTRY_PREPARE, /* stores the arguments in a frame proper */
+    ENTRY_STEP,    /* resumes a bare frame */
+    ENTRY_PREPARE, /* stores the arguments in a bare frame */
     ENTRY_NEXT,    /* resumes a flat generator for `foreach` */
     ENTRY_PULL,    /* the same for a stage of a pipeline, which it tells how to ask its source */
     ENTRY_STOP,    /* and closes it */

@@ -49,7 +49,7 @@ static const struct {
     [N_YIELD_FROM] = {"yield-from", IS_WORD | IS_VALUE},
     [N_CATCH] = {"catch", IS_WORD | IS_VALUE},
     [N_DEFERRED] = {"deferred", IS_WORD | IS_VALUE},
-    [N_LATER] = {"later", IS_WORD | IS_VALUE | STARTS_WITH_KID},
+    [N_DEFERRED_CALL] = {"deferred call", IS_WORD | IS_VALUE | STARTS_WITH_KID},
     [N_DEFER] = {"defer", IS_WORD | IS_STATEMENT | ENDS_WITH_KID},
     [N_FOREACH] = {"foreach", IS_WORD | CONTROLS},
     [N_NOTHING] = {"nothing", IS_STATEMENT},

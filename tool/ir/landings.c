@@ -72,7 +72,7 @@ static unsigned mark_sites(struct node *node, unsigned earliest, unsigned last) 
 }
 
 void landings_find(struct arena *arena, struct function *function) {
-    if (!function->flavor)
+    if (!function->coro_kind)
         return;
     unsigned count = mark_sites(function->body, function->labels.count ? 0 : UINT_MAX,
                                 last_suspension(function->body, catches_for_foreach(function)));

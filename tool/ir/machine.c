@@ -4,7 +4,7 @@
 enum { DEEPEST_EMBEDDING = 64 };
 /* The most bytes that a callee which is defined later may add to a frame on the native stack or in
  * a recursion, and to each level of a recursion that leads back through the callee itself. */
-enum { LARGEST_LATER = 8192, LARGEST_IN_CYCLE = 1024 };
+enum { LARGEST_DEFINED_BELOW = 8192, LARGEST_IN_CYCLE = 1024 };
 
 static const struct {
     const char *struct_suffix;
@@ -67,14 +67,14 @@ static bool lands_on_stack(const struct function *caller, const struct function 
            g_hash_table_contains(caller->standing.stacked, callee);
 }
 
-static enum heap_cause cause_for_later(const struct function *caller,
-                                       const struct function *callee) {
+static enum heap_cause cause_for_callee_below(const struct function *caller,
+                                              const struct function *callee) {
     long long size = callee->machine->rough_size;
     if (!frame_can_precede(caller, callee))
         return HEAP_LATE_TYPES;
     if (size > LARGEST_IN_CYCLE && callee->standing.component == caller->standing.component)
         return HEAP_RECURSIVE;
-    if (size <= LARGEST_LATER)
+    if (size <= LARGEST_DEFINED_BELOW)
         return HEAP_NOT_NEEDED;
     if (lands_on_stack(caller, callee))
         return HEAP_LARGE_FOR_STACK;
@@ -97,7 +97,7 @@ struct placement placement_for_iteration(const struct function *caller,
     if (!callee->machine) /* it had an error */
         return (struct placement){LINK_PLACED, HEAP_NOT_NEEDED};
     enum heap_cause cause =
-        callee->item->order > order ? cause_for_later(caller, callee) : HEAP_NOT_NEEDED;
+        callee->item->order > order ? cause_for_callee_below(caller, callee) : HEAP_NOT_NEEDED;
     return (struct placement){cause == HEAP_NOT_NEEDED ? LINK_EMBEDDED : LINK_MADE, cause};
 }
 

@@ -7,7 +7,7 @@
 /* Where a callee's frame is. */
 enum linkage {
     LINK_NONE,     /* there is no callee, or only a borrowed handle */
-    LINK_EMBEDDED, /* its frame proper is a field of ours */
+    LINK_EMBEDDED, /* its bare frame is a field of ours */
     LINK_WAIT,     /* so is the struct of an awaitable written by hand */
     LINK_PLACED,   /* its whole struct f_co is ours, and joins the chain */
     LINK_CALLED,   /* on the heap, entered directly */
@@ -178,7 +178,7 @@ struct machine {
     bool is_flat;                /* it never adds a frame to the chain */
     bool needs_closing;          /* closing it may run code */
     long long rough_size, rough_align;
-    /* Of struct f_co and its frame proper, once measured. */
+    /* Of struct f_co and its bare frame, once measured. */
     long long size, align, frame_offset, frame_size;
     long long head_size, dest_size, state_size; /* of the members that every frame may have */
 };

@@ -185,7 +185,7 @@ static void find_in_value(struct search *search, struct node *value, struct node
     if (node_is_unevaluated(value) || is_stable(search, value))
         return;
     bool is_list = value->kind == N_INITIALIZERS || value->kind == N_DESIGNATED ||
-                   value->kind == N_LATER || value->kind == N_TYPE_PART;
+                   value->kind == N_DEFERRED_CALL || value->kind == N_TYPE_PART;
     /* No temporary can have a variable-length type, so what that is computed from is kept. */
     bool is_computed = value->kind == N_CAST || value->kind == N_OPERATOR || value->kind == N_PAREN;
     if (is_list || (is_computed && value->type->is_variably_modified && !value->is_from_macro)) {

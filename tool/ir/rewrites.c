@@ -43,14 +43,14 @@ bool rewrites_may_be_unnamed(const struct function *function, const struct symbo
 bool rewrites_may_rename(const struct function *function, const struct symbol *symbol) {
     if (symbol_is_type(symbol))
         return true;
-    return function->flavor && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
+    return function->coro_kind && (symbol->is_parameter || symbol_meets_suspension(symbol)) &&
            (rewrites_residence(symbol) || rewrites_may_be_unnamed(function, symbol));
 }
 
 static bool jump_changes(const struct function *function, const struct node *jump) {
     switch (jump->kind) {
     case N_RETURN:
-        return function->flavor || jump->pending;
+        return function->coro_kind || jump->pending;
     case N_GOTO:
         return jump->pending != jump->label->node->pending;
     case N_COMPUTED_GOTO:
@@ -78,7 +78,7 @@ static bool changes(const struct function *function, const struct node *node) {
     switch (node->kind) {
     case N_FUNCTION:
     case N_CALL:
-        return node->flavor || node->is_barrier;
+        return node->coro_kind || node->is_barrier;
     case N_PAREN:
         return node->is_awaited;
     case N_LITERAL:
@@ -163,7 +163,7 @@ static void mark_labels(const struct function *function) {
 
 void rewrites_mark(struct arena *arena, struct item *item) {
     const struct function *function = item->function;
-    bool is_coroutine = function && function->flavor;
+    bool is_coroutine = function && function->coro_kind;
     if (item->node) {
         item->node->is_rewritten = is_coroutine;
         if (function)

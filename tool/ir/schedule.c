@@ -76,12 +76,13 @@ static void add_calls(struct graph *graph, struct vertex *caller, const struct n
     else if (node_is_embedding(node))
         home = HOME_FRAME;
     else if (lends_from_here(node))
-        home = caller->item->function && caller->item->function->flavor ? HOME_FRAME : HOME_STACK;
+        home =
+            caller->item->function && caller->item->function->coro_kind ? HOME_FRAME : HOME_STACK;
     else if (node->kind == N_DEFERRED && node->form != DEFERRED_LENT)
         home = node->form == DEFERRED_INLINE ? HOME_ENTRY : HOME_HEAP;
     else if (node->kind == N_AWAIT || node->kind == N_YIELD_FROM)
         home = HOME_FRAME;
-    if ((node->kind == N_CALL || node->kind == N_LATER) && node->flavor)
+    if ((node->kind == N_CALL || node->kind == N_DEFERRED_CALL) && node->coro_kind)
         add_call(graph, caller, node, home);
     each_kid (kid, node)
         add_calls(graph, caller, kid, home);
@@ -90,14 +91,14 @@ static void add_calls(struct graph *graph, struct vertex *caller, const struct n
 /* Another file may loop over a generator by way of its generated header. With no heap to fall back
  * on, that is no more than a guess, and no reason to refuse the program. */
 static bool is_placed_unseen(const struct function *function) {
-    return function->has_named_entries || (!function->is_static && !function->flavor->is_async);
+    return function->has_named_entries || (!function->is_static && !function->coro_kind->is_async);
 }
 
 static void build(struct graph *graph, const struct unit *unit) {
     each (item, unit->items) {
         struct vertex *vertex = arena_make(graph->arena, struct vertex, .item = item);
         list_add(graph->arena, graph->vertices, vertex);
-        if (!item->function || item->function->item != item || !item->function->flavor)
+        if (!item->function || item->function->item != item || !item->function->coro_kind)
             continue;
         g_hash_table_insert(graph->by_function, item->function, vertex);
         if (!unit->no_heap && is_placed_unseen(item->function))
@@ -164,14 +165,14 @@ static void find_components(struct graph *graph) {
     }
 }
 
-static bool is_at_later_callee(const struct vertex *vertex) {
+static bool is_at_callee_below(const struct vertex *vertex) {
     return vertex->callees.at[vertex->next]->item->order > vertex->item->order;
 }
 
 /* The path has met itself. It gives up the last of its calls that goes down the file, of which each
  * cycle has one, so a callee that is defined above its caller is always embedded. */
 static void break_cycle(vertex_list *path) {
-    while (!is_at_later_callee(list_last(*path)))
+    while (!is_at_callee_below(list_last(*path)))
         path->at[--path->count]->is_open = false;
     list_last(*path)->next++;
 }

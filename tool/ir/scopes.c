@@ -116,7 +116,7 @@ static bool is_body(const struct node *node, unsigned index) {
 
 /* A plain function has no frame, and hoists only to make the generators that it lends. */
 static bool is_rearranged(const struct walk *walk, const struct node *node) {
-    return node->hoists && walk->function->flavor;
+    return node->hoists && walk->function->coro_kind;
 }
 
 static void visit_kids(struct walk *walk, struct node *node) {

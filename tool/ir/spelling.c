@@ -26,19 +26,20 @@ static const char *join(const struct spelling *how, unsigned qualifiers, const c
                         gap, declarator);
 }
 
-static const char *yield_types(const struct spelling *how, const struct flavor *flavor) {
-    const char *yields = spell(how, flavor->yields, "");
-    if (flavor->receives->kind == TYPE_VOID)
+static const char *yield_types(const struct spelling *how, const struct coro_kind *coro_kind) {
+    const char *yields = spell(how, coro_kind->yields, "");
+    if (coro_kind->receives->kind == TYPE_VOID)
         return yields;
-    return arena_format(how->arena, "%s, %s", yields, spell(how, flavor->receives, ""));
+    return arena_format(how->arena, "%s, %s", yields, spell(how, coro_kind->receives, ""));
 }
 
-const char *spell_handle(const struct spelling *how, const struct flavor *flavor,
+const char *spell_handle(const struct spelling *how, const struct coro_kind *coro_kind,
                          const char *declarator) {
-    if (!flavor || !flavor->is_generator)
+    if (!coro_kind || !coro_kind->is_generator)
         return arena_format(how->arena, "caw_coro *%s", declarator);
-    const char *handle = arena_format(
-        how->arena, "%s(%s)", flavor->is_async ? "caw_agen" : "caw_gen", yield_types(how, flavor));
+    const char *handle =
+        arena_format(how->arena, "%s(%s)", coro_kind->is_async ? "caw_agen" : "caw_gen",
+                     yield_types(how, coro_kind));
     return join(how, 0, handle, declarator);
 }
 
@@ -48,17 +49,17 @@ const char *spell_source_name(const struct type *type) {
     return type->tag->spelling ? type->tag->spelling : type->tag->keyword;
 }
 
-const char *spell_words(const struct spelling *how, const struct flavor *flavor) {
-    const char *async = flavor && flavor->is_async ? "caw_async " : "";
-    if (!flavor || !flavor->is_generator)
+const char *spell_words(const struct spelling *how, const struct coro_kind *coro_kind) {
+    const char *async = coro_kind && coro_kind->is_async ? "caw_async " : "";
+    if (!coro_kind || !coro_kind->is_generator)
         return async;
     return arena_format(how->arena, "%scaw_generator(%s, %s) ", async,
-                        spell(how, flavor->yields, ""), spell(how, flavor->receives, ""));
+                        spell(how, coro_kind->yields, ""), spell(how, coro_kind->receives, ""));
 }
 
 const char *spell_parameter(const struct spelling *how, const struct type *type, const char *name) {
     return arena_format(how->arena, "%s%s",
-                        spell_words(how, how->marks_parameters ? type->flavor : NULL),
+                        spell_words(how, how->marks_parameters ? type->coro_kind : NULL),
                         spell(how, type, name));
 }
 
@@ -90,7 +91,7 @@ static const char *spell_qualified(const struct spelling *how, const struct type
         return join(how, qualifiers & ~(type->meaning ? type->meaning->qualifiers : 0), name,
                     declarator);
     }
-    struct flavor handle;
+    struct coro_kind handle;
     if (type_is_handle(type, &handle))
         return join(how, qualifiers, spell_handle(how, &handle, ""), declarator);
     if (*declarator == '*' && (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
@@ -128,9 +129,9 @@ const char *describe_type(struct arena *arena, const struct type *type) {
     return spell(&(struct spelling){.arena = arena}, type, "");
 }
 
-const char *describe_flavor(struct arena *arena, const struct flavor *flavor) {
-    if (!flavor || !flavor->is_generator)
-        return flavor ? "async" : "plain";
-    return arena_format(arena, "%sgenerator(%s)", flavor->is_async ? "async " : "",
-                        yield_types(&(struct spelling){.arena = arena}, flavor));
+const char *describe_coro_kind(struct arena *arena, const struct coro_kind *coro_kind) {
+    if (!coro_kind || !coro_kind->is_generator)
+        return coro_kind ? "async" : "plain";
+    return arena_format(arena, "%sgenerator(%s)", coro_kind->is_async ? "async " : "",
+                        yield_types(&(struct spelling){.arena = arena}, coro_kind));
 }

@@ -20,9 +20,9 @@ struct spelling {
 const char *spell(const struct spelling *how, const struct type *type, const char *declarator);
 const char *spell_parameter(const struct spelling *how, const struct type *type, const char *name);
 /* "caw_async " and its like, or nothing for NULL. */
-const char *spell_words(const struct spelling *how, const struct flavor *flavor);
+const char *spell_words(const struct spelling *how, const struct coro_kind *coro_kind);
 /* What caw_new gives: caw_coro *, or a generator's typed handle. */
-const char *spell_handle(const struct spelling *how, const struct flavor *flavor,
+const char *spell_handle(const struct spelling *how, const struct coro_kind *coro_kind,
                          const char *declarator);
 /* Each is followed by a space. */
 const char *spell_qualifiers(struct arena *arena, unsigned qualifiers);
@@ -30,6 +30,6 @@ const char *spell_source_name(const struct type *type);
 
 /* For messages. */
 const char *describe_type(struct arena *arena, const struct type *type);
-const char *describe_flavor(struct arena *arena, const struct flavor *flavor);
+const char *describe_coro_kind(struct arena *arena, const struct coro_kind *coro_kind);
 
 #endif

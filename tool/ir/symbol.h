@@ -68,7 +68,7 @@ struct symbol {
     enum symbol_kind kind;
     const char *name;
     const struct type *type;
-    const struct flavor *flavor;
+    const struct coro_kind *coro_kind;
     unsigned at; /* of its name */
 
     /* Variables. */

@@ -86,7 +86,7 @@ bool node_is_relay(const struct node *node) {
     if (node->kind != N_YIELD_FROM)
         return false;
     const struct node *operand = node_bare(KID(node, 0));
-    return !(operand->kind == N_CALL && operand->flavor) && type_is_handle(operand->type, NULL);
+    return !(operand->kind == N_CALL && operand->coro_kind) && type_is_handle(operand->type, NULL);
 }
 
 bool node_is_null(const struct node *node) {
@@ -118,46 +118,46 @@ bool declarator_is_named_early(const struct node *declarator) {
            node_mentions(LAST_KID(declarator), declarator->symbol);
 }
 
-static const struct flavor *first_flavor(const struct node *node, unsigned from) {
+static const struct coro_kind *first_coro_kind(const struct node *node, unsigned from) {
     for (unsigned i = from; i < node->kids.count; i++) {
-        const struct flavor *flavor = node_flavor(KID(node, i));
-        if (flavor)
-            return flavor;
+        const struct coro_kind *coro_kind = node_coro_kind(KID(node, i));
+        if (coro_kind)
+            return coro_kind;
     }
     return NULL;
 }
 
-const struct flavor *node_flavor(const struct node *node) {
+const struct coro_kind *node_coro_kind(const struct node *node) {
     if (node->kind == N_EXPRESSION || node->kind == N_LABEL)
-        return node_flavor(LAST_KID(node));
+        return node_coro_kind(LAST_KID(node));
     if (!node->type || !type_leads_to_function(node->type) || type_is_handle(node->type, NULL))
         return NULL;
-    if (node->type->flavor)
-        return node->type->flavor;
+    if (node->type->coro_kind)
+        return node->type->coro_kind;
     switch (node->kind) {
     case N_VARIABLE:
     case N_STATIC:
     case N_FUNCTION:
     case N_MEMBER:
-        return node->flavor;
+        return node->coro_kind;
     case N_CONDITIONAL:
-        return first_flavor(node, 1);
+        return first_coro_kind(node, 1);
     case N_COMMA:
-        return node_flavor(LAST_KID(node));
+        return node_coro_kind(LAST_KID(node));
     case N_STATEMENT_EXPRESSION:
-        return node_flavor(LAST_KID(KID(node, 0)));
+        return node_coro_kind(LAST_KID(KID(node, 0)));
     case N_ASSIGN:
-        return node_flavor(KID(node, 0));
+        return node_coro_kind(KID(node, 0));
     case N_CALL: /* a builtin such as __sync_lock_test_and_set gives what its operand holds */
         return g_str_has_prefix(call_name(node), "__sync_") ||
                        g_str_has_prefix(call_name(node), "__builtin_")
-                   ? first_flavor(node, 1)
+                   ? first_coro_kind(node, 1)
                    : NULL;
     case N_CAST:
     case N_LITERAL:
         return NULL;
     default:
-        return first_flavor(node, 0);
+        return first_coro_kind(node, 0);
     }
 }
 
@@ -166,7 +166,7 @@ bool node_makes_handle(const struct node *node) {
 }
 
 bool node_is_converted(const struct node *node) {
-    return node->kind == N_FUNCTION && node->flavor && !node->function->flavor;
+    return node->kind == N_FUNCTION && node->coro_kind && !node->function->coro_kind;
 }
 
 unsigned call_callee_index(const struct node *call) {
@@ -179,7 +179,7 @@ struct node *call_callee(const struct node *call) {
 
 const struct type *call_signature(const struct node *call) {
     const struct function *function = call_function(call);
-    if (function && (function->flavor || !call_callee(call)->type))
+    if (function && (function->coro_kind || !call_callee(call)->type))
         return function->type;
     /* An old-style definition names its parameters' types, but takes them promoted. */
     const struct type *seen = type_callee(call_callee(call)->type);
@@ -215,7 +215,7 @@ const char *call_name(const struct node *call) {
 }
 
 bool call_has_loans(const struct node *call) {
-    if (call->kind == N_CALL || call->kind == N_LATER)
+    if (call->kind == N_CALL || call->kind == N_DEFERRED_CALL)
         each_kid (kid, call)
             if (node_is_lent(kid))
                 return true;

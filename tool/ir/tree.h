@@ -48,10 +48,10 @@ enum node_kind {
     N_YIELD,      /* values; `is_receiving` */
     N_YIELD_FROM, /* operand */
     N_CATCH,      /* operand; `label` */
-    N_DEFERRED,   /* `form`; the prefix or frame if it has one, then an N_LATER for each CALL */
-    N_LATER,      /* `has_dest`: the address of dest; the callee; the arguments. See `owned` */
-    N_DEFER,      /* body; `cleanup` */
-    N_FOREACH,    /* an N_LATER or a handle, the N_DECLARATOR, the body; `is_awaited` */
+    N_DEFERRED,   /* `form`; the prefix or frame if it has one, then the calls that it is given */
+    N_DEFERRED_CALL, /* `has_dest`: the address of dest; the callee; the arguments. See `owned` */
+    N_DEFER,         /* body; `cleanup` */
+    N_FOREACH,       /* an N_DEFERRED_CALL or a handle, the N_DECLARATOR, the body; `is_awaited` */
 
     /* Statements. */
     N_NOTHING, /* also an absent part of a `for` */
@@ -119,7 +119,7 @@ enum deferred_form {
     DEFERRED_LENT, /* a call of a generator that stands for a handle in the arguments of another */
     DEFERRED_INLINE, /* caw_run_inline, which runs it at once */
     DEFERRED_WAIT,   /* made by lowering: as DEFERRED_INIT, of an awaitable written by hand */
-    DEFERRED_PREPARE /* made by lowering: into a frame proper, with no header */
+    DEFERRED_PREPARE /* made by lowering: into a bare frame, with no header */
 };
 
 typedef LIST(struct node) node_list;
@@ -148,7 +148,7 @@ struct node {
     unsigned begin, end;
     const struct type *type; /* NULL for a statement */
     node_list kids;
-    const struct flavor *flavor; /* of a declared name, or of what a call calls */
+    const struct coro_kind *coro_kind; /* of a declared name, or of what a call calls */
     struct scope *scope;
     struct cleanup *pending; /* the innermost cleanup that leaving from here runs */
     union {
@@ -229,9 +229,9 @@ const struct node *declarator_model(const struct node *declarator);
 bool declarator_is_named_early(const struct node *declarator);
 
 /* What kind of coroutine the expression names, points at or holds; NULL if none. */
-const struct flavor *node_flavor(const struct node *node);
+const struct coro_kind *node_coro_kind(const struct node *node);
 
-/* For an N_CALL or an N_LATER. */
+/* For an N_CALL or an N_DEFERRED_CALL. */
 unsigned call_callee_index(const struct node *call);
 struct node *call_callee(const struct node *call);
 const struct type *call_signature(const struct node *call);

@@ -3,7 +3,7 @@
 /* Only steers the order of a frame's fields, so the host's size will do. */
 enum { USUAL_POINTER_SIZE = sizeof(void *) };
 
-const struct flavor FLAVOR_ASYNC = {.is_async = true};
+const struct coro_kind CORO_KIND_ASYNC = {.is_async = true};
 
 const struct type *type_basic(struct arena *arena, enum type_kind kind, const char *name,
                               int size) {
@@ -15,7 +15,7 @@ const struct type *type_basic(struct arena *arena, enum type_kind kind, const ch
 const struct type *type_pointer(struct arena *arena, const struct type *target) {
     return arena_make(arena, struct type, .kind = TYPE_POINTER, .target = target,
                       .size = USUAL_POINTER_SIZE, .align = USUAL_POINTER_SIZE,
-                      .flavor = target->flavor,
+                      .coro_kind = target->coro_kind,
                       .is_variably_modified = target->is_variably_modified);
 }
 
@@ -182,7 +182,7 @@ bool type_points_at(const struct type *type, const char *tag_spelling) {
 }
 
 /* S *(**)(struct caw__sync *, Y *) */
-bool type_is_handle(const struct type *type, struct flavor *flavor) {
+bool type_is_handle(const struct type *type, struct coro_kind *coro_kind) {
     if (type->kind != TYPE_POINTER || type->target->kind != TYPE_POINTER)
         return false;
     const struct type *phantom = type_callee(type->target);
@@ -192,9 +192,9 @@ bool type_is_handle(const struct type *type, struct flavor *flavor) {
     bool is_async = type_points_at(phantom->parameters.at[0], "struct caw__async");
     if (!is_async && !type_points_at(phantom->parameters.at[0], "struct caw__sync"))
         return false;
-    if (flavor)
-        *flavor = (struct flavor){is_async, true, phantom->parameters.at[1]->target,
-                                  phantom->target->target};
+    if (coro_kind)
+        *coro_kind = (struct coro_kind){is_async, true, phantom->parameters.at[1]->target,
+                                        phantom->target->target};
     return true;
 }
 
@@ -206,11 +206,12 @@ bool typedefs_agree(const struct type *a, const struct type *b) {
     return !a->meaning || !b->meaning || words_agree(a, NULL, b, NULL);
 }
 
-bool words_agree(const struct type *a, const struct flavor *a_declared, const struct type *b,
-                 const struct flavor *b_declared) {
+bool words_agree(const struct type *a, const struct coro_kind *a_declared, const struct type *b,
+                 const struct coro_kind *b_declared) {
     if (!type_leads_to_function(a) || !type_leads_to_function(b))
         return true;
-    if (!flavor_same(a->flavor ? a->flavor : a_declared, b->flavor ? b->flavor : b_declared))
+    if (!coro_kind_same(a->coro_kind ? a->coro_kind : a_declared,
+                        b->coro_kind ? b->coro_kind : b_declared))
         return false;
     while (a->kind != TYPE_FUNCTION)
         a = a->target;
@@ -225,7 +226,7 @@ bool words_agree(const struct type *a, const struct flavor *a_declared, const st
     return typedefs_agree(a->target, b->target);
 }
 
-bool flavor_same(const struct flavor *a, const struct flavor *b) {
+bool coro_kind_same(const struct coro_kind *a, const struct coro_kind *b) {
     if (!a || !b)
         return a == b;
     if (a->is_async != b->is_async || a->is_generator != b->is_generator)

@@ -22,18 +22,18 @@ enum { QUALIFIER_SPACE_SHIFT = 3 };
 enum { LENGTH_UNKNOWN = -1, LENGTH_VARIABLE = -2 };
 
 /* What `async` and `generator` say of a function, or of whatever leads to one. NULL is plain. */
-struct flavor {
+struct coro_kind {
     bool is_async, is_generator;
     const struct type *yields, *receives; /* both set for a generator */
 };
 
-extern const struct flavor FLAVOR_ASYNC;
+extern const struct coro_kind CORO_KIND_ASYNC;
 
 struct member {
     const char *name; /* empty for an anonymous member and for padding */
     const struct tag *owner;
     const struct type *type;
-    const struct flavor *flavor;
+    const struct coro_kind *coro_kind;
     bool is_bit_field;
     bool is_packed; /* it may be less aligned than its type */
     int width;      /* of a bit-field */
@@ -58,8 +58,8 @@ struct type {
     struct tag *tag;
     const struct type *target; /* what is pointed at, held or returned */
     LIST(const struct type) parameters;
-    const struct flavor *flavor; /* from a typedef */
-    const void *identity;        /* equal for the same basic type or tag */
+    const struct coro_kind *coro_kind; /* from a typedef */
+    const void *identity;              /* equal for the same basic type or tag */
     long long length, size, align;
     bool is_variadic, has_prototype, is_noreturn;
     const char *convention; /* the attributes that say how a function is called, or NULL */
@@ -105,17 +105,17 @@ bool type_takes_argument_list(const struct type *signature);
 bool type_leads_to_function(const struct type *type);
 
 bool type_points_at(const struct type *type, const char *tag_spelling);
-/* Whether it is a caw_gen or caw_agen, and if so which. `flavor` may be NULL. */
-bool type_is_handle(const struct type *type, struct flavor *flavor);
+/* Whether it is a caw_gen or caw_agen, and if so which. `coro_kind` may be NULL. */
+bool type_is_handle(const struct type *type, struct coro_kind *coro_kind);
 /* A handle or a caw_coro *. */
 bool type_is_coroutine(const struct type *type);
 
 /* Whether two types that lead to functions agree on `async` and `generator` at every depth. The
  * words may also stand on a declaration. True of all other types. */
-bool words_agree(const struct type *a, const struct flavor *a_declared, const struct type *b,
-                 const struct flavor *b_declared);
+bool words_agree(const struct type *a, const struct coro_kind *a_declared, const struct type *b,
+                 const struct coro_kind *b_declared);
 /* The same where libclang may have dropped a typedef, and so the words: true if either has none. */
 bool typedefs_agree(const struct type *a, const struct type *b);
-bool flavor_same(const struct flavor *a, const struct flavor *b);
+bool coro_kind_same(const struct coro_kind *a, const struct coro_kind *b);
 
 #endif

@@ -33,9 +33,9 @@ bool function_is_adopted_alias(const struct function *function) {
 }
 
 bool function_is_generator(const struct function *function) {
-    return function->flavor && function->flavor->is_generator;
+    return function->coro_kind && function->coro_kind->is_generator;
 }
 
 bool function_owns_exits(const struct function *function) {
-    return function->flavor || function->has_defers;
+    return function->coro_kind || function->has_defers;
 }

@@ -57,7 +57,7 @@ struct function {
     const struct type *type;
     /* These two are as its first prototype has them: later ones may use later typedefs. */
     const struct type *first_type;
-    const struct flavor *flavor;
+    const struct coro_kind *coro_kind;
     bool is_static, is_inline, is_named, holds_call, detaches_call, is_blocking;
     /* Orders of top-level declarations, or 0: where its hand-written awaitable is complete, and
      * where its generated header declares its frame. */
@@ -121,7 +121,8 @@ struct unit {
     struct arena *arena;
     struct diagnostics *diagnostics;
     struct source *source; /* with the macros that had to be expanded; no tokens of skipped text */
-    const struct pose *pose; /* how the front end had clang stand in for another compiler */
+    const struct impersonation
+        *impersonation; /* how the front end had clang stand in for another compiler */
     bool no_heap;
     struct {
         const char *defined, *needed;

@@ -61,17 +61,18 @@ void embeddings_lower(struct lowering *lowering, const struct node *at, const st
         build_replace(calls, chain_arms(lowering, at, calls, 1, out));
         return;
     }
-    each_kid (later, calls) {
-        if (later->kind != N_LATER)
+    each_kid (deferred_call, calls) {
+        if (deferred_call->kind != N_DEFERRED_CALL)
             continue;
-        embeddings_lower(lowering, at, later, out);
+        embeddings_lower(lowering, at, deferred_call, out);
         enum linkage linkage =
-            placement_for_embedding(lowering->unit, lowering->function, calls, later).linkage;
-        struct node *made = make(lowering, at, later, linkage, out);
+            placement_for_embedding(lowering->unit, lowering->function, calls, deferred_call)
+                .linkage;
+        struct node *made = make(lowering, at, deferred_call, linkage, out);
         if (calls->form == DEFERRED_LIST) {
             struct symbol *task = add_room(lowering, at, "task", "caw__member", MEMBER_SIZE, out);
-            made = build_text(lowering, later, "caw__member_of($0, $1)",
-                              build_address(lowering, later, task), made, NULL);
+            made = build_text(lowering, deferred_call, "caw__member_of($0, $1)",
+                              build_address(lowering, deferred_call, task), made, NULL);
         }
         all = all ? build_text(lowering, calls, "$0, $1", all, made, NULL) : made;
     }

@@ -123,7 +123,7 @@ static struct symbol **returned(struct lowering *lowering) {
 }
 
 static struct symbol **unwinding(struct lowering *lowering) {
-    if (function_is_generator(lowering->function) && lowering->function->flavor->is_async)
+    if (function_is_generator(lowering->function) && lowering->function->coro_kind->is_async)
         bookkeeping(lowering, &lowering->unwinding, "unwinding", lowering->unit->int_type);
     return &lowering->unwinding;
 }

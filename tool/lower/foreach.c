@@ -5,7 +5,7 @@
 
 #include "ir/entries.h"
 
-/* The generator that a loop drives: a handle, or else just the frame proper of `flat`, or the
+/* The generator that a loop drives: a handle, or else just the bare frame of `flat`, or the
  * frames of a pipeline. */
 struct driven {
     struct symbol *object;
@@ -42,7 +42,7 @@ static struct driven start(struct lowering *lowering, const struct node *loop, n
     if (pipelines_steady_handle(source))
         return (struct driven){.object = pipelines_steady_handle(source)};
     order_value(lowering, source, out);
-    if (source->kind == N_LATER)
+    if (source->kind == N_DEFERRED_CALL)
         return start_call(lowering, loop, source, out);
     struct node *handle = build_text(lowering, source, "(caw_coro *)(void *)($0)", source, NULL);
     return (struct driven){
@@ -55,7 +55,7 @@ static struct symbol *await_core(struct lowering *lowering, const struct node *a
     struct node head = *at;
     head.end = KID(at, 2)->begin;
     struct symbol *result = suspend_core(lowering, &head, name, arguments, out);
-    if (KID(at, 0)->kind == N_LATER)
+    if (KID(at, 0)->kind == N_DEFERRED_CALL)
         list_last(lowering->machine->states)->callee_name = call_name(KID(at, 0));
     return result;
 }
@@ -125,9 +125,9 @@ static struct node *advance(struct lowering *lowering, const struct node *loop,
 }
 
 static const struct type *yielded_type(const struct node *source) {
-    struct flavor handle = {0};
-    if (source->kind == N_LATER)
-        return source->flavor->yields;
+    struct coro_kind handle = {0};
+    if (source->kind == N_DEFERRED_CALL)
+        return source->coro_kind->yields;
     type_is_handle(source->type, &handle);
     return handle.yields;
 }

@@ -77,7 +77,7 @@ struct made loans_make(struct lowering *lowering, const struct node *at, struct 
                                   build_deferred(lowering, DEFERRED_NEW, NULL, call), NULL)
                      : build_deferred(lowering, DEFERRED_INIT,
                                       add_frame(lowering, at, callee, "_co", out), call);
-    if (placement.linkage == LINK_MADE && call->flavor->is_generator)
+    if (placement.linkage == LINK_MADE && call->coro_kind->is_generator)
         made.value = setjmp_hold_generator(lowering, made.value);
     if (loans.count)
         made.value = with_owner(lowering, at, made.value, loans, out);
@@ -96,7 +96,8 @@ loan_list loans_begin(struct lowering *lowering, const struct node *at, const st
             made.value = build_text(lowering, at, "caw__lend($0)", made.value, NULL);
         struct symbol *handle = keep(lowering, at, argument, made.value, out);
         if (made.needs_closing)
-            ADD(loans, arena_make(lowering->arena, struct loan, handle, inner->flavor->is_async));
+            ADD(loans,
+                arena_make(lowering->arena, struct loan, handle, inner->coro_kind->is_async));
     }
     return loans;
 }
@@ -167,7 +168,7 @@ static void lend_to_plain(struct lowering *lowering, struct node *node, const st
 
 static void lend_inline(struct lowering *lowering, struct node *node, node_list *out) {
     struct node *call = LAST_KID(node);
-    if (!call->flavor) {
+    if (!call->coro_kind) {
         lend_to_plain(lowering, node, call, out);
         return;
     }

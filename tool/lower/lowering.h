@@ -103,7 +103,8 @@ struct made {
     struct symbol *flat; /* the frame, if it has no header */
     bool needs_closing;
 };
-/* Gives the N_LATER `call`, and what is lent to it, frames that last as long as the scope of `at`.
+/* Gives the N_DEFERRED_CALL `call`, and what is lent to it, frames that last as long as the scope
+ * of `at`.
  */
 struct made loans_make(struct lowering *lowering, const struct node *at, struct node *call,
                        bool may_be_flat, node_list *out);

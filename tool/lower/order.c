@@ -14,8 +14,8 @@ static bool holds_word(const struct node *node) {
 
 /* Where only its type matters, a word or a call of a coroutine is just a value of that type. */
 static void erase_words(struct lowering *lowering, struct node *node) {
-    if ((node_is_word(node) && node->kind != N_DEFERRED && node->kind != N_LATER) ||
-        (node->kind == N_CALL && node->flavor) || node_is_lent(node) ||
+    if ((node_is_word(node) && node->kind != N_DEFERRED && node->kind != N_DEFERRED_CALL) ||
+        (node->kind == N_CALL && node->coro_kind) || node_is_lent(node) ||
         (node->kind == N_STATEMENT_EXPRESSION && holds_word(node))) {
         build_replace(node, build(lowering, N_DUMMY, node, NULL));
         if (lowering->function)

@@ -54,9 +54,9 @@ static bool only_pulls(const struct node *node, const struct symbol *source) {
 
 void pipelines_find_source(struct lowering *lowering) {
     const struct function *function = lowering->function;
-    struct flavor handle = {0};
+    struct coro_kind handle = {0};
     each (parameter, function->parameters)
-        if (!function->flavor->is_async && type_is_handle(parameter->type, &handle)) {
+        if (!function->coro_kind->is_async && type_is_handle(parameter->type, &handle)) {
             if (!parameter->usage->is_modified && !parameter->usage->escapes &&
                 only_pulls(function->body, parameter))
                 lowering->machine->source = parameter;

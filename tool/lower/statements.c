@@ -361,7 +361,7 @@ void lower_item(struct unit *unit, struct item *item) {
         order_value(lowering, item->node, &(node_list){0});
         return;
     }
-    if (function->flavor) {
+    if (function->coro_kind) {
         state.machine = function->machine =
             arena_make(unit->arena, struct machine, .is_flat = true);
         ADD(state.machine->states,

@@ -48,7 +48,7 @@ struct symbol *suspend_yield(struct lowering *lowering, const struct node *word,
     state->is_receiving = word->is_receiving;
     if (word->is_receiving)
         state->result = build_temporary(lowering, word, "sent",
-                                        lowering->function->flavor->receives, NULL, out);
+                                        lowering->function->coro_kind->receives, NULL, out);
     add_suspend(lowering, word, state, word->kids, out);
     add_signal_check(lowering, word, out);
     return state->result;
@@ -65,8 +65,8 @@ static void inherit_traits(struct machine *machine, const struct suspension *sta
 
 /* What is sent passes through a generator that has no sent type, so no one file sees both ends. */
 static void check_sender(struct lowering *lowering, const struct node *word,
-                         const struct flavor *callee, node_list *out) {
-    if (lowering->function->flavor->receives->kind != TYPE_VOID ||
+                         const struct coro_kind *callee, node_list *out) {
+    if (lowering->function->coro_kind->receives->kind != TYPE_VOID ||
         callee->receives->kind == TYPE_VOID)
         return;
     const char *check = arena_format(lowering->arena, "caw__expect_sent(caw_cx, CAW__IS_SENT(%u))",
@@ -90,7 +90,7 @@ struct symbol *suspend_call(struct lowering *lowering, const struct node *word, 
         state->result =
             build_temporary(lowering, word, "result", state->signature->target, NULL, out);
     if (delegates)
-        check_sender(lowering, word, call->flavor, out);
+        check_sender(lowering, word, call->coro_kind, out);
     add_suspend(lowering, word, state, call->kids, out);
     loans_end(lowering, word, loans, out);
     if (delegates)
@@ -116,9 +116,9 @@ struct symbol *suspend_core(struct lowering *lowering, const struct node *at, co
 
 void suspend_relay(struct lowering *lowering, const struct node *word, node_list *out) {
     struct node *handle = KID(word, 0), *call = core_call(lowering, word, "caw__agen_relay");
-    struct flavor *flavor = arena_alloc(lowering->arena, sizeof *flavor);
-    type_is_handle(handle->type, flavor);
-    call->flavor = flavor;
+    struct coro_kind *coro_kind = arena_alloc(lowering->arena, sizeof *coro_kind);
+    type_is_handle(handle->type, coro_kind);
+    call->coro_kind = coro_kind;
     order_value(lowering, handle, out);
     ADD(call->kids, build_text(lowering, handle, "(caw_coro *)(void *)($0)", handle, NULL));
     suspend_call(lowering, word, call, out);

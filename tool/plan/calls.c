@@ -37,36 +37,37 @@ static void use_entry(struct planner *planner, const struct function *function, 
     list_add(planner->arena, planner->plan->entry_uses,
              arena_make(planner->arena, struct entry_use, function, entry, first));
     if (first)
-        names_need_signature(planner, first->type, first->flavor);
+        names_need_signature(planner, first->type, first->coro_kind);
 }
 
 static void count_use(const struct function *function, enum coroutine_use use) {
     ((struct function *)function)->uses[use]++;
 }
 
-static void add_adapter(struct planner *planner, const struct node *later, const char *purpose) {
+static void add_adapter(struct planner *planner, const struct node *deferred_call,
+                        const char *purpose) {
     struct plan *plan = planner->plan;
-    if (g_hash_table_contains(plan->adapter_names, later))
+    if (g_hash_table_contains(plan->adapter_names, deferred_call))
         return;
-    list_add(planner->arena, plan->adapted, later);
-    g_hash_table_insert(plan->adapter_names, (void *)later,
+    list_add(planner->arena, plan->adapted, deferred_call);
+    g_hash_table_insert(plan->adapter_names, (void *)deferred_call,
                         arena_format(planner->arena, "%s_co_%s%u",
                                      planner->function ? planner->function->name : "caw", purpose,
                                      plan->adapted.count));
-    names_need_signature(planner, call_signature(later), NULL);
-    if (later->has_dest)
-        names_need_type(planner, KID(later, 0)->type);
+    names_need_signature(planner, call_signature(deferred_call), NULL);
+    if (deferred_call->has_dest)
+        names_need_type(planner, KID(deferred_call, 0)->type);
 }
 
-bool plan_dest_is_packed(const struct node *later) {
-    return later->has_dest && KID(later, 0)->kind == N_ADDRESS &&
-           place_is_packed(KID(KID(later, 0), 0));
+bool plan_dest_is_packed(const struct node *deferred_call) {
+    return deferred_call->has_dest && KID(deferred_call, 0)->kind == N_ADDRESS &&
+           place_is_packed(KID(KID(deferred_call, 0), 0));
 }
 
-bool plan_converts_result(const struct node *later) {
-    const struct type *dest = later->has_dest ? KID(later, 0)->type->target : NULL;
-    return dest && (dest->qualifiers || plan_dest_is_packed(later) ||
-                    !type_same(dest, call_signature(later)->target));
+bool plan_converts_result(const struct node *deferred_call) {
+    const struct type *dest = deferred_call->has_dest ? KID(deferred_call, 0)->type->target : NULL;
+    return dest && (dest->qualifiers || plan_dest_is_packed(deferred_call) ||
+                    !type_same(dest, call_signature(deferred_call)->target));
 }
 
 static void plan_maker(struct planner *planner, const struct node *call) {
@@ -78,12 +79,13 @@ static void plan_maker(struct planner *planner, const struct node *call) {
     count_use(call_function(call), USE_MADE);
 }
 
-static void plan_inline(struct planner *planner, const struct node *later) {
-    enum linkage linkage = placement_for_inline(planner->function, call_function(later)).linkage;
+static void plan_inline(struct planner *planner, const struct node *deferred_call) {
+    enum linkage linkage =
+        placement_for_inline(planner->function, call_function(deferred_call)).linkage;
     if (linkage == LINK_MADE)
-        plan_maker(planner, later);
+        plan_maker(planner, deferred_call);
     else
-        use_entry(planner, call_function(later),
+        use_entry(planner, call_function(deferred_call),
                   linkage == LINK_PLACED ? ENTRY_PLACE : ENTRY_INLINE);
 }
 
@@ -96,27 +98,29 @@ static void plan_adapter(struct planner *planner, const struct node *call, const
                 type_unqualified(planner->arena, type_decayed(planner->arena, KID(call, i)->type)));
 }
 
-static void plan_later(struct planner *planner, enum deferred_form form, const struct node *later) {
-    if (!later->flavor && form == DEFERRED_INLINE)
+static void plan_deferred_call(struct planner *planner, enum deferred_form form,
+                               const struct node *deferred_call) {
+    if (!deferred_call->coro_kind && form == DEFERRED_INLINE)
         return;
-    if (!later->flavor) {
-        plan_adapter(planner, later, "later");
+    if (!deferred_call->coro_kind) {
+        plan_adapter(planner, deferred_call, "deferred");
         return;
     }
     if (form == DEFERRED_WAIT)
-        names_need_signature(planner, call_signature(later), NULL);
+        names_need_signature(planner, call_signature(deferred_call), NULL);
     else if (form == DEFERRED_PREPARE || form == DEFERRED_INIT)
-        use_entry(planner, call_function(later), form == DEFERRED_INIT ? ENTRY_PLACE : ENTRY_NEXT);
+        use_entry(planner, call_function(deferred_call),
+                  form == DEFERRED_INIT ? ENTRY_PLACE : ENTRY_NEXT);
     else if (form == DEFERRED_INLINE)
-        plan_inline(planner, later);
+        plan_inline(planner, deferred_call);
     else
-        plan_maker(planner, later);
-    if (later->flavor->is_generator) {
-        names_need_type(planner, later->flavor->yields);
-        names_need_type(planner, later->flavor->receives);
+        plan_maker(planner, deferred_call);
+    if (deferred_call->coro_kind->is_generator) {
+        names_need_type(planner, deferred_call->coro_kind->yields);
+        names_need_type(planner, deferred_call->coro_kind->receives);
     }
-    if (plan_converts_result(later))
-        add_adapter(planner, later, "convert");
+    if (plan_converts_result(deferred_call))
+        add_adapter(planner, deferred_call, "convert");
 }
 
 static void plan_suspension(struct planner *planner, const struct node *node) {
@@ -150,8 +154,8 @@ void calls_plan(struct planner *planner, const struct node *node) {
         plan_adapter(planner, node, "barrier");
     } else if (node->kind == N_DEFERRED) {
         each_kid (kid, node)
-            if (kid->kind == N_LATER)
-                plan_later(planner, node->form, kid);
+            if (kid->kind == N_DEFERRED_CALL)
+                plan_deferred_call(planner, node->form, kid);
     } else if (node->kind == N_SUSPEND) {
         plan_suspension(planner, node);
     }

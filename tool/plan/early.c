@@ -153,8 +153,8 @@ static void need_signature(struct search *search, const struct function *functio
     need_type(search, function->type->target, NEEDS_SIZE);
     each (parameter, function->parameters)
         need_word(search, parameter->name);
-    if (function->flavor->is_generator)
-        need_type(search, function->flavor->yields, NEEDS_DECLARATION);
+    if (function->coro_kind->is_generator)
+        need_type(search, function->coro_kind->yields, NEEDS_DECLARATION);
     need_string(search, attributes_text(arena, &function->attributes, ROLE_ENTRY));
 }
 

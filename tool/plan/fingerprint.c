@@ -43,7 +43,7 @@ static const char *digest_of(const struct unit *unit, const char *facts) {
 
 const char *fingerprint_of(const struct unit *unit, const struct function *function) {
     g_autoptr(GString) facts = g_string_new(describe_type(unit->arena, function->type));
-    g_string_append_printf(facts, "%s %lld", describe_flavor(unit->arena, function->flavor),
+    g_string_append_printf(facts, "%s %lld", describe_coro_kind(unit->arena, function->coro_kind),
                            function->type->target->size);
     add_group(facts, unit, function->machine->layout);
     each (state, function->machine->states)

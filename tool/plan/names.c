@@ -76,12 +76,12 @@ void names_need_type(struct planner *planner, const struct type *type) {
 }
 
 void names_need_signature(struct planner *planner, const struct type *type,
-                          const struct flavor *flavor) {
+                          const struct coro_kind *coro_kind) {
     names_need_type(planner, type);
     names_need_type(planner, result_type(planner->arena, type));
-    if (flavor && flavor->is_generator) {
-        names_need_type(planner, flavor->yields);
-        names_need_type(planner, flavor->receives);
+    if (coro_kind && coro_kind->is_generator) {
+        names_need_type(planner, coro_kind->yields);
+        names_need_type(planner, coro_kind->receives);
     }
 }
 

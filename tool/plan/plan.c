@@ -45,10 +45,10 @@ enum declaration_form plan_declaration_form(const struct plan *plan, const struc
 static bool is_reprinted(const struct plan *plan, const struct node *node) {
     switch (node->kind) {
     case N_DEFERRED:
-    case N_LATER:
+    case N_DEFERRED_CALL:
         return true;
     case N_FUNCTION:
-        return node->flavor;
+        return node->coro_kind;
     case N_CALL:
         return node->is_barrier;
     case N_PAREN:
@@ -122,7 +122,7 @@ static void plan_replaced(struct planner *planner, const struct node *node) {
 
 static void plan_frame(struct planner *planner) {
     const struct function *function = planner->function;
-    names_need_signature(planner, function->type, function->flavor);
+    names_need_signature(planner, function->type, function->coro_kind);
     each (parameter, function->parameters)
         names_need_type(planner, parameter->type);
     each (field, function->machine->fields) {

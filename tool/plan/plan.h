@@ -56,7 +56,7 @@ struct plan {
     LIST(struct entry_use) entry_uses;
     function_list converted;         /* to async pointers, for the first time in the file */
     function_list silenced;          /* likewise, to ones that return nothing */
-    LIST(const struct node) adapted; /* the N_LATERs that need a helper, and the barriers */
+    LIST(const struct node) adapted; /* the N_DEFERRED_CALLs that need a helper, and the barriers */
     GHashTable *adapter_names;       /* by node */
     unsigned entries;                /* of a coroutine: a bit for each that it gets */
     struct holder holder;
@@ -79,8 +79,8 @@ const char *plan_hoisted_name(const struct plan *plan, const struct symbol *type
 /* Whether a mention in the body gets other text. */
 bool plan_renames(const struct plan *plan, const struct mention *mention);
 /* Whether a deferred call of a coroutine stores its result through a helper. */
-bool plan_converts_result(const struct node *later);
-bool plan_dest_is_packed(const struct node *later);
+bool plan_converts_result(const struct node *deferred_call);
+bool plan_dest_is_packed(const struct node *deferred_call);
 
 enum declaration_form {
     DECLARATION_AS_WRITTEN,

@@ -33,7 +33,7 @@ void names_choose_frame_name(struct planner *planner);
 /* Each says that something will be written, and hoists or aliases what that needs. */
 void names_need_type(struct planner *planner, const struct type *type);
 void names_need_signature(struct planner *planner, const struct type *type,
-                          const struct flavor *flavor);
+                          const struct coro_kind *coro_kind);
 void names_need_at_file_scope(struct planner *planner, struct range text);
 void names_hoist_type(struct planner *planner, struct symbol *type);
 /* Hoists what the hoisted definitions need in their turn. */

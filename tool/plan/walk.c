@@ -99,7 +99,7 @@ static void walk_declaration(const struct walk *walk, const struct node *declara
 
 /* A coroutine that is called by its name leaves no trace of that name. */
 static void walk_call(const struct walk *walk, const struct node *call) {
-    bool drops_callee = call_function(call) && call_function(call)->flavor;
+    bool drops_callee = call_function(call) && call_function(call)->coro_kind;
     each_kid (kid, call)
         if (!drops_callee || kid != call_callee(call))
             walk_node(walk, kid);
@@ -114,7 +114,7 @@ static void walk_replaced(const struct walk *walk, const struct node *node) {
         walk_declaration(walk, node);
     else if (node->kind == N_LITERAL)
         walk_text(walk, node, (struct range){node->begin, node->end});
-    else if (node->kind == N_LATER ||
+    else if (node->kind == N_DEFERRED_CALL ||
              (node->kind == N_SUSPEND && node->suspension->kind != SUSPEND_YIELD))
         walk_call(walk, node);
     else

@@ -5,7 +5,7 @@
 #include "host/deps.h"
 #include "host/output.h"
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "patch/patch.h"
 #include "runner/program.h"
 
@@ -21,29 +21,29 @@ struct command {
 };
 
 /* Moves past `NAME VALUE` or `NAME=VALUE`. The value is "" if it is missing. */
-static const char *take_value(const char *const **word, const char *name) {
-    if (g_str_equal(**word, name))
-        return (*word)[1] ? *++*word : "";
+static const char *take_value(const char *const **arg, const char *name) {
+    if (g_str_equal(**arg, name))
+        return (*arg)[1] ? *++*arg : "";
     size_t length = strlen(name);
-    return g_str_has_prefix(**word, name) && (**word)[length] == '=' ? **word + length + 1 : NULL;
+    return g_str_has_prefix(**arg, name) && (**arg)[length] == '=' ? **arg + length + 1 : NULL;
 }
 
 /* To a compiler, -p means something else. */
 static bool take_own_options(struct command *command, const char *const *argv, GPtrArray *rest) {
     for (; *argv; argv++) {
-        const char *word = *argv, *value = NULL;
+        const char *arg = *argv, *value = NULL;
         if ((value = take_value(&argv, "-p")))
             command->database = value;
         else if ((value = take_value(&argv, "--plain")))
-            words_add(command->plain, value);
+            strings_add(command->plain, value);
         else if ((value = take_value(&argv, "--why")))
-            words_add(command->why, value);
-        else if (g_str_equal(word, "--diff"))
+            strings_add(command->why, value);
+        else if (g_str_equal(arg, "--diff"))
             command->wants_diff = true;
         else
-            words_add(rest, word);
+            strings_add(rest, arg);
         if (value && !*value)
-            return report_usage("'%s' needs a value", word);
+            return report_usage("'%s' needs a value", arg);
     }
     return true;
 }
@@ -91,14 +91,15 @@ static bool check_plain(const struct command *command, const char *name) {
 static int survey(struct command *command) {
     struct adoption_list *list = command->program.list;
     int status = STATUS_OK;
-    for (const char *const *name = words_argv(command->plain); *name; name++)
+    for (const char *const *name = strings_argv(command->plain); *name; name++)
         list_enter(list, "plain", *name, "is named by --plain");
     each (file, command->program.files)
         if (status != STATUS_USAGE) {
             int own = program_read(&command->program, file, command->graph, note_file, list);
             status = MAX(status, own);
         }
-    for (const char *const *name = words_argv(command->plain); *name && status == STATUS_OK; name++)
+    for (const char *const *name = strings_argv(command->plain); *name && status == STATUS_OK;
+         name++)
         status = check_plain(command, *name) ? STATUS_OK : STATUS_ERROR;
     graph_solve(command->graph, true);
     return status;
@@ -106,7 +107,7 @@ static int survey(struct command *command) {
 
 static bool explain(const struct command *command) {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *const *name = words_argv(command->why); *name; name++)
+    for (const char *const *name = strings_argv(command->why); *name; name++)
         if (!verdict_why(command->graph, *name, text))
             return report_error("the program has no function or pointer called '%s'", *name);
     return output_write(NULL, text);
@@ -192,14 +193,14 @@ static int adopt(struct command *command) {
 }
 
 int adopt_command(const char *const *argv) {
-    g_autoptr(GPtrArray) rest = words_new();
-    g_autoptr(GPtrArray) plain = words_new();
-    g_autoptr(GPtrArray) why = words_new();
+    g_autoptr(GPtrArray) rest = strings_new();
+    g_autoptr(GPtrArray) plain = strings_new();
+    g_autoptr(GPtrArray) why = strings_new();
     g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct command command = {.plain = plain, .why = why, .program.inputs = inputs};
     if (!take_own_options(&command, argv, rest))
         return STATUS_USAGE;
-    g_autofree char *mistake = options_parse(words_argv(rest), &command.options);
+    g_autofree char *mistake = options_parse(strings_argv(rest), &command.options);
     command.output = options_value(&command.options, ROLE_OUTPUT);
     command.graph = graph_new();
     command.program.list = list_new(command.graph->arena, command.output ? command.output : "-");

@@ -81,7 +81,7 @@ static void dump(const struct pass *pass, const struct unit *unit, const struct 
 }
 
 static void translate_item(struct unit *unit, struct item *item, const char *dump_after) {
-    bool is_coroutine = item->function && item->function->flavor;
+    bool is_coroutine = item->function && item->function->coro_kind;
     unsigned errors = unit->diagnostics->errors;
     for (const struct pass *pass = PASSES; pass < PASSES + G_N_ELEMENTS(PASSES); pass++) {
         if (pass->is_for_coroutines && !is_coroutine)

@@ -1,7 +1,7 @@
 #include "runner/program.h"
 
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "runner/request.h"
 
 #include <errno.h>
@@ -20,12 +20,12 @@ static bool is_source(const struct argument *argument) {
 }
 
 /* A precompiled header may not be built yet, and CMake names the header itself too. */
-static void add_flags(GPtrArray *words, const struct options *options) {
+static void add_flags(GPtrArray *args, const struct options *options) {
     each_argument (argument, options)
         if ((role_affects_preprocessing(argument->role) ||
              argument->role == ROLE_TARGET_COMPILER) &&
             !g_str_equal(argument->name, "-include-pch"))
-            words_add_all(words, argument->words);
+            strings_add_all(args, argument->args);
 }
 
 static void add_file(struct program *program, const char *directory, const char *path,
@@ -43,25 +43,25 @@ static void add_file(struct program *program, const char *directory, const char 
 }
 
 /* An entry has either "arguments" or a "command" for the shell. */
-static GPtrArray *words_of_entry(const json_t *entry) {
-    GPtrArray *words = words_new();
+static GPtrArray *args_of_entry(const json_t *entry) {
+    GPtrArray *args = strings_new();
     const char *command = json_string_value(json_object_get(entry, "command"));
     const json_t *arguments = json_object_get(entry, "arguments");
     g_auto(GStrv) split = NULL;
     for (size_t i = 0; i < json_array_size(arguments); i++)
         if (json_is_string(json_array_get(arguments, i)))
-            words_add(words, json_string_value(json_array_get(arguments, i)));
-    if (!words->len && command && g_shell_parse_argv(command, NULL, &split, NULL))
-        words_add_all(words, (const char *const *)split);
+            strings_add(args, json_string_value(json_array_get(arguments, i)));
+    if (!args->len && command && g_shell_parse_argv(command, NULL, &split, NULL))
+        strings_add_all(args, (const char *const *)split);
     unsigned end = 0;
     /* As a launcher, `cawait cc --` is followed by the real command. */
-    if (words->len > 2 && g_str_has_suffix(words->pdata[0], "cawait") &&
-        g_ptr_array_find_with_equal_func(words, "--", g_str_equal, &end))
-        g_ptr_array_remove_range(words, 0, end + 1);
-    return words;
+    if (args->len > 2 && g_str_has_suffix(args->pdata[0], "cawait") &&
+        g_ptr_array_find_with_equal_func(args, "--", g_str_equal, &end))
+        g_ptr_array_remove_range(args, 0, end + 1);
+    return args;
 }
 
-/* The compiler is the last word before the first flag or source. Launchers come before it. */
+/* The compiler is the last argument before the first flag or source. Launchers come before it. */
 static char *compiler_of(const struct options *command) {
     const char *compiler = "cc", *wrapped = g_getenv("CAWAIT_CC");
     each_argument (argument, command) {
@@ -91,8 +91,8 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
                       const char *database, const struct choice *choice) {
     const char *written = json_string_value(json_object_get(entry, "directory"));
     const char *file = json_string_value(json_object_get(entry, "file"));
-    g_autoptr(GPtrArray) words = words_of_entry(entry);
-    if (!written || !file || !words->len)
+    g_autoptr(GPtrArray) args = args_of_entry(entry);
+    if (!written || !file || !args->len)
         return report_error("'%s' has an entry without a directory, a file and a command",
                             database);
     g_autofree char *beside = g_path_get_dirname(database), *here = g_get_current_dir();
@@ -102,13 +102,13 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
         return report_error("cannot enter '%s', which '%s' names: %s", directory, database,
                             g_strerror(errno));
     struct options command;
-    g_autofree char *mistake = options_parse(words_argv(words), &command);
+    g_autofree char *mistake = options_parse(strings_argv(args), &command);
     bool is_c = false;
     each_argument (argument, &command)
         is_c |= is_source(argument);
-    g_autoptr(GPtrArray) flags = words_new();
+    g_autoptr(GPtrArray) flags = strings_new();
     g_autofree char *compiler = compiler_of(&command);
-    words_add_all(flags, (const char *[]){"--compiler", compiler, NULL});
+    strings_add_all(flags, (const char *[]){"--compiler", compiler, NULL});
     add_flags(flags, &command);
     add_flags(flags, options);
     const char *object = options_value(&command, ROLE_OUTPUT);
@@ -165,7 +165,7 @@ static int compare_files(const void *a, const void *b) {
 bool program_find(struct program *program, const struct options *options, const char *database) {
     if (database && !read_database(program, options, database))
         return false;
-    g_autoptr(GPtrArray) flags = words_new();
+    g_autoptr(GPtrArray) flags = strings_new();
     add_flags(flags, options);
     each_argument (argument, options)
         if (!database && is_source(argument))

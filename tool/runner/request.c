@@ -4,7 +4,7 @@
 #include "host/install.h"
 #include "host/report.h"
 #include "host/target.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,7 +29,7 @@ static bool find_source(struct request *request, const enum role *refused) {
     each_argument (argument, &request->options) {
         if (argument->role == ROLE_UNKNOWN &&
             !options_last(&request->options, ROLE_TARGET_COMPILER))
-            return report_usage("unknown option '%s'", argument->words[0]);
+            return report_usage("unknown option '%s'", argument->args[0]);
         if (is_refused(argument->role, refused))
             return report_usage("'%s' is not an option of this command", argument->name);
         if (argument->role != ROLE_INPUT)
@@ -84,15 +84,15 @@ static bool has_feature(const struct options *options, const char *name) {
     g_autofree char *on = g_strconcat("-f", name, NULL), *off = g_strconcat("-fno-", name, NULL);
     bool is_on = false;
     each_argument (argument, options) {
-        g_autofree char *flag = g_strndup(argument->words[0], strcspn(argument->words[0], "="));
+        g_autofree char *flag = g_strndup(argument->args[0], strcspn(argument->args[0], "="));
         is_on = g_str_equal(flag, on) || (is_on && !g_str_equal(flag, off));
     }
     return is_on;
 }
 
 int request_read(struct request *request, const char *const *argv, const enum role *refused) {
-    *request = (struct request){.flags = words_new(),
-                                .warnings = words_new(),
+    *request = (struct request){.flags = strings_new(),
+                                .warnings = strings_new(),
                                 .identity = g_string_new(NULL),
                                 .arena = arena_new()};
     const struct options *options = &request->options;
@@ -113,14 +113,14 @@ int request_read(struct request *request, const char *const *argv, const enum ro
     if (!check_source(request->pipeline.path) || !find_adoption(request) ||
         !target_find(&target, options))
         return STATUS_ERROR;
-    words_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
-                                                   "-resource-dir", target.resources, NULL});
+    strings_add_all(request->flags, (const char *[]){"-I", install_include_directory(),
+                                                     "-resource-dir", target.resources, NULL});
     each_argument (argument, options)
         if (argument->role == ROLE_WARNING || argument->role == ROLE_OUR_WARNING)
-            words_add(request->warnings, argument->words[0]);
+            strings_add(request->warnings, argument->args[0]);
 
-    request->pipeline.flags = words_argv(request->flags);
-    request->pipeline.warnings = words_argv(request->warnings);
+    request->pipeline.flags = strings_argv(request->flags);
+    request->pipeline.warnings = strings_argv(request->warnings);
     request->pipeline.clang = clang;
     request->pipeline.identity = request->identity->str;
     request->pipeline.openmp = target.has_openmp || has_feature(options, "openmp");

@@ -7,7 +7,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/compiler.h"
 #include "wrapper/disguise.h"
 #include "wrapper/link.h"
@@ -19,8 +19,8 @@
 static bool leaves_side_files(const struct options *options) {
     each_argument (argument, options)
         if (argument->role == ROLE_SIDE_FILES ||
-            g_str_has_prefix(argument->words[0], "-fprofile-") ||
-            g_str_has_prefix(argument->words[0], "-gsplit-dwarf"))
+            g_str_has_prefix(argument->args[0], "-fprofile-") ||
+            g_str_has_prefix(argument->args[0], "-gsplit-dwarf"))
             return true;
     return false;
 }
@@ -84,17 +84,17 @@ static bool changes_nothing(const struct job *job) {
 }
 
 static int pass_on(const struct job *job, const char *const *argv, bool may_replace) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(job->compiler));
-    words_add_all(command, argv);
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(job->compiler));
+    strings_add_all(command, argv);
     if (!step_add_headers_and_runtime(job, &(struct step){0}, command))
         return STATUS_ERROR;
-    for (const char *const *word = words_argv(command); *word; word++)
-        may_replace &= !scratch_holds(*word);
+    for (const char *const *arg = strings_argv(command); *arg; arg++)
+        may_replace &= !scratch_holds(*arg);
     if (!may_replace)
-        return process_run(words_argv(command), (struct streams){0});
+        return process_run(strings_argv(command), (struct streams){0});
     scratch_remove();
-    return process_replace(words_argv(command));
+    return process_replace(strings_argv(command));
 }
 
 static bool links(const struct options *options) {
@@ -125,7 +125,7 @@ static bool check_usage(const struct options *options) {
 static void warn_of_coverage_mapping(const struct job *job) {
     bool maps = false, is_silent = false;
     each_argument (argument, &job->options) {
-        const char *flag = argument->words[0];
+        const char *flag = argument->args[0];
         maps = g_str_equal(flag, "-fcoverage-mapping") ||
                (maps && !g_str_equal(flag, "-fno-coverage-mapping"));
         is_silent |= g_str_equal(flag, "-w") || argument->role == ROLE_PREPROCESS_ONLY;
@@ -161,17 +161,17 @@ static int run_job(struct job *job, const char *const *argv, bool may_replace) {
 }
 
 static int cc(const char *const *argv, bool may_replace) {
-    g_autoptr(GPtrArray) compiler = words_new();
-    g_autoptr(GPtrArray) rest = words_new();
+    g_autoptr(GPtrArray) compiler = strings_new();
+    g_autoptr(GPtrArray) rest = strings_new();
     if (!compiler_split(argv, compiler, rest))
         return STATUS_USAGE;
     g_autoptr(GString) database = g_string_new("");
     struct job job = {.compiler = compiler, .database = database};
-    g_autofree char *mistake = options_parse(words_argv(rest), &job.options);
+    g_autofree char *mistake = options_parse(strings_argv(rest), &job.options);
     bool usable = mistake ? report_usage("%s", mistake) : check_usage(&job.options);
     int status = usable ? compiler_check(compiler) : STATUS_USAGE;
     if (status == STATUS_OK)
-        status = run_job(&job, words_argv(rest), may_replace);
+        status = run_job(&job, strings_argv(rest), may_replace);
     for (size_t i = 0; job.inputs && i < job.options.count; i++)
         g_clear_pointer(&job.inputs[i].includes, g_ptr_array_unref);
     g_free(job.inputs);

@@ -3,7 +3,7 @@
 #include "host/install.h"
 #include "host/options.h"
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,56 +25,56 @@ int compiler_check(const GPtrArray *compiler) {
 
 static bool compiler_from_environment(GPtrArray *compiler) {
     const char *line = g_getenv("CAWAIT_CC");
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(line && *line ? line : "cc", NULL, &words, NULL))
+    g_auto(GStrv) args = NULL;
+    if (!g_shell_parse_argv(line && *line ? line : "cc", NULL, &args, NULL))
         return report_usage("CAWAIT_CC is not a command: %s", line);
-    words_add_all(compiler, (const char *const *)words);
+    strings_add_all(compiler, (const char *const *)args);
     return true;
 }
 
-static bool is_compilers_input(const char *word) {
+static bool is_compilers_input(const char *arg) {
     static const char *const suffixes[] = {".c",   ".h", ".i", ".s",  ".S",  ".cc",
                                            ".cpp", ".o", ".a", ".so", ".obj"};
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (g_str_has_suffix(word, suffixes[i]))
+        if (g_str_has_suffix(arg, suffixes[i]))
             return true;
-    return *word == '@' || strstr(word, ".so.");
+    return *arg == '@' || strstr(arg, ".so.");
 }
 
-static bool is_program(const char *word) {
-    g_autofree char *path = *word == '-' ? NULL : g_find_program_in_path(word);
+static bool is_program(const char *arg) {
+    g_autofree char *path = *arg == '-' ? NULL : g_find_program_in_path(arg);
     return path != NULL;
 }
 
 /* A launcher has flags of its own, so the compiler is the last program that is named before an
- * input, unless as a flag's value. The plain words after it, as in `sh cc.sh`, belong to it. */
-static const char *const *end_of_compiler(const char *const *words) {
-    const char *const *end = words;
-    for (const char *const *word = words; *word && !is_compilers_input(*word); word++) {
-        if (is_program(*word) || (word == end && **word != '-'))
-            end = word + 1;
-        else if (options_takes_next_word(*word) && word[1])
-            word++;
+ * input, unless as a flag's value. The plain arguments after it, as in `sh cc.sh`, belong to it. */
+static const char *const *end_of_compiler(const char *const *args) {
+    const char *const *end = args;
+    for (const char *const *arg = args; *arg && !is_compilers_input(*arg); arg++) {
+        if (is_program(*arg) || (arg == end && **arg != '-'))
+            end = arg + 1;
+        else if (options_takes_next_arg(*arg) && arg[1])
+            arg++;
     }
     return end;
 }
 
 bool compiler_split(const char *const *argv, GPtrArray *compiler, GPtrArray *rest) {
-    const char *const *word = argv;
-    while (*word && g_str_has_prefix(*word, "--") && (*word)[2])
-        word += options_takes_next_word(*word) && word[1] ? 2 : 1;
-    if (!*word || strcmp(*word, "--") != 0) {
-        words_add_all(rest, argv);
+    const char *const *arg = argv;
+    while (*arg && g_str_has_prefix(*arg, "--") && (*arg)[2])
+        arg += options_takes_next_arg(*arg) && arg[1] ? 2 : 1;
+    if (!*arg || strcmp(*arg, "--") != 0) {
+        strings_add_all(rest, argv);
         return compiler_from_environment(compiler);
     }
-    while (argv < word)
-        words_add(rest, *argv++);
-    for (const char *const *end = end_of_compiler(++word); word < end; word++) {
+    while (argv < arg)
+        strings_add(rest, *argv++);
+    for (const char *const *end = end_of_compiler(++arg); arg < end; arg++) {
         /* A project that uses us as its launcher may itself be built with CC="cawait cc". */
-        if (g_str_has_suffix(word[0], "cawait") && g_strcmp0(word[1], "cc") == 0)
-            return compiler_split(word + 2, compiler, rest);
-        words_add(compiler, *word);
+        if (g_str_has_suffix(arg[0], "cawait") && g_strcmp0(arg[1], "cc") == 0)
+            return compiler_split(arg + 2, compiler, rest);
+        strings_add(compiler, *arg);
     }
-    words_add_all(rest, word);
+    strings_add_all(rest, arg);
     return compiler->len || report_usage("'--' must be followed by a compiler");
 }

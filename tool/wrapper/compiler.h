@@ -1,4 +1,4 @@
-/* Which words of `cawait cc` start the real compiler. */
+/* Which arguments of `cawait cc` start the real compiler. */
 #ifndef WRAPPER_COMPILER_H
 #define WRAPPER_COMPILER_H
 

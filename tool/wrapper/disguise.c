@@ -6,7 +6,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static bool map_fails_gcc(const struct input *input, const struct options *optio
                                         "-fbranch-probabilities"};
     each_argument (argument, options)
         for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-            if (g_str_has_prefix(argument->words[0], flags[i]))
+            if (g_str_has_prefix(argument->args[0], flags[i]))
                 return true;
     g_autofree char *directory = mapped_directory(input, options);
     return strchr(directory, '=');
@@ -42,7 +42,7 @@ static bool map_fails_gcc(const struct input *input, const struct options *optio
 static bool includes_itself(const struct input *input) {
     g_autofree char *source = g_canonicalize_filename(input->argument->value, NULL);
     bool found = false;
-    for (const char *const *path = words_argv(input->includes); *path; path++) {
+    for (const char *const *path = strings_argv(input->includes); *path; path++) {
         g_autofree char *included = g_canonicalize_filename(*path, NULL);
         found |= g_str_equal(included, source);
     }
@@ -77,16 +77,16 @@ static void append_forced_include(GString *text, const char *name) {
  * gets, as a preamble, what gcc makes of an empty file: that first line and the definitions. */
 static int add_preamble(const struct input *input, const struct options *options,
                         const GPtrArray *compiler) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(compiler));
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(compiler));
     each_argument (argument, options)
         if (role_affects_preprocessing(argument->role) && !is_forced_include(argument))
-            words_add_all(command, argument->words);
+            strings_add_all(command, argument->args);
     disguise_add_macros(command);
-    words_add_all(command, (const char *[]){"-I", install_include_directory(), "-w", "-E",
-                                            "-fdirectives-only", "-xc", "/dev/null", NULL});
+    strings_add_all(command, (const char *[]){"-I", install_include_directory(), "-w", "-E",
+                                              "-fdirectives-only", "-xc", "/dev/null", NULL});
     struct streams streams = {.out = scratch_path("preamble")};
-    int status = process_run_long(words_argv(command), compiler->len, streams);
+    int status = process_run_long(strings_argv(command), compiler->len, streams);
     g_autoptr(GString) text = output_read(streams.out);
     g_autoptr(GString) translation = output_read(input->translation);
     if (status != STATUS_OK || !text || !translation)
@@ -116,7 +116,8 @@ const char *disguise_path(const struct input *input) {
 }
 
 void disguise_add_macros(GPtrArray *command) {
-    words_add_all(command, (const char *[]){"-D__CAWAIT__=1", ("-DCAW__OUTPUT=" CONFIG_ABI), NULL});
+    strings_add_all(command,
+                    (const char *[]){"-D__CAWAIT__=1", ("-DCAW__OUTPUT=" CONFIG_ABI), NULL});
 }
 
 void disguise_add_flags(const struct input *input, const struct options *options,
@@ -126,16 +127,16 @@ void disguise_add_flags(const struct input *input, const struct options *options
         options_named(options, "-include-pch"))
         disguise_add_macros(command);
     if (input->disguise == DISGUISE_REMAP) {
-        words_add_all(command, (const char *[]){"-Xclang", "-remap-file", "-Xclang", NULL});
-        words_add_format(command, "%s;%s", input->argument->value, input->translation);
+        strings_add_all(command, (const char *[]){"-Xclang", "-remap-file", "-Xclang", NULL});
+        strings_add_format(command, "%s;%s", input->argument->value, input->translation);
         return;
     }
     /* ccache would drop -fdirectives-only, but passes on its long spelling. */
     if (input->disguise == DISGUISE_PREAMBLE)
-        words_add_all(command, (const char *[]){"-fpreprocessed", "--directives-only",
-                                                "-Wno-unused-macros", NULL});
+        strings_add_all(command, (const char *[]){"-fpreprocessed", "--directives-only",
+                                                  "-Wno-unused-macros", NULL});
     g_autofree char *from = g_path_get_dirname(input->translation);
     g_autofree char *to = mapped_directory(input, options);
-    words_add_format(command, "-f%s-prefix-map=%s/=%s",
-                     input->family == FAMILY_OLD_GCC ? "debug" : "file", from, to);
+    strings_add_format(command, "-f%s-prefix-map=%s/=%s",
+                       input->family == FAMILY_OLD_GCC ? "debug" : "file", from, to);
 }

@@ -1,6 +1,6 @@
 #include "wrapper/includes.h"
 
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -107,24 +107,24 @@ static void add_path_variable(GPtrArray *directories, const char *variable) {
     const char *value = g_getenv(variable);
     g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
     for (char **entry = entries; *entry; entry++)
-        words_add(directories, **entry ? *entry : ".");
+        strings_add(directories, **entry ? *entry : ".");
 }
 
 static void find_directories(struct search *search, const struct options *options) {
     each_argument (argument, options)
         if (argument->role == ROLE_INCLUDE_DIRECTORY)
-            words_add(search->directories, argument->value);
+            strings_add(search->directories, argument->value);
     add_path_variable(search->directories, "CPATH");
     add_path_variable(search->directories, "C_INCLUDE_PATH");
     add_path_variable(search->directories, "CPLUS_INCLUDE_PATH");
     search->own_directories = search->directories->len;
     const char *sysroot = options_value(options, ROLE_SYSROOT);
-    words_add_format(search->directories, "%s/usr/local/include", sysroot ? sysroot : "");
-    words_add_format(search->directories, "%s/usr/include", sysroot ? sysroot : "");
+    strings_add_format(search->directories, "%s/usr/local/include", sysroot ? sysroot : "");
+    strings_add_format(search->directories, "%s/usr/include", sysroot ? sysroot : "");
 }
 
 unsigned includes_guess(const struct options *options, const char *path, const char *directory) {
-    g_autoptr(GPtrArray) directories = words_new();
+    g_autoptr(GPtrArray) directories = strings_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct search search = {.directories = directories, .seen = seen};
     find_directories(&search, options);

@@ -7,7 +7,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/includes.h"
 
 #include <stdio.h>
@@ -43,17 +43,17 @@ static enum family family_in_log(const char *path) {
 /* If the compiler cannot tell, the guess stands, and a later step reports what is wrong. */
 static unsigned ask_compiler(struct input *input, const struct options *options,
                              const GPtrArray *compiler) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(compiler));
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(compiler));
     each_argument (argument, options)
         if (role_affects_preprocessing(argument->role))
-            words_add_all(command, argument->words);
-    words_add_all(command,
-                  (const char *[]){"-I", install_include_directory(), "-w", "-v", "-M", "-x",
-                                   input->argument->language, input->argument->value, NULL});
+            strings_add_all(command, argument->args);
+    strings_add_all(command,
+                    (const char *[]){"-I", install_include_directory(), "-w", "-v", "-M", "-x",
+                                     input->argument->language, input->argument->value, NULL});
     struct streams streams = {
         .in = input->copy, .out = scratch_path("rule"), .err = scratch_path("log")};
-    int status = process_run_long(words_argv(command), compiler->len, streams);
+    int status = process_run_long(strings_argv(command), compiler->len, streams);
     g_autoptr(GString) rule = output_read(streams.out);
     bool is_tcc = rule && g_str_has_prefix(rule->str, "tcc version");
     input->family = is_tcc ? FAMILY_TCC : family_in_log(streams.err);
@@ -81,10 +81,10 @@ bool input_examine(struct input *input, const struct options *options, const GPt
     return true;
 }
 
-static char *shell_words(const GPtrArray *words) {
+static char *shell_args(const GPtrArray *args) {
     GString *line = g_string_new("");
-    for (const char *const *word = words_argv(words); *word; word++) {
-        g_autofree char *quoted = g_shell_quote(*word);
+    for (const char *const *arg = strings_argv(args); *arg; arg++) {
+        g_autofree char *quoted = g_shell_quote(*arg);
         g_string_append_printf(line, "%s ", quoted);
     }
     return g_string_free(line, FALSE);
@@ -112,19 +112,19 @@ static void add_precompiled_header(const struct options *options, const GPtrArra
     const struct argument *precompiled = options_named(options, "-include-pch");
     if (!precompiled)
         return;
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(compiler));
-    words_add_all(command, precompiled->words);
-    words_add_all(command, (const char *[]){"-E", "-xc", "/dev/null", NULL});
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(compiler));
+    strings_add_all(command, precompiled->args);
+    strings_add_all(command, (const char *[]){"-E", "-xc", "/dev/null", NULL});
     struct streams streams = {.out = scratch_path("header"), .err = "/dev/null"};
-    process_run(words_argv(command), streams);
+    process_run(strings_argv(command), streams);
     g_autoptr(GString) text = output_read(streams.out);
     g_auto(GStrv) parts = g_regex_split_simple("^# 1 \"([^<].*)\" 1", text ? text->str : "",
                                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     if (g_strv_length(parts) < 2)
         return;
     g_autofree char *header = g_strcompress(parts[1]);
-    words_add_all(flags, (const char *[]){"-include", header, NULL});
+    strings_add_all(flags, (const char *[]){"-include", header, NULL});
 }
 
 int input_translate(struct input *input, const struct options *options, const GPtrArray *compiler) {
@@ -139,21 +139,23 @@ int input_translate(struct input *input, const struct options *options, const GP
     input->translation = scratch_path(name);
     input->needs_headers = true;
 
-    g_autofree char *compiler_line = shell_words(compiler);
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, (const char *[]){install_passes(), readable_path(input), "-o",
-                                            input->translation, "--compiler", compiler_line, NULL});
+    g_autofree char *compiler_line = shell_args(compiler);
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command,
+                    (const char *[]){install_passes(), readable_path(input), "-o",
+                                     input->translation, "--compiler", compiler_line, NULL});
     if (input->copy)
-        words_add(command, "-iquote.");
+        strings_add(command, "-iquote.");
     add_precompiled_header(options, compiler, command);
     each_argument (argument, options)
         if (concerns_transform(argument))
-            words_add_all(command, argument->words);
+            strings_add_all(command, argument->args);
     const char *rule_path = scratch_path("rule");
     if (!strchr(input->argument->value, '\n'))
-        words_add_all(command, (const char *[]){deps_lists_system_headers(options) ? "-MD" : "-MMD",
-                                                "-MF", rule_path, "-MT", "translation", NULL});
-    int status = process_run_long(words_argv(command), 1, (struct streams){0});
+        strings_add_all(command,
+                        (const char *[]){deps_lists_system_headers(options) ? "-MD" : "-MMD", "-MF",
+                                         rule_path, "-MT", "translation", NULL});
+    int status = process_run_long(strings_argv(command), 1, (struct streams){0});
     g_autoptr(GString) code = output_read(input->translation);
     input->holds_forced = code && strstr(code->str, SEAMS_HOLDS_FORCED);
     if (may_force_code && !input->holds_forced)

@@ -3,7 +3,7 @@
 #include "config.h"
 #include "host/install.h"
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/includes.h"
 #include "wrapper/runtime.h"
 #include "wrapper/symbols.h"
@@ -41,12 +41,12 @@ static void read_argument(struct symbols *symbols, const struct options *options
         read_library(symbols, options, argument->value);
     if (argument->role != ROLE_LINKER)
         return;
-    g_auto(GStrv) words = g_strsplit(argument->value, ",", -1);
-    for (char **word = words; *word; word++) {
-        if (g_str_has_prefix(*word, "-l"))
-            read_library(symbols, options, *word + 2);
-        else if (g_str_has_suffix(*word, ".a") || g_str_has_suffix(*word, ".o"))
-            symbols_read(symbols, *word);
+    g_auto(GStrv) args = g_strsplit(argument->value, ",", -1);
+    for (char **arg = args; *arg; arg++) {
+        if (g_str_has_prefix(*arg, "-l"))
+            read_library(symbols, options, *arg + 2);
+        else if (g_str_has_suffix(*arg, ".a") || g_str_has_suffix(*arg, ".o"))
+            symbols_read(symbols, *arg);
     }
 }
 
@@ -167,21 +167,21 @@ static void add_dependencies(const char *runtime, unsigned uses, GPtrArray *comm
         {"io_uring_queue_exit", "-luring"}, {"pthread_create", "-lpthread"}, {"dlopen", "-ldl"}};
     struct symbols archive = symbols_new("");
     symbols_read(&archive, runtime);
-    g_autoptr(GPtrArray) flags = words_new();
+    g_autoptr(GPtrArray) flags = strings_new();
     if (uses & USES_TLS)
-        words_add_all(flags, (const char *[]){"-lssl", "-lcrypto", NULL});
+        strings_add_all(flags, (const char *[]){"-lssl", "-lcrypto", NULL});
     if (uses & USES_HTTP)
-        words_add(flags, "-lcurl");
+        strings_add(flags, "-lcurl");
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
         if (g_hash_table_contains(archive.undefined, NEEDS[i].symbol))
-            words_add(flags, NEEDS[i].flag);
+            strings_add(flags, NEEDS[i].flag);
     if (archive.has_windows) {
-        words_add_all(command, words_argv(flags));
-        words_add(command, "-lws2_32");
+        strings_add_all(command, strings_argv(flags));
+        strings_add(command, "-lws2_32");
     } else if (flags->len) {
-        words_add(command, "-Wl,--push-state,--as-needed");
-        words_add_all(command, words_argv(flags));
-        words_add(command, "-Wl,--pop-state");
+        strings_add(command, "-Wl,--push-state,--as-needed");
+        strings_add_all(command, strings_argv(flags));
+        strings_add(command, "-Wl,--pop-state");
     }
     symbols_clear(&archive);
 }
@@ -190,15 +190,16 @@ static void add_libraries(const char *directory, bool shared, unsigned uses, GPt
     const char *suffix = shared ? ".so" : ".a";
     g_autofree char *runtime = g_strconcat(directory, "/libcawait", suffix, NULL);
     if (uses & USES_HTTP)
-        words_add_format(command, "%s/libcawait-http%s", directory, suffix);
+        strings_add_format(command, "%s/libcawait-http%s", directory, suffix);
     if (uses & USES_TLS)
-        words_add_format(command, "%s/libcawait-tls%s", directory, suffix);
-    words_add(command, runtime);
+        strings_add_format(command, "%s/libcawait-tls%s", directory, suffix);
+    strings_add(command, runtime);
     if (!shared) {
         add_dependencies(runtime, uses, command);
     } else if (!g_str_has_prefix(directory, "/usr/lib")) {
         g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
-        words_add_all(command, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", absolute, NULL});
+        strings_add_all(command,
+                        (const char *[]){"-Xlinker", "-rpath", "-Xlinker", absolute, NULL});
     }
 }
 
@@ -208,7 +209,7 @@ static void repeat_archives(const struct options *options, GPtrArray *command) {
     each_argument (argument, options)
         if (argument->role == ROLE_LIBRARY ||
             (argument->role == ROLE_INPUT && g_str_has_suffix(argument->value, ".a")))
-            words_add_all(command, argument->words);
+            strings_add_all(command, argument->args);
 }
 
 static bool add_built_library(const struct platform *platform, const struct options *options,
@@ -233,7 +234,7 @@ static bool add_built_libraries(const struct platform *platform, const struct op
         add_dependencies(runtime, uses, command);
     } else {
         repeat_archives(options, command);
-        words_add(command, runtime);
+        strings_add(command, runtime);
     }
     return true;
 }
@@ -263,11 +264,11 @@ bool link_add_runtime(const GPtrArray *compiler, const struct options *options, 
     if (options_named(options, "-r") || names_runtime(options))
         return true;
     uses |= uses_of_arguments(options, uses != 0);
-    g_autoptr(GPtrArray) libraries = words_new();
+    g_autoptr(GPtrArray) libraries = strings_new();
     if (uses & USES_RUNTIME && !add_runtime(compiler, options, uses, libraries))
         return false;
     if (libraries->len && options_last(options, ROLE_LANGUAGE))
-        words_add(command, "-xnone");
-    words_add_all(command, words_argv(libraries));
+        strings_add(command, "-xnone");
+    strings_add_all(command, strings_argv(libraries));
     return true;
 }

@@ -4,7 +4,7 @@
 #include "host/output.h"
 #include "host/process.h"
 #include "host/report.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/cc.h"
 #include "wrapper/run.h"
 
@@ -50,10 +50,10 @@ static int print(const char *text) {
 }
 
 static int hand_to_passes(const char *const *argv) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add(command, install_passes());
-    words_add_all(command, argv);
-    return process_replace(words_argv(command));
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add(command, install_passes());
+    strings_add_all(command, argv);
+    return process_replace(strings_argv(command));
 }
 
 int main(int argc, char **raw) {

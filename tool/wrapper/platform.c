@@ -1,7 +1,7 @@
 #include "wrapper/platform.h"
 
 #include "host/install.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <limits.h>
 #include <string.h>
@@ -79,7 +79,7 @@ static bool matters(const struct argument *argument, const struct options *optio
     case ROLE_SYSROOT:
     case ROLE_UNKNOWN:
         for (size_t i = 0; i < G_N_ELEMENTS(UNWANTED); i++)
-            if (g_str_has_prefix(argument->words[0], UNWANTED[i]))
+            if (g_str_has_prefix(argument->args[0], UNWANTED[i]))
                 return false;
         return true;
     default:
@@ -88,27 +88,27 @@ static bool matters(const struct argument *argument, const struct options *optio
 }
 
 static struct probe *ask(const GPtrArray *command) {
-    g_autoptr(GPtrArray) question = words_new();
-    words_add_all(question, words_argv(command));
+    g_autoptr(GPtrArray) question = strings_new();
+    strings_add_all(question, strings_argv(command));
     /* The first is named so that the cache watches it. */
     for (const char *const *name = (const char *[]){"core/target", "core", NULL}; *name; name++) {
-        words_add(question, "-include");
-        words_add_format(question, "%s/cawait/%s.h", install_include_directory(), *name);
+        strings_add(question, "-include");
+        strings_add_format(question, "%s/cawait/%s.h", install_include_directory(), *name);
     }
-    return probe_ask(words_argv(question), false);
+    return probe_ask(strings_argv(question), false);
 }
 
 struct platform platform_of(const GPtrArray *compiler, const struct options *options) {
-    struct platform platform = {.command = words_new()};
-    words_add_all(platform.command, words_argv(compiler));
+    struct platform platform = {.command = strings_new()};
+    strings_add_all(platform.command, strings_argv(compiler));
     each_argument (argument, options)
         if (matters(argument, options))
-            words_add_all(platform.command, argument->words);
+            strings_add_all(platform.command, argument->args);
     platform.probe = ask(platform.command);
     /* A target with no C library needs the flag to compile, but a link may well lack it. */
     if (!platform.probe->succeeded && strstr(platform.probe->complaints, "errno.h")) {
         probe_free(platform.probe);
-        words_add(platform.command, "-ffreestanding");
+        strings_add(platform.command, "-ffreestanding");
         platform.probe = ask(platform.command);
     }
     return platform;

@@ -2,7 +2,7 @@
 
 #include "host/deps.h"
 #include "host/output.h"
-#include "host/words.h"
+#include "host/string_list.h"
 
 #include <string.h>
 
@@ -38,7 +38,7 @@ static char *string_quote(const char *path) {
 
 /* ccache learns from the line markers which files an object depends on. */
 static void mark_includes(GString *text, const struct input *input) {
-    for (const char *const *path = words_argv(input->includes); *path; path++) {
+    for (const char *const *path = strings_argv(input->includes); *path; path++) {
         g_autofree char *quoted = string_quote(*path);
         g_autofree char *name = g_strdup_printf(" \"%s\"", quoted);
         if (!strstr(text->str, name))

@@ -4,7 +4,7 @@
 #include "host/options.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/cc.h"
 #include "wrapper/seeds.h"
 
@@ -12,11 +12,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* The first word that is neither a flag nor a flag's value. The words after it are the program's,
- * and must not be read as options or response files. */
+/* The first argument that is neither a flag nor a flag's value. The arguments after it are the
+ * program's, and must not be read as options or response files. */
 static const char *const *find_source(const char *const *argv) {
     while (*argv && (**argv == '-' || **argv == '@'))
-        argv += options_takes_next_word(*argv) && argv[1] ? 2 : 1;
+        argv += options_takes_next_arg(*argv) && argv[1] ? 2 : 1;
     return argv;
 }
 
@@ -45,36 +45,36 @@ static int build_and_run(const char *const *argv, const struct seeds *seeds) {
     }
     g_autofree char *name = deps_sibling_name(*source, "");
     const char *program = scratch_path(*name ? name : "program");
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, (const char *[]){"-O2", "-g", NULL});
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, (const char *[]){"-O2", "-g", NULL});
     if (!g_str_has_suffix(*source, ".c"))
-        words_add(command, "-xc");
-    words_add(command, *source);
+        strings_add(command, "-xc");
+    strings_add(command, *source);
     while (argv < source)
-        words_add(command, *argv++);
-    words_add_all(command, (const char *[]){"-lm", "-o", program, NULL});
-    int status = cc_build(words_argv(command));
+        strings_add(command, *argv++);
+    strings_add_all(command, (const char *[]){"-lm", "-o", program, NULL});
+    int status = cc_build(strings_argv(command));
     if (status != STATUS_OK)
         return status;
     return seeds ? seeds_run(*seeds, program, source, whole) : become(program, source);
 }
 
 int run_command(const char *const *argv) {
-    g_autoptr(GPtrArray) rest = words_new();
+    g_autoptr(GPtrArray) rest = strings_new();
     struct seeds seeds = {0};
     bool has_seeds = false;
     while (*argv && (**argv == '-' || **argv == '@')) {
-        const char *word = *argv++;
-        if (!g_str_equal(word, "--seeds") && !g_str_has_prefix(word, "--seeds=")) {
-            words_add(rest, word);
-            if (options_takes_next_word(word) && *argv)
-                words_add(rest, *argv++);
-        } else if (!(has_seeds = seeds_parse(strchr(word, '=') ? strchr(word, '=') + 1 : *argv++,
-                                             &seeds))) {
+        const char *arg = *argv++;
+        if (!g_str_equal(arg, "--seeds") && !g_str_has_prefix(arg, "--seeds=")) {
+            strings_add(rest, arg);
+            if (options_takes_next_arg(arg) && *argv)
+                strings_add(rest, *argv++);
+        } else if (!(has_seeds =
+                         seeds_parse(strchr(arg, '=') ? strchr(arg, '=') + 1 : *argv++, &seeds))) {
             report_usage("--seeds needs a range, such as 1:1000");
             return STATUS_USAGE;
         }
     }
-    words_add_all(rest, argv);
-    return build_and_run(words_argv(rest), has_seeds ? &seeds : NULL);
+    strings_add_all(rest, argv);
+    return build_and_run(strings_argv(rest), has_seeds ? &seeds : NULL);
 }

@@ -9,7 +9,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/archive.h"
 
 #include <stdio.h>
@@ -25,20 +25,20 @@ static int compare_words(const void *one, const void *other) {
 }
 
 static GPtrArray *entries_of(const char *path) {
-    GPtrArray *names = words_new();
+    GPtrArray *names = strings_new();
     g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
     for (const char *name; directory && (name = g_dir_read_name(directory));)
-        words_add(names, name);
+        strings_add(names, name);
     g_ptr_array_sort(names, compare_words);
     return names;
 }
 
 static void find_files(const char *directory, const char *suffix, GPtrArray *paths) {
     g_autoptr(GPtrArray) names = entries_of(directory);
-    for (const char *const *name = words_argv(names); *name; name++) {
+    for (const char *const *name = strings_argv(names); *name; name++) {
         g_autofree char *path = g_build_filename(directory, *name, NULL);
         if (g_str_has_suffix(*name, suffix))
-            words_add(paths, path);
+            strings_add(paths, path);
         else if (!strchr(*name, '.') && !g_strv_contains(OTHER_DIRECTORIES, *name))
             find_files(path, suffix, paths);
     }
@@ -55,9 +55,9 @@ static bool belongs_to_runtime(const struct platform *platform, const char *room
 }
 
 static GPtrArray *find_sources(const struct platform *platform, const char *only) {
-    GPtrArray *sources = words_new();
+    GPtrArray *sources = strings_new();
     g_autoptr(GPtrArray) rooms = entries_of(install_source_directory());
-    for (const char *const *room = words_argv(rooms); *room; room++) {
+    for (const char *const *room = strings_argv(rooms); *room; room++) {
         g_autofree char *directory = g_build_filename(install_source_directory(), *room, NULL);
         if (only ? g_str_equal(*room, only) : belongs_to_runtime(platform, *room))
             find_files(directory, ".c", sources);
@@ -70,32 +70,33 @@ static const char *optimisation(const struct platform *platform, const struct op
     const struct argument *level = options_named(options, "-O");
     const char *value = level ? level->value : "0";
     if (g_str_equal(value, "s") || g_str_equal(value, "z"))
-        return level->words[0];
+        return level->args[0];
     bool wants_speed = g_strv_contains((const char *[]){"2", "3", "fast", NULL}, value);
     return wants_speed || platform_is_hosted(platform) ? "-O2" : "-Os";
 }
 
 static GPtrArray *command_for(const struct platform *platform, const struct options *options,
                               const char *room) {
-    GPtrArray *command = words_new();
-    words_add_all(command, words_argv(platform->command));
-    words_add_all(command, (const char *[]){
-                               "-std=gnu11", "-Wno-error", "-Werror=implicit-function-declaration",
-                               "-D_GNU_SOURCE=", "-ffunction-sections", "-fdata-sections",
-                               optimisation(platform, options), NULL});
+    GPtrArray *command = strings_new();
+    strings_add_all(command, strings_argv(platform->command));
+    strings_add_all(command,
+                    (const char *[]){"-std=gnu11", "-Wno-error",
+                                     "-Werror=implicit-function-declaration",
+                                     "-D_GNU_SOURCE=", "-ffunction-sections", "-fdata-sections",
+                                     optimisation(platform, options), NULL});
     if (platform_is_posix(platform))
-        words_add_all(command, (const char *[]){"-fPIC", "-fvisibility=hidden", NULL});
+        strings_add_all(command, (const char *[]){"-fPIC", "-fvisibility=hidden", NULL});
     if (options_named(options, "-shared"))
-        words_add(command, "-DCAW__OWN_COPY");
+        strings_add(command, "-DCAW__OWN_COPY");
     const struct argument *debugging = options_named(options, "-g");
     if (debugging && !g_str_equal(debugging->value, "0"))
-        words_add(command, "-g");
-    words_add_format(command, "-I%s", install_include_directory());
-    words_add_format(command, "-I%s", install_source_directory());
+        strings_add(command, "-g");
+    strings_add_format(command, "-I%s", install_include_directory());
+    strings_add_format(command, "-I%s", install_source_directory());
     /* OpenSSL and libcurl may be anywhere. */
     each_argument (argument, options)
         if (room && argument->role == ROLE_INCLUDE_DIRECTORY)
-            words_add_all(command, argument->words);
+            strings_add_all(command, argument->args);
     return command;
 }
 
@@ -110,19 +111,19 @@ static char *key_of(const struct platform *platform, const GPtrArray *command,
                     const GPtrArray *sources, const char *room) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_tree_foreach(platform->probe->macros, describe_macro, text);
-    g_autoptr(GPtrArray) files = words_new();
-    words_add_all(files, words_argv(sources));
-    words_add(files, install_passes());
+    g_autoptr(GPtrArray) files = strings_new();
+    strings_add_all(files, strings_argv(sources));
+    strings_add(files, install_passes());
     find_files(install_source_directory(), ".h", files);
     g_autofree char *own = g_build_filename(install_source_directory(), room, NULL);
     g_autofree char *public = g_build_filename(install_include_directory(), "cawait", NULL);
     if (room)
         find_files(own, ".h", files);
     find_files(public, ".h", files);
-    words_add_format(files, "%s.h", public);
-    for (const char *const *path = words_argv(platform->probe->directories); *path; path++)
-        words_add_format(files, "%s/errno.h", *path);
-    return cache_product_key(words_argv(command), words_argv(files), text->str);
+    strings_add_format(files, "%s.h", public);
+    for (const char *const *path = strings_argv(platform->probe->directories); *path; path++)
+        strings_add_format(files, "%s/errno.h", *path);
+    return cache_product_key(strings_argv(command), strings_argv(files), text->str);
 }
 
 static bool is_async(const char *source) {
@@ -132,12 +133,12 @@ static bool is_async(const char *source) {
 }
 
 static GPtrArray *compilation(const GPtrArray *command, const char *source, const char *object) {
-    GPtrArray *words = words_new();
+    GPtrArray *args = strings_new();
     if (is_async(source))
-        words_add_all(words, (const char *[]){install_driver(), "cc", "--", NULL});
-    words_add_all(words, words_argv(command));
-    words_add_all(words, (const char *[]){"-c", "-xc", source, "-o", object, NULL});
-    return words;
+        strings_add_all(args, (const char *[]){install_driver(), "cc", "--", NULL});
+    strings_add_all(args, strings_argv(command));
+    strings_add_all(args, (const char *[]){"-c", "-xc", source, "-o", object, NULL});
+    return args;
 }
 
 static const char *object_of(const char *source) {
@@ -156,14 +157,14 @@ static void report_failure(const struct process *process) {
 }
 
 static GString *build(const GPtrArray *command, const GPtrArray *sources) {
-    g_autoptr(GPtrArray) objects = words_new();
+    g_autoptr(GPtrArray) objects = strings_new();
     g_autoptr(GPtrArray) commands =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autofree struct process *processes = g_new(struct process, sources->len);
     for (unsigned i = 0; i < sources->len; i++) {
-        words_add(objects, object_of(sources->pdata[i]));
+        strings_add(objects, object_of(sources->pdata[i]));
         g_ptr_array_add(commands, compilation(command, sources->pdata[i], objects->pdata[i]));
-        processes[i] = (struct process){words_argv(commands->pdata[i]),
+        processes[i] = (struct process){strings_argv(commands->pdata[i]),
                                         {"/dev/null", "/dev/null", scratch_path("log")}};
     }
     const struct process *failed;
@@ -172,7 +173,7 @@ static GString *build(const GPtrArray *command, const GPtrArray *sources) {
             report_failure(failed);
         return NULL;
     }
-    GString *archive = archive_of(words_argv(objects));
+    GString *archive = archive_of(strings_argv(objects));
     if (!archive)
         report_error("cannot make a runtime library of this compiler's objects: build one, and "
                      "name the directory of its libcawait.a with -L");

@@ -47,19 +47,19 @@ static bool start_seed(struct worker *worker, const char *program, const char *c
     return !error;
 }
 
-static void append_word(GString *line, const char *word) {
+static void append_arg(GString *line, const char *arg) {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@";
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append(line, *word && !word[strspn(word, plain)] ? word : quoted);
+    g_autofree char *quoted = g_shell_quote(arg);
+    g_string_append(line, *arg && !arg[strspn(arg, plain)] ? arg : quoted);
 }
 
 static void report_failure(const struct failure *failure, const char *const *command) {
     (void)fwrite(failure->output, 1, failure->size, stderr);
     g_autoptr(GString) line = g_string_new("CAW_BACKEND=");
-    append_word(line, g_getenv("CAW_BACKEND"));
+    append_arg(line, g_getenv("CAW_BACKEND"));
     g_string_append_printf(line, " CAW_SEED=%" G_GUINT64_FORMAT " cawait run", failure->seed);
     for (; *command; command++)
-        append_word(g_string_append_c(line, ' '), *command);
+        append_arg(g_string_append_c(line, ' '), *command);
     bool is_signal = WIFSIGNALED(failure->status);
     (void)fprintf(stderr, "cawait: seed %" G_GUINT64_FORMAT " %s %d. To replay it:\n%s\n",
                   failure->seed, is_signal ? "ended by signal" : "exited with",

@@ -13,7 +13,7 @@ struct seeds {
 bool seeds_parse(const char *text, struct seeds *seeds);
 
 /* Runs the program once for each seed, until one fails. `command` is what followed `cawait run`,
- * without --seeds, and `arguments` are its last words, from the source on. */
+ * without --seeds, and `arguments` are its last arguments, from the source on. */
 int seeds_run(struct seeds seeds, const char *program, const char *const *arguments,
               const char *const *command);
 

@@ -6,7 +6,7 @@
 #include "host/process.h"
 #include "host/report.h"
 #include "host/scratch.h"
-#include "host/words.h"
+#include "host/string_list.h"
 #include "wrapper/disguise.h"
 #include "wrapper/link.h"
 #include "wrapper/records.h"
@@ -20,9 +20,9 @@ static void add_input(const struct job *job, const struct input *input, const ch
     bool forced = options_last(&job->options, ROLE_LANGUAGE);
     if (forced) {
         const char *language = input->object ? NULL : input->argument->language;
-        words_add_format(command, "-x%s", language ? language : "none");
+        strings_add_format(command, "-x%s", language ? language : "none");
     }
-    words_add(command, path);
+    strings_add(command, path);
 }
 
 static void add_argument(const struct job *job, const struct step *step,
@@ -37,12 +37,12 @@ static void add_argument(const struct job *job, const struct step *step,
                                            : argument->value,
                       command);
     } else if (role == ROLE_DEPENDENCY_FILE && step->rule) {
-        words_add_format(command, "%s%s", argument->name, step->rule);
+        strings_add_format(command, "%s%s", argument->name, step->rule);
     } else if (role == ROLE_OUTPUT && (step->object || step->preprocessed)) {
         return;
     } else if (!role_is_ours(role) && role != ROLE_LANGUAGE &&
                !(step->object && is_for_linker(role))) {
-        words_add_all(command, argument->words);
+        strings_add_all(command, argument->args);
     }
 }
 
@@ -60,11 +60,11 @@ bool step_add_headers_and_runtime(const struct job *job, const struct step *step
     if (precompiles)
         disguise_add_macros(command);
     if (needs_headers)
-        words_add_all(command, (const char *[]){"-I", install_include_directory(), NULL});
+        strings_add_all(command, (const char *[]){"-I", install_include_directory(), NULL});
     /* After gcc's -I-, our headers do not find those beside them. */
     each_argument (argument, &job->options)
         if (needs_headers && g_str_equal(argument->name, "-I") && g_str_equal(argument->value, "-"))
-            words_add_format(command, "-idirafter%s/cawait", install_include_directory());
+            strings_add_format(command, "-idirafter%s/cawait", install_include_directory());
     return !job->links || step->object ||
            link_add_runtime(job->compiler, &job->options, uses, command);
 }
@@ -85,7 +85,7 @@ static const char *program_name(const struct job *job) {
 static bool asks_about_jumps(const struct job *job) {
     enum warning warning;
     each_argument (argument, &job->options)
-        if (warning_of_flag(argument->words[0], &warning) && warning == WARNING_JUMP_MISSES_INIT)
+        if (warning_of_flag(argument->args[0], &warning) && warning == WARNING_JUMP_MISSES_INIT)
             return true;
     return false;
 }
@@ -116,13 +116,13 @@ static size_t forced_arguments(const struct argument *argument) {
 }
 
 static GPtrArray *command_for(const struct job *job, const struct step *step) {
-    GPtrArray *command = words_new();
-    words_add_all(command, words_argv(job->compiler));
+    GPtrArray *command = strings_new();
+    strings_add_all(command, strings_argv(job->compiler));
     const struct input *translated = step_first_translated(job, step);
     each_input (input, job)
         if (input->translation && input->disguise != DISGUISE_REMAP && step_covers(step, input))
-            words_add_format(command, "%s%s", input->family == FAMILY_TCC ? "-I" : "-iquote",
-                             *input->directory ? input->directory : ".");
+            strings_add_format(command, "%s%s", input->family == FAMILY_TCC ? "-I" : "-iquote",
+                               *input->directory ? input->directory : ".");
     each_argument (argument, &job->options) {
         size_t dropped = translated && translated->holds_forced ? forced_arguments(argument) : 0;
         if (dropped)
@@ -131,16 +131,16 @@ static GPtrArray *command_for(const struct job *job, const struct step *step) {
             add_argument(job, step, argument, command);
     }
     if (translated && asks_about_jumps(job))
-        words_add_format(command, "-Wno-%s", warning_name(WARNING_JUMP_MISSES_INIT));
+        strings_add_format(command, "-Wno-%s", warning_name(WARNING_JUMP_MISSES_INIT));
     each_input (input, job)
         if (input->translation && step_covers(step, input))
             disguise_add_flags(input, &job->options, command);
     if (step->object)
-        words_add_all(command, (const char *[]){"-c", "-o", step->object, NULL});
+        strings_add_all(command, (const char *[]){"-c", "-o", step->object, NULL});
     if (step->rule && !options_last(&job->options, ROLE_DEPENDENCY_FILE))
-        words_add_format(command, "-MF%s", step->rule);
+        strings_add_format(command, "-MF%s", step->rule);
     if (step->rule && step->object && !options_last(&job->options, ROLE_DEPENDENCY_TARGET))
-        words_add_format(command, "-MQ%s", program_name(job));
+        strings_add_format(command, "-MQ%s", program_name(job));
     return command;
 }
 
@@ -152,15 +152,15 @@ static bool is_watched_by_bear(void) {
 /* Starts the command as the user gave it. -MG makes it fail at once, and bear leaves that flag out.
  */
 static void show_to_bear(const struct job *job, const struct step *step) {
-    g_autoptr(GPtrArray) command = words_new();
-    words_add_all(command, words_argv(job->compiler));
+    g_autoptr(GPtrArray) command = strings_new();
+    strings_add_all(command, strings_argv(job->compiler));
     each_argument (argument, &job->options) {
         const struct input *input = &job->inputs[argument - job->options.arguments];
         if (argument->role == ROLE_INPUT ? step_covers(step, input) : !role_is_ours(argument->role))
-            words_add_all(command, argument->words);
+            strings_add_all(command, argument->args);
     }
-    words_add_all(command, (const char *[]){"-I", install_include_directory(), "-MG", NULL});
-    process_run_long(words_argv(command), job->compiler->len,
+    strings_add_all(command, (const char *[]){"-I", install_include_directory(), "-MG", NULL});
+    process_run_long(strings_argv(command), job->compiler->len,
                      (struct streams){"/dev/null", "/dev/null", "/dev/null"});
 }
 
@@ -184,7 +184,7 @@ int step_run(const struct job *job, struct step step) {
     g_autoptr(GPtrArray) command = command_for(job, &step);
     if (!step_add_headers_and_runtime(job, &step, command))
         return STATUS_ERROR;
-    int status = (hides ? process_run_from_file : process_run_long)(words_argv(command),
+    int status = (hides ? process_run_from_file : process_run_long)(strings_argv(command),
                                                                     job->compiler->len, streams);
     if (step.rule && !records_publish_rule(job, &step, rule_path))
         return STATUS_ERROR;

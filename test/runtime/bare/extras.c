@@ -1,7 +1,7 @@
 // What a bare target has once the program gives it an allocator, and what it has not.
 // REQUIRES: native
 // RUN: %build -ffreestanding -Os %s %S/Inputs/simulated_port.c -o %t && %t
-// RUN: not %t guest 2>&1 | grep 'panic: only a task can wait'
+// RUN: not %t polled 2>&1 | grep 'panic: only a task can wait'
 #include <stdlib.h>
 
 #include "Inputs/loops.h"

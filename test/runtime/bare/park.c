@@ -1,4 +1,4 @@
-// caw_park under a poll, in a task, and in a polled coroutine that has become a loop's guest.
+// caw_park under a poll, in a task, and in a polled coroutine that has become a loop's polled task.
 // REQUIRES: native
 // RUN: %build %asan --no-heap %s -o %t && %t
 // RUN: %build -ffreestanding -Os --no-heap %s %S/Inputs/simulated_port.c -o %t && %t
@@ -117,7 +117,7 @@ static async int watch_for_a_tick(struct line *line) {
     return await line_rises(line);
 }
 
-static async void as_a_guest(void) {
+static async void as_a_polled_task(void) {
     caw_frame(watch_for_a_tick) frame;
     struct line line = {0};
     int result = 1;
@@ -137,7 +137,7 @@ int main(void) {
     RUN_CASE(cancelled_task_stays_parked);
     RUN_CASE(under_a_poll_in_a_task);
 #if __STDC_HOSTED__
-    RUN_CASE(as_a_guest);
+    RUN_CASE(as_a_polled_task);
 #endif
     return 0;
 }

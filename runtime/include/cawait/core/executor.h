@@ -61,7 +61,7 @@ CAW__API void caw__run_main(caw_coro *main_frame);
 /* In the host_flags of a root. */
 #define CAW__CANCELLED 1 /* a wait here would be cancelled */
 #define CAW__TASK 2      /* it is part of a struct caw_task */
-#define CAW__GUEST 16    /* it is polled, or is a task that stands in for one which is */
+#define CAW__POLLED 16   /* it is polled, or is a task that stands in for one which is */
 
 /* The budget of a root that has arranged to be woken. */
 #define CAW__PARKED (-1)

@@ -1,6 +1,6 @@
 /* The frame ABI: what generated code and the runtime agree on. Part of <cawait/core.h>.
  *
- * A coroutine's frame proper has no header and is embedded in its caller's where that is possible.
+ * A coroutine's bare frame has no header and is embedded in its caller's where that is possible.
  * Only a `struct f_co` starts with a caw_coro. Those form a chain, whose root points at the
  * innermost, so that resuming takes constant time at any depth. */
 #ifndef CAWAIT_CORE_FRAME_H
@@ -46,7 +46,7 @@ struct caw__type {
     const struct caw__traces *traces;   /* or NULL */
     size_t size;
     uint32_t align;
-    uint32_t frame_offset; /* of the frame proper, which starts with its unsigned state */
+    uint32_t frame_offset; /* of the bare frame, which starts with its unsigned state */
     uint32_t traits;
     uint32_t trace; /* its own, among those */
 };

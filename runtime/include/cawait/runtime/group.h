@@ -7,7 +7,7 @@ typedef struct caw_group {
     struct caw__link children;
     caw_queue waiters;
     struct caw__loop *loop;
-    struct caw__errand errand;
+    struct caw__queued_cancel queued_cancel;
     caw_coro *first_held, *last_held; /* children that the limit keeps from starting */
     size_t running, limit;
     int failure;

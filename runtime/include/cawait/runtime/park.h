@@ -13,7 +13,7 @@ CAW__INLINE caw_coro *caw__root_of(caw_task *task) {
 
 /* Whether it is a task whose waits need no more than the ready queue. */
 CAW__INLINE bool caw__is_plain(const caw_coro *root) {
-    return !(root->host_flags & (CAW__CANCELLED | CAW__GUEST | CAW__SELECTING));
+    return !(root->host_flags & (CAW__CANCELLED | CAW__POLLED | CAW__SELECTING));
 }
 
 CAW__INLINE void caw__park_root(caw_coro *root, caw_wait *wait, const caw_wait_type *type) {

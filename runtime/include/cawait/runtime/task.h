@@ -68,15 +68,15 @@ CAW__API int caw_local_set(caw_local *key, void *value);
 CAW__API void *caw_local_get(const caw_local *key);
 
 /* Work that cancellation puts off, so that it never recurses. */
-struct caw__errand {
-    struct caw__errand *next;
-    void (*run)(struct caw__errand *);
+struct caw__queued_cancel {
+    struct caw__queued_cancel *next;
+    void (*run)(struct caw__queued_cancel *);
 };
 
 struct caw_join_co_wait {
     caw_wait wait;
     caw_task *target;
-    struct caw__errand errand;
+    struct caw__queued_cancel queued_cancel;
 };
 CAW__API int caw_join_co_wait_start(struct caw_join_co_wait *, caw_context *, int *result,
                                     caw_task *task);

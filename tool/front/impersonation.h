@@ -4,8 +4,8 @@
  * System headers must still see clang's, or they would use what it cannot parse. So in the user's
  * files these macros (base/identity.h) get other names of the same length, which keeps every
  * offset: `__GNUC__` becomes `__GnUC__`. */
-#ifndef FRONT_POSE_H
-#define FRONT_POSE_H
+#ifndef FRONT_IMPERSONATION_H
+#define FRONT_IMPERSONATION_H
 
 #include "front/parse.h"
 
@@ -14,7 +14,7 @@ struct overlay {
 };
 typedef LIST(struct overlay) overlay_list;
 
-struct pose {
+struct impersonation {
     GHashTable *names; /* the macros in which the compiler differs */
     overlay_list headers;
     LIST(const char) flags; /* define the other names */
@@ -22,11 +22,12 @@ struct pose {
 
 /* NULL if no file of the user's tests for the compiler. `identity` is as host/target.h gives it, or
  * NULL. With no `parse`, only the main file is looked at. */
-struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
-                       const char *identity, const char *our_directory);
+struct impersonation *impersonation_find(struct arena *arena, const struct parse *parse,
+                                         const struct source *source, const char *identity,
+                                         const char *our_directory);
 
 /* Both change `text` in place. True if it had such a name. */
-bool pose_rename(const struct pose *pose, char *text);
-void pose_restore(char *text);
+bool impersonation_rename(const struct impersonation *impersonation, char *text);
+void impersonation_restore(char *text);
 
 #endif

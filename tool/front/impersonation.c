@@ -1,4 +1,4 @@
-#include "front/pose.h"
+#include "front/impersonation.h"
 
 #include "base/identity.h"
 
@@ -43,11 +43,11 @@ static bool flip_all(char *text, GHashTable *names) {
     return found;
 }
 
-bool pose_rename(const struct pose *pose, char *text) {
-    return flip_all(text, pose->names);
+bool impersonation_rename(const struct impersonation *impersonation, char *text) {
+    return flip_all(text, impersonation->names);
 }
 
-void pose_restore(char *text) {
+void impersonation_restore(char *text) {
     flip_all(text, NULL);
 }
 
@@ -55,7 +55,7 @@ struct search {
     struct arena *arena;
     const struct parse *parse;
     const char *our_directory;
-    struct pose *pose;
+    struct impersonation *impersonation;
 };
 
 static void add_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
@@ -69,38 +69,42 @@ static void add_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXC
     size_t size = 0;
     const char *contents = clang_getFileContents(unit, file, &size);
     char *text = contents ? arena_copy(search->arena, contents, size) : NULL;
-    if (text && pose_rename(search->pose, text))
-        list_add(search->arena, search->pose->headers,
+    if (text && impersonation_rename(search->impersonation, text))
+        list_add(search->arena, search->impersonation->headers,
                  arena_make(search->arena, struct overlay, path, text));
 }
 
-static void define_names(struct arena *arena, struct pose *pose, const char *identity) {
+static void define_names(struct arena *arena, struct impersonation *impersonation,
+                         const char *identity) {
     g_auto(GStrv) lines = g_strsplit(identity, "\n", -1);
     for (char **line = lines; *line && **line; line++) {
-        g_hash_table_add(pose->names, arena_copy(arena, *line, strcspn(*line, "=(")));
+        g_hash_table_add(impersonation->names, arena_copy(arena, *line, strcspn(*line, "=(")));
         flip(*line);
         if (strchr(*line, '='))
-            list_add(arena, pose->flags, arena_format(arena, "-D%s", *line));
+            list_add(arena, impersonation->flags, arena_format(arena, "-D%s", *line));
     }
-    if (!g_hash_table_contains(pose->names, "__GNUC__"))
+    if (!g_hash_table_contains(impersonation->names, "__GNUC__"))
         return;
     /* The C library's macro would compare clang's version. */
-    g_hash_table_add(pose->names, "__GNUC_PREREQ");
+    g_hash_table_add(impersonation->names, "__GNUC_PREREQ");
     char *flag = arena_format(
         arena, "-D __GNUC_PREREQ(a,b)=(__GNUC__ * 1000 + __GNUC_MINOR__ >= (a) * 1000 + (b))");
-    pose_rename(pose, flag);
-    list_add(arena, pose->flags, flag);
+    impersonation_rename(impersonation, flag);
+    list_add(arena, impersonation->flags, flag);
 }
 
-struct pose *pose_find(struct arena *arena, const struct parse *parse, const struct source *source,
-                       const char *identity, const char *our_directory) {
+struct impersonation *impersonation_find(struct arena *arena, const struct parse *parse,
+                                         const struct source *source, const char *identity,
+                                         const char *our_directory) {
     if (!identity)
         return NULL;
-    struct pose *pose = arena_make(arena, struct pose, .names = arena_names(arena));
-    define_names(arena, pose, identity);
+    struct impersonation *impersonation =
+        arena_make(arena, struct impersonation, .names = arena_names(arena));
+    define_names(arena, impersonation, identity);
     if (parse)
         clang_getInclusions(parse->unit, add_header,
-                            &(struct search){arena, parse, our_directory, pose});
+                            &(struct search){arena, parse, our_directory, impersonation});
     g_autofree char *text = g_strdup(source->text);
-    return pose_rename(pose, text) || pose->headers.count ? pose : NULL;
+    return impersonation_rename(impersonation, text) || impersonation->headers.count ? impersonation
+                                                                                     : NULL;
 }

@@ -64,8 +64,9 @@ static void separate_operands(const struct walk *walk, const struct node *node) 
         if (kid->begin == kid->end || kid->kind == N_DECLARATOR)
             continue;
         unsigned from = previous ? previous->end : node->begin;
-        bool needs_gap = previous ? previous->kind != N_DECLARATION && previous->kind != N_LATER
-                                  : !starts_with_operand(node);
+        bool needs_gap = previous
+                             ? previous->kind != N_DECLARATION && previous->kind != N_DEFERRED_CALL
+                             : !starts_with_operand(node);
         if (from > kid->begin || (needs_gap && token_at(unit->source, from)->begin >= kid->begin)) {
             expand_at(unit, kid->begin);
             expand_at(unit, from - (previous != NULL));
@@ -83,7 +84,7 @@ static void separate_operands(const struct walk *walk, const struct node *node) 
 }
 
 /* Each value is stored on its own. */
-static void expose_list(const struct walk *walk, const struct node *node) {
+static void mark_list(const struct walk *walk, const struct node *node) {
     if (node->kind != N_INITIALIZERS && node->kind != N_DESIGNATED)
         return;
     if (node->kids.count)
@@ -91,12 +92,12 @@ static void expose_list(const struct walk *walk, const struct node *node) {
     if (node->kind == N_DESIGNATED)
         expand_between(walk->unit, node->begin, LAST_KID(node)->begin);
     each_kid (kid, node)
-        expose_list(walk, kid);
+        mark_list(walk, kid);
 }
 
 /* It may be written again from its type, so only its name and its value must stand clear. */
-static void expose_declarator(const struct walk *walk, const struct node *node,
-                              const struct node *declaration) {
+static void mark_declarator(const struct walk *walk, const struct node *node,
+                            const struct node *declaration) {
     const struct unit *unit = walk->unit;
     const struct symbol *symbol = node->symbol;
     expand_at(unit, symbol->at);
@@ -110,7 +111,7 @@ static void expose_declarator(const struct walk *walk, const struct node *node,
     }
     if (walk->function && rewrites_may_rename(walk->function, symbol) &&
         initializer_stores(unit, node).count)
-        expose_list(walk, initializer_of_large(node));
+        mark_list(walk, initializer_of_large(node));
     each (alignment, symbol->alignments)
         expand_at(unit, alignment->begin);
     if (declaration && walk->function)
@@ -126,7 +127,7 @@ static void separate_statements(const struct walk *walk, const struct node *bloc
 }
 
 /* The value of __COUNTER__ would change if text were moved, dropped or written twice. */
-static void expose_counters(const struct unit *unit, unsigned begin, unsigned end) {
+static void mark_counters(const struct unit *unit, unsigned begin, unsigned end) {
     for (unsigned i = list_search(unit->invocations, end, begin + 1);
          i < unit->invocations.count && unit->invocations.at[i]->begin < end; i++)
         unit->invocations.at[i]->must_expand |= unit->invocations.at[i]->uses_counter;
@@ -147,11 +148,11 @@ static void visit(const struct walk *walk, const struct node *node) {
     } else if (node->kind == N_DECLARATION) {
         each_kid (kid, node)
             if (kid->kind == N_DECLARATOR)
-                expose_declarator(walk, kid, node);
+                mark_declarator(walk, kid, node);
     } else {
         separate_operands(walk, node);
         if (node->kind == N_FOREACH && KID(node, 1)->kind == N_DECLARATOR)
-            expose_declarator(walk, KID(node, 1), NULL);
+            mark_declarator(walk, KID(node, 1), NULL);
         if (node->kind == N_VAGUE_FOR)
             expand_between(walk->unit, node->begin, LAST_KID(node)->begin);
     }
@@ -170,13 +171,13 @@ static bool follows_definition(const struct unit *unit, const struct function *f
 }
 
 /* Text that is copied in front of the function must not need the macros that it defines. */
-static void expose_movable(const struct walk *walk, const struct range *range) {
+static void mark_movable(const struct walk *walk, const struct range *range) {
     const struct unit *unit = walk->unit;
     if (range->end && follows_definition(unit, walk->function, range->end))
         expand_between(unit, range->begin, range->end);
 }
 
-static void expose_mentions(const struct walk *walk) {
+static void mark_mentions(const struct walk *walk) {
     each (mention, walk->function->mentions) {
         const struct symbol *symbol = mention->symbol;
         const struct symbol *type = symbol->owner ? symbol->owner : symbol;
@@ -195,13 +196,13 @@ static void expose_mentions(const struct walk *walk) {
         if (symbol->kind == SYMBOL_TAG && symbol->definition.end)
             expand_at(walk->unit, token_at(walk->unit->source, symbol->definition.end)->begin);
         if (symbol->kind == SYMBOL_TAG || symbol->kind == SYMBOL_TYPEDEF)
-            expose_movable(walk, &symbol->definition);
+            mark_movable(walk, &symbol->definition);
         if (!rewrites_may_rename(walk->function, symbol))
             continue;
         each (bound, symbol->bounds)
-            expose_movable(walk, bound);
+            mark_movable(walk, bound);
         each (alignment, symbol->alignments)
-            expose_movable(walk, alignment);
+            mark_movable(walk, alignment);
     }
 }
 
@@ -226,7 +227,7 @@ static bool is_copied_often(const struct symbol *symbol, node_list suspensions) 
 
 /* A variable that a macro names cannot become `co->name`, so every suspension has to copy it. Where
  * both are many, the macros give way, and liveness is free to move the variables to the frame. */
-static void expose_crowd(struct unit *unit, const struct function *function) {
+static void mark_crowd(struct unit *unit, const struct function *function) {
     node_list suspensions = {0};
     find_suspensions(unit->arena, function->body, &suspensions);
     list_sort(suspensions, compare_beginnings);
@@ -240,29 +241,29 @@ static void expose_crowd(struct unit *unit, const struct function *function) {
             expand_at(unit, mention->begin);
 }
 
-static void expose_item(struct unit *unit, unsigned index) {
+static void mark_item(struct unit *unit, unsigned index) {
     struct item *item = unit->items.at[index];
     struct function *function = item->function;
     const struct walk walk = {unit, function};
     if (!item->is_rewritten)
         return;
-    expose_counters(unit, item->begin, item->end);
+    mark_counters(unit, item->begin, item->end);
     if (item->node)
         visit(&walk, item->node);
     else
         expand_at(unit, item->end - 1);
     if (function && item->node) {
-        expose_mentions(&walk);
-        expose_crowd(unit, function);
+        mark_mentions(&walk);
+        mark_crowd(unit, function);
     }
     if (index > 0 && unit->items.at[index - 1]->end > item->begin)
         expand_at(unit, item->begin);
 }
 
-bool exposure_mark(struct reader *reader) {
+bool hiding_macros_mark(struct reader *reader) {
     struct unit *unit = reader->unit;
     for (unsigned i = 0; i < unit->items.count; i++)
-        expose_item(unit, i);
+        mark_item(unit, i);
     each (invocation, unit->invocations)
         if (invocation->must_expand)
             return true;
