@@ -66,6 +66,10 @@ struct source *source_load(struct arena *arena, const char *path, const char **p
     return source_from_text(arena, path, text);
 }
 
+struct edit *edit_new(struct arena *arena, unsigned begin, unsigned end, const char *text) {
+    return arena_make(arena, struct edit, .begin = begin, .end = end, .text = text);
+}
+
 static int compare_edits(const void *left, const void *right) {
     const struct edit *a = *(struct edit *const *)left, *b = *(struct edit *const *)right;
     return a->begin != b->begin ? ORDER(a->begin, b->begin) : ORDER(a->new_begin, b->new_begin);
@@ -88,18 +92,41 @@ struct source *source_edit(struct arena *arena, const struct source *source, edi
     struct source *copy = source_from_text(arena, source->path, arena_take(arena, text));
     copy->parent = source;
     copy->edits = edits;
+    copy->has_origins = source->has_origins;
+    each (edit, edits)
+        copy->has_origins |= edit->origins.count > 0;
     return copy;
 }
 
-const struct source *source_original(const struct source *source, unsigned *offset) {
-    for (; source->parent; source = source->parent) {
-        unsigned after = list_search(source->edits, new_begin, *offset + 1);
-        if (after == 0)
-            continue;
-        const struct edit *edit = source->edits.at[after - 1];
-        *offset = *offset < edit->new_end ? edit->begin : *offset - edit->new_end + edit->end;
+/* Moves `*offset` to the parent. True if it was in the text of an edit, and had an origin. */
+static bool step_back(const struct source *source, unsigned *offset) {
+    unsigned after = list_search(source->edits, new_begin, *offset + 1);
+    if (after == 0)
+        return false;
+    const struct edit *edit = source->edits.at[after - 1];
+    if (*offset >= edit->new_end) {
+        *offset = *offset - edit->new_end + edit->end;
+        return false;
     }
+    after = list_search(edit->origins, at, *offset - edit->new_begin + 1);
+    *offset = after ? edit->origins.at[after - 1]->from : edit->begin;
+    return after > 0;
+}
+
+const struct source *source_original(const struct source *source, unsigned *offset) {
+    for (; source->parent; source = source->parent)
+        step_back(source, offset);
     return source;
+}
+
+unsigned source_original_end(const struct source *source, unsigned end) {
+    for (; source->parent; source = source->parent) {
+        unsigned after = list_search(source->edits, new_begin, end);
+        const struct edit *edit = after ? source->edits.at[after - 1] : NULL;
+        if (edit)
+            end = MAX(end, edit->new_end) - edit->new_end + edit->end;
+    }
+    return end;
 }
 
 unsigned source_line_index(const struct source *source, unsigned offset) {
@@ -121,6 +148,13 @@ unsigned source_newlines(const struct source *source, unsigned begin, unsigned e
 struct position source_position(const struct source *source, unsigned offset) {
     unsigned index = source_line_index(source, offset);
     struct position position = {source->path, index + 1, offset - source->line_starts[index] + 1};
+    /* A macro may repeat or reorder its arguments, which line breaks cannot show. */
+    unsigned from = offset;
+    for (const struct source *copy = source; copy->has_origins; copy = copy->parent)
+        if (step_back(copy, &from)) {
+            struct position written = source_position(copy->parent, from);
+            return (struct position){written.file, written.line, position.column};
+        }
     unsigned after = list_search(source->marks, begin, offset + 1);
     if (after > 0) {
         const struct line_mark *mark = source->marks.at[after - 1];

@@ -39,10 +39,16 @@ struct line_mark {
     const char *file;
 };
 
+/* From `at` on, the text of an edit is what stood at `from` before it. */
+struct edit_origin {
+    unsigned at, from;
+};
+
 struct edit {
     unsigned begin, end;
     const char *text;
-    unsigned new_begin, new_end; /* where the text went */
+    unsigned new_begin, new_end;      /* where the text went */
+    LIST(struct edit_origin) origins; /* in order; text in front of them all stands for `begin` */
 };
 typedef LIST(struct edit) edit_list;
 
@@ -58,6 +64,7 @@ struct source {
     LIST(const struct seam) seams;
     const struct source *parent; /* what this is an edited copy of */
     edit_list edits;
+    bool has_origins; /* in an edit of its own, or of an ancestor */
 };
 
 struct position {
@@ -70,11 +77,14 @@ struct source *source_load(struct arena *arena, const char *path, const char **p
 /* By all calls of source_load so far. Any thread may ask. */
 size_t source_bytes_loaded(void);
 struct source *source_from_text(struct arena *arena, const char *path, const char *text);
+struct edit *edit_new(struct arena *arena, unsigned begin, unsigned end, const char *text);
 /* The edits must not overlap. Those at one place keep their order. */
 struct source *source_edit(struct arena *arena, const struct source *source, edit_list edits);
 
 /* Follows `*offset` back through every edit, and returns the file as it was loaded. */
 const struct source *source_original(const struct source *source, unsigned *offset);
+/* The same for the end of a range. One inside the text of an edit goes to that edit's end. */
+unsigned source_original_end(const struct source *source, unsigned end);
 /* Counted from 0, whatever #line says. */
 unsigned source_line_index(const struct source *source, unsigned offset);
 /* What __FILE__ and __LINE__ are there. */

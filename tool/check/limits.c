@@ -220,7 +220,7 @@ void check_frame_size(struct unit *unit, const struct function *function, long l
         else
             diag_note(warning, unit->source, keeping->begin,
                       "the frame of '%s' takes %lld bytes, and is embedded for this suspension",
-                      keeping->callee_name, field->size);
+                      name_for_users(unit->arena, keeping->callee_name), field->size);
     }
     diag_fix(warning, "end large variables' blocks before suspending, or put them on the heap");
 }

@@ -44,7 +44,7 @@ static const char *written_name(const struct unit *unit, unsigned at, const char
 }
 
 static const char *public_name(const struct unit *unit, const struct node *call) {
-    const char *name = call_name(call);
+    const char *name = name_for_users(unit->arena, call_name(call));
     return g_str_has_prefix(name, "caw__") ? written_name(unit, call->begin, name) : name;
 }
 
@@ -59,6 +59,17 @@ static void refuse_heap(const struct walk *walk, unsigned at, const char *name,
              "%s",
              is_ours ? "only the runtime's primitive waits work without a heap"
                      : heap_advice(cause));
+}
+
+/* The one place that says where the frame of a call is, for `inspect` and for --no-heap. */
+static void note_call(const struct walk *walk, unsigned at, const struct node *call,
+                      enum call_kind kind, enum heap_cause cause) {
+    struct arena *arena = walk->unit->arena;
+    const char *name = public_name(walk->unit, call);
+    refuse_heap(walk, at, name, cause);
+    if (walk->function && !walk->is_unevaluated)
+        list_add(arena, ((struct function *)walk->function)->calls,
+                 arena_make(arena, struct call_site, at, kind, name, call_function(call), cause));
 }
 
 static void visit_call(struct walk *walk, const struct node *call, bool is_deferred);
@@ -77,9 +88,9 @@ static void check_lent(struct walk *walk, const struct node *borrower, const str
                             "'%s' is not async, so it cannot own a call of an async generator",
                             call_name(borrower)),
                  "make the handle with caw_new, and close it with 'await caw_agen_close'");
-    refuse_heap(walk, call->begin, call_name(call),
-                is_deferred ? HEAP_DEFERRED
-                            : placement_for_iteration(walk->function, call_function(call)).cause);
+    note_call(walk, call->begin, call, CALL_ITERATED,
+              is_deferred ? HEAP_DEFERRED
+                          : placement_for_iteration(walk->function, call_function(call)).cause);
     visit_call(walk, call, is_deferred);
 }
 
@@ -152,8 +163,8 @@ static void check_await(struct walk *walk, const struct node *node) {
                  "go through it with '%s'",
                  call->coro_kind->is_async ? "await_foreach" : "foreach");
     else if (walk->function)
-        refuse_heap(walk, node->begin, call_name(call),
-                    placement_for_await(walk->function, call_function(call)).cause);
+        note_call(walk, node->begin, call, CALL_AWAITED,
+                  placement_for_await(walk->function, call_function(call)).cause);
     visit_call(walk, call, false);
 }
 
@@ -243,8 +254,8 @@ static void check_yield_from(struct walk *walk, const struct node *node) {
     if (!typedefs_agree(own->receives, other->receives))
         check_words_agree(unit, node->begin, own->receives, other->receives, NULL);
     if (!is_relay)
-        refuse_heap(walk, node->begin, call_name(call),
-                    placement_for_await(walk->function, call_function(call)).cause);
+        note_call(walk, node->begin, call, CALL_AWAITED,
+                  placement_for_await(walk->function, call_function(call)).cause);
 }
 
 static void check_dest(const struct walk *walk, const struct node *call) {
@@ -318,6 +329,19 @@ static void check_selection(const struct walk *walk, const struct node *deferred
             check_arm(walk, arm, false);
 }
 
+static enum heap_cause cause_for_deferred(const struct walk *walk, const struct node *deferred,
+                                          const struct node *call) {
+    if (deferred->form == DEFERRED_INIT)
+        return HEAP_NOT_NEEDED;
+    if (deferred->form == DEFERRED_INLINE)
+        return (call_has_loans(call) ? placement_for_iteration
+                                     : placement_for_inline)(walk->function, call_function(call))
+            .cause;
+    return node_is_embedding(deferred)
+               ? placement_for_embedding(walk->unit, walk->function, deferred, call).cause
+               : HEAP_DEFERRED;
+}
+
 static void check_deferred_call(struct walk *walk, const struct node *deferred,
                                 const struct node *call) {
     struct unit *unit = walk->unit;
@@ -353,19 +377,9 @@ static void check_deferred_call(struct walk *walk, const struct node *deferred,
                  "go through it in an async function, and run that");
     if (deferred->form == DEFERRED_INIT)
         check_frame(walk, KID(deferred, 0), call);
-    else if (deferred->form == DEFERRED_INLINE && call->coro_kind && call_has_loans(call))
-        refuse_heap(walk, deferred->begin, call_name(call),
-                    placement_for_iteration(walk->function, call_function(call)).cause);
-    else if (deferred->form == DEFERRED_INLINE)
-        refuse_heap(walk, deferred->begin, call_name(call),
-                    call->coro_kind
-                        ? placement_for_inline(walk->function, call_function(call)).cause
-                        : HEAP_NOT_NEEDED);
-    else if (node_is_embedding(deferred))
-        refuse_heap(walk, call->begin, call_name(call),
-                    placement_for_embedding(unit, walk->function, deferred, call).cause);
-    else
-        refuse_heap(walk, deferred->begin, call_name(call), HEAP_DEFERRED);
+    if (call->coro_kind || deferred->form != DEFERRED_INLINE)
+        note_call(walk, node_is_embedding(deferred) ? call->begin : deferred->begin, call,
+                  CALL_DEFERRED, cause_for_deferred(walk, deferred, call));
     visit_call(walk, call, deferred->form != DEFERRED_INLINE);
 }
 
@@ -411,8 +425,8 @@ static void check_foreach(struct walk *walk, const struct node *node) {
         check_words_agree(unit, variable->symbol->at, coro_kind.yields, variable->symbol->type,
                           variable->symbol->coro_kind);
     if (source->kind == N_DEFERRED_CALL) {
-        refuse_heap(walk, source->begin, call_name(source),
-                    placement_for_iteration(walk->function, call_function(source)).cause);
+        note_call(walk, source->begin, source, CALL_ITERATED,
+                  placement_for_iteration(walk->function, call_function(source)).cause);
         if (source->has_dest)
             check_dest(walk, source);
         visit_call(walk, source, false);

@@ -30,7 +30,8 @@ const char *bundles_branching(struct emitter *emitter, const struct bundle *bund
     if (bundle->inner.count + bundle->states.count == 1)
         return otherwise;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "switch (%s->caw_state) { ", emitter->plan->co);
+    g_string_printf(text, "switch (%s->caw_state%s) { ", emitter->plan->co,
+                    NOTE_HEADER("caw_state"));
     each (state, bundle->states)
         if (state != last)
             g_string_append_printf(text, "case %u: goto caw_resume%u; ", state->id, state->id);
@@ -49,12 +50,16 @@ const char *bundles_leaving(struct emitter *emitter, const struct bundle *bundle
 
 /* Their code serves several lines, so it counts as the function's first. */
 void bundles_print(struct emitter *emitter, const struct suspension *host) {
+    recorder_enter_state(emitter->recorder, NULL);
     for (const struct bundle *bundle = host->bundle; bundle->host == host; bundle = bundle->outer) {
         writer_line(emitter->out, emitter->function->at);
+        recorder_follow(emitter->recorder, 0);
         PUTF("caw_save%u:%s %s", bundle->id, bundles_copying(emitter, bundle->variables, true),
              bundles_leaving(emitter, bundle->outer));
         writer_line(emitter->out, emitter->function->at);
+        recorder_follow(emitter->recorder, 0);
         PUTF("caw_load%u:%s %s", bundle->id, bundles_copying(emitter, bundle->variables, false),
              bundles_branching(emitter, bundle));
     }
+    recorder_enter_state(emitter->recorder, host);
 }

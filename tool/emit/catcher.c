@@ -57,6 +57,7 @@ void catcher_print_landing(struct emitter *emitter, const struct landing *landin
                            const char *arming) {
     const struct suspension *state = landing->state;
     writer_line(emitter->out, state->begin);
+    recorder_note_resume(emitter->recorder);
     PUTF("if (%s) { caw_resume%u:%s caw__catch_land(caw_catching, %u, \"%s\");%s%s }%s",
          filling(emitter, landing), state->id, sparing(emitter, landing), landing->index,
          emitter->function->name, disarming(emitter), arming, sealing(emitter, landing));

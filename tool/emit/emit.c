@@ -58,6 +58,8 @@ static bool may_seem_unused(const struct emitter *emitter, const struct symbol *
 static void print_body_signature(struct emitter *emitter) {
     const struct function *function = emitter->function;
     writer_line(emitter->out, function->at);
+    recorder_enter_state(emitter->recorder, function->machine->states.at[0]);
+    recorder_note_resume(emitter->recorder);
     PUT(attributes_text(emitter->arena, &function->attributes, ROLE_BODY));
     PUT(entry_points_body_linkage(function));
     PUTF(" int %s_co_body(struct %s_co_frame *%s, caw_context *caw_cx", function->name,
@@ -71,6 +73,7 @@ static void print_body_signature(struct emitter *emitter) {
                  SPELL(type_unqualified(emitter->arena, parameter->type), parameter->name),
                  may_seem_unused(emitter, parameter) ? " CAW__UNUSED" : "");
     PUT(plan_has_entry(emitter->plan, ENTRY_PULL) ? ", caw__asker *caw_ask CAW__UNUSED) {" : ") {");
+    recorder_enter_state(emitter->recorder, NULL);
 }
 
 static void print_bookkeeping(struct emitter *emitter) {
@@ -222,12 +225,17 @@ static void emit_part(struct writer *out, const struct item *item,
         .arena = out->unit->arena,
         .out = out,
         .traces = out->traces,
+        .recorder = out->recorder,
         .spelling = {.arena = out->unit->arena, .name = names_of_type, .context = &emitter},
         .item = item,
         .plan = item->plan,
         .function = item->function,
         .is_at_file_scope = print != print_item};
+    recorder_enter(out->recorder,
+                   item->function && item->function->machine ? item->function : NULL);
+    recorder_follow(out->recorder, 0);
     print(&emitter);
+    recorder_enter(out->recorder, NULL);
 }
 
 /* Copies source text up to `end`, but for the stand-ins that the front end put in. */
@@ -332,10 +340,11 @@ static void write_prologue(struct writer *out, const struct unit *unit) {
     writer_line(out, 0);
 }
 
-GString *emit_unit(const struct unit *unit, bool with_lines) {
+static GString *write_unit(const struct unit *unit, bool with_lines, struct recorder *recorder) {
     struct writer out = {.text = g_string_new(NULL),
                          .unit = unit,
                          .with_lines = with_lines,
+                         .recorder = recorder,
                          .traces = traces_new(unit)};
     unsigned count = unit->items.count, done = 0, early = 0;
     write_prologue(&out, unit);
@@ -353,4 +362,14 @@ GString *emit_unit(const struct unit *unit, bool with_lines) {
         writer_format(&out, "CAW__SEAL(%s, %s)\n", unit->seal.defined, unit->seal.needed);
     }
     return out.text;
+}
+
+GString *emit_unit(const struct unit *unit, bool with_lines) {
+    return write_unit(unit, with_lines, NULL);
+}
+
+GHashTable *emit_listings(const struct unit *unit) {
+    struct recorder *recorder = recorder_new(unit->arena);
+    g_autoptr(GString) text = write_unit(unit, false, recorder);
+    return recorder_finish(recorder, text->str);
 }

@@ -10,6 +10,7 @@ struct emitter {
     struct arena *arena;
     struct writer *out;
     struct traces *traces;
+    struct recorder *recorder; /* or NULL */
     struct spelling spelling;
     const struct item *item;
     const struct plan *plan;
@@ -21,6 +22,9 @@ struct emitter {
 #define PUT(text) writer_put(emitter->out, text)
 #define PUTF(...) writer_format(emitter->out, __VA_ARGS__)
 #define FORMAT(...) arena_format(emitter->arena, __VA_ARGS__)
+/* For text that names a field, or a part of the header: see emit/recorder.h. */
+#define NOTE_FIELD(field) recorder_note(emitter->recorder, field, (field)->name)
+#define NOTE_HEADER(name) recorder_note(emitter->recorder, NULL, name)
 #define SPELL(type, declarator) spell(&emitter->spelling, type, declarator)
 
 /* names.c */

@@ -74,6 +74,10 @@ static bool is_prepared(const struct entries *entries, const struct symbol *para
     return !entry_points_pass(parameter);
 }
 
+static const char *frame_slot(struct emitter *emitter, const struct symbol *parameter) {
+    return FORMAT("caw_frame->%s%s", parameter->field->name, NOTE_FIELD(parameter->field));
+}
+
 /* Into the frame: all that an unstarted one keeps, or else only the parameters that live there. */
 static const char *stores(const struct entries *entries, bool prepares) {
     struct emitter *emitter = entries->emitter;
@@ -81,10 +85,9 @@ static const char *stores(const struct entries *entries, bool prepares) {
     each (parameter, entries->function->parameters) {
         const char *space = text->len ? " " : "";
         if (prepares ? is_prepared(entries, parameter) : !entry_points_pass(parameter))
-            g_string_append_printf(
-                text, "%s%s", space,
-                initialization_text(emitter, FORMAT("caw_frame->%s", parameter->field->name),
-                                    parameter->field->type, parameter->name));
+            g_string_append_printf(text, "%s%s", space,
+                                   initialization_text(emitter, frame_slot(emitter, parameter),
+                                                       parameter->field->type, parameter->name));
         else if (prepares)
             g_string_append_printf(text, "%s(void)%s;", space, parameter->name);
     }
@@ -120,9 +123,9 @@ static const char *resumed(const struct entries *entries, bool is_stage) {
             g_string_append(text, ", 0");
         else
             g_string_append_printf(
-                text, ", %scaw_frame->%s",
+                text, ", %s%s",
                 entry_points_reload(emitter->plan, parameter) ? "" : "caw_frame->caw_state ? 0 : ",
-                parameter->field->name);
+                frame_slot(emitter, parameter));
     }
     if (has(entries, ENTRY_PULL))
         g_string_append(text, is_stage ? ", caw_ask" : ", caw__gen_next");

@@ -29,8 +29,7 @@ const char *names_of_type(void *context, const struct type *type) {
 }
 
 const char *names_of_variable(struct emitter *emitter, const struct symbol *symbol) {
-    return symbol->storage->residence ? FORMAT("%s->%s", emitter->plan->co, symbol->field->name)
-                                      : symbol->name;
+    return symbol->storage->residence ? states_slot(emitter, symbol->field) : symbol->name;
 }
 
 /* At file scope a variable stands for a value of its type, or for its constant. */
@@ -115,8 +114,8 @@ void names_write_types(struct emitter *emitter) {
         if (!type->definition.end)
             continue;
         list_add(emitter->arena, definitions,
-                 arena_make(emitter->arena, struct edit, type->definition.begin,
-                            type->definition.end, definition_text(emitter, type), 0, 0));
+                 edit_new(emitter->arena, type->definition.begin, type->definition.end,
+                          definition_text(emitter, type)));
     }
     emitter->defining = NULL;
     each (type, emitter->plan->hoisted)

@@ -67,15 +67,26 @@ static void write_place(struct emitter *emitter, GString *text, const struct kin
     WRITE("    return &caw_self->head;\n}\n");
 }
 
+/* One type serves all the arms that make this wait, so a backtrace has their line only if they
+ * share one. */
+static unsigned place_of(const struct emitter *emitter, const struct function *wait) {
+    const struct source *source = emitter->unit->source;
+    unsigned at = 0;
+    each (call, emitter->function->calls) {
+        if (call->callee != wait || call->kind != CALL_DEFERRED || call->cause)
+            continue;
+        if (at && source_position(source, at).line != source_position(source, call->at).line)
+            return emitter->function->at;
+        at = call->at;
+    }
+    return at ? at : emitter->function->at;
+}
+
 void primitives_write(struct emitter *emitter, GString *text) {
     each (wait, emitter->function->machine->primitives) {
         struct kind kind = kind_of(emitter, wait);
         WRITE("CAW__BEGIN_MACHINE\n");
-        /* A backtrace names the macro that the user wrote. */
-        const char *name = g_str_has_prefix(wait->name, "caw__")
-                               ? FORMAT("caw_%s", wait->name + strlen("caw__"))
-                               : wait->name;
-        kind.trace = traces_of_call(emitter->traces, name, emitter->function->at);
+        kind.trace = traces_of_call(emitter->traces, wait->name, place_of(emitter, wait));
         write_run(emitter, text, wait, &kind);
         descriptor_write(emitter, text, &kind);
         write_place(emitter, text, &kind);

@@ -3,7 +3,7 @@
 #include "emit/catcher.h"
 
 const char *states_slot(struct emitter *emitter, const struct field *field) {
-    return FORMAT("%s->%s", emitter->plan->co, field->name);
+    return FORMAT("%s->%s%s", emitter->plan->co, field->name, NOTE_FIELD(field));
 }
 
 /* Suspending is no unwinding, so the guards are off while the body is not running. */
@@ -47,7 +47,7 @@ static void print_around_call(struct emitter *emitter, const struct node *node, 
 static void print_save(struct emitter *emitter, const struct node *node, const char *status) {
     const struct suspension *state = node->suspension;
     writer_line(emitter->out, state->begin);
-    PUTF("%s->caw_state = %u;%s ", emitter->plan->co, state->id,
+    PUTF("%s->caw_state%s = %u;%s ", emitter->plan->co, NOTE_HEADER("caw_state"), state->id,
          bundles_copying(emitter, own_variables(emitter, node, false), true));
     if (emitter->function->catcher)
         PUTF("%s%s", catcher_endings(emitter, state), driving(emitter, state, status));
@@ -59,6 +59,7 @@ static void print_save(struct emitter *emitter, const struct node *node, const c
              bundles_leaving(emitter, state->bundle));
     bundles_print(emitter, state);
     writer_line(emitter->out, state->begin);
+    recorder_note_resume(emitter->recorder);
     PUTF("caw_resume%u:%s", state->id, guarding(emitter, state, true));
 }
 
@@ -225,6 +226,7 @@ static void print_call(struct emitter *emitter, const struct node *node) {
 
 void states_print_suspension(struct emitter *emitter, const struct node *node) {
     const struct landing *landing = landing_of(emitter->function, node->suspension);
+    const struct suspension *outer = recorder_enter_state(emitter->recorder, node->suspension);
     print_around_call(emitter, node, true);
     if (landing)
         catcher_print_landing(emitter, landing, guarding(emitter, landing->state, true));
@@ -233,4 +235,5 @@ void states_print_suspension(struct emitter *emitter, const struct node *node) {
     else
         (node->suspension->repeats_call ? print_repeated_call : print_call)(emitter, node);
     print_around_call(emitter, node, false);
+    recorder_enter_state(emitter->recorder, outer);
 }

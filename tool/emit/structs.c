@@ -16,7 +16,7 @@ static void write_group(struct emitter *emitter, GString *text, const struct gro
         const char *declaration =
             field->symbol ? declaration_text(emitter, NULL, field->symbol, field->type, field->name)
                           : SPELL(field->type, field->name);
-        write_line(text, depth, FORMAT("%s;", declaration));
+        write_line(text, depth, FORMAT("%s;%s", declaration, NOTE_FIELD(field)));
     }
     if (!group->alternatives.count)
         return;
@@ -37,16 +37,18 @@ void structs_write(struct emitter *emitter) {
     const char *name = function->name;
     primitives_write_structs(emitter);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_append_printf(
-        text, "CAW__BEGIN_FRAME\nstruct %s_co_frame {\n    unsigned caw_state;\n", name);
+    g_string_append_printf(text,
+                           "CAW__BEGIN_FRAME\nstruct %s_co_frame {\n    unsigned caw_state;%s\n",
+                           name, NOTE_HEADER("caw_state"));
     write_group(emitter, text, function->machine->layout, 1);
     g_string_append(text, "};\n");
     writer_generated(emitter->out, function->at, text->str); /* its bounds may need any macro */
     if (returns_value(function->type))
-        g_string_printf(text, "CAW__WITH_HEADER_AND_RESULT(%s_co, %s)\n", name,
-                        SPELL(result_type(emitter->arena, function->type), "result"));
+        g_string_printf(text, "CAW__WITH_HEADER_AND_RESULT(%s_co, %s)%s%s%s\n", name,
+                        SPELL(result_type(emitter->arena, function->type), "result"),
+                        NOTE_HEADER("head"), NOTE_HEADER("dest"), NOTE_HEADER("result"));
     else
-        g_string_printf(text, "CAW__WITH_HEADER(%s_co)\n", name);
+        g_string_printf(text, "CAW__WITH_HEADER(%s_co)%s\n", name, NOTE_HEADER("head"));
     g_string_append(text, "CAW__END_FRAME\n");
     members_write(emitter, function->at, text->str);
 }

@@ -45,6 +45,7 @@ const char *traces_table(const struct traces *traces) {
 }
 
 static struct trace *add(struct traces *traces, struct trace trace, unsigned sites) {
+    trace.name = name_for_users(traces->arena, trace.name);
     trace.index = traces->site_count;
     traces->site_count += sites;
     list_add(traces->arena, traces->all,

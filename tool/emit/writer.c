@@ -9,6 +9,7 @@ static void append(struct writer *writer, const char *text, size_t length) {
     g_string_append_len(writer->text, text, (gssize)length);
     for (size_t i = 0; i < length; i++)
         writer->line += text[i] == '\n';
+    recorder_take_text(writer->recorder, text, length);
 }
 
 static bool continues_name(char c) {
@@ -23,6 +24,10 @@ void writer_keep_apart(struct writer *writer, size_t seam) {
 }
 
 void writer_put(struct writer *writer, const char *text) {
+    for (const char *note; writer->recorder && (note = strchr(text, RECORDER_NOTE_BEGIN));) {
+        append(writer, text, (size_t)(note - text));
+        text = note + recorder_take_note(writer->recorder, note);
+    }
     append(writer, text, strlen(text));
 }
 
@@ -58,6 +63,7 @@ static bool is_at(const struct writer *writer, struct position position) {
 static void start_line(struct writer *writer, unsigned offset, unsigned indent) {
     struct position position = source_position(writer->unit->source, offset);
     writer_end_line(writer);
+    recorder_follow(writer->recorder, offset);
     if (!is_at(writer, position)) {
         g_string_append_printf(writer->text, "#line %u", position.line);
         if (g_strcmp0(writer->file, position.file) != 0) {
@@ -106,6 +112,7 @@ static void keep_line(struct writer *writer, const struct token *token, unsigned
 
 void writer_keep_line(struct writer *writer, unsigned offset) {
     const struct token *token = token_at(writer->unit->source, offset);
+    recorder_follow(writer->recorder, offset);
     if (token->begin == offset)
         keep_line(writer, token, G_MAXUINT);
 }
@@ -146,6 +153,7 @@ void writer_copy(struct writer *writer, unsigned begin, unsigned end) {
             continue;
         }
         const struct token *token = token_at(source, begin);
+        recorder_follow(writer->recorder, token->begin < stop ? token->begin : begin);
         if (token->begin < stop) {
             append(writer, text + begin, token->begin - begin);
             begin = token->begin;
@@ -166,6 +174,7 @@ void writer_generated(struct writer *writer, unsigned offset, const char *lines)
     if (!*lines)
         return;
     writer_end_line(writer);
+    recorder_follow(writer->recorder, 0);
     if (!writer->with_lines) {
         writer_put(writer, lines);
         return;

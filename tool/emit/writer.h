@@ -3,14 +3,15 @@
 #ifndef EMIT_WRITER_H
 #define EMIT_WRITER_H
 
-#include "ir/unit.h"
+#include "emit/recorder.h"
 
 enum { INDENT = 4 };
 
 struct writer {
     GString *text;
     const struct unit *unit;
-    struct traces *traces; /* to be written last */
+    struct traces *traces;     /* to be written last */
+    struct recorder *recorder; /* or NULL */
     bool with_lines;
     const char *file; /* NULL while unknown */
     unsigned line;

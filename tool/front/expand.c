@@ -2,6 +2,7 @@
 
 #include "base/token.h"
 #include "front/impersonation.h"
+#include "front/line_tags.h"
 #include "front/severities.h"
 #include "front/wrappers.h"
 
@@ -36,14 +37,21 @@ static bool is_kept(struct reader *reader, struct macro *macro, const struct inv
     return macro_reaches(reader, macro, macro->name) && !macro_holds_word(reader, macro);
 }
 
+static const char *site_text(const struct reader *reader, const struct invocation *site,
+                             struct expansion how) {
+    return how.keeps_lines ? line_tags_add(reader->unit, site)
+                           : arena_copy(reader->arena, reader->unit->source->text + site->begin,
+                                        site->end - site->begin);
+}
+
 static const char *marked_site(struct reader *reader, const struct invocation *site,
-                               bool keeps_macros, bool keeps_pragmas) {
+                               struct expansion how, bool keeps_pragmas) {
     const struct source *source = reader->unit->source;
     macro_list reached = macros_reached(reader, site);
     GString *text = g_string_new("\n");
     g_autoptr(GString) after = g_string_new(NULL);
     each (macro, reached)
-        if (is_kept(reader, macro, site, keeps_macros)) {
+        if (is_kept(reader, macro, site, how.keeps_macros)) {
             g_string_append_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n", macro->name,
                                    macro->name);
             g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", macro->name);
@@ -55,7 +63,7 @@ static const char *marked_site(struct reader *reader, const struct invocation *s
     }
     g_string_append_printf(text, "#line %u\n" SITE_BEGIN " ",
                            source_position(source, site->begin).line);
-    g_string_append_len(text, source->text + site->begin, site->end - site->begin);
+    g_string_append(text, site_text(reader, site, how));
     g_string_append_printf(text, " " SITE_END "\n%s#line %u\n", after->str,
                            source_position(source, site->end).line);
     return arena_take(reader->arena, text);
@@ -125,13 +133,17 @@ char *expand_preprocess(const struct unit *unit, const char *clang, const char *
     if (descriptor < 0)
         return NULL;
     char *output = NULL;
+    g_autofree char *complaints = NULL;
     /* A flag may name one of our descriptors. */
     if (g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                     read_from, GINT_TO_POINTER(descriptor), &output, NULL, &status, error) &&
+                     read_from, GINT_TO_POINTER(descriptor), &output, &complaints, &status,
+                     error) &&
         g_spawn_check_wait_status(status, error))
         impersonation_restore(output);
     else
         g_clear_pointer(&output, g_free);
+    if (!output && complaints && *complaints)
+        g_prefix_error(error, "%s: ", g_strchomp(complaints));
     close(descriptor);
     return output;
 }
@@ -169,8 +181,7 @@ static const char *kept_apart(struct reader *reader, const char *text, unsigned 
         each_token (token, expansion, 0, expansion->size)
             if (token[1].sign == '(' && token_is(expansion, token, macro->name))
                 list_add(reader->arena, edits,
-                         arena_make(reader->arena, struct edit, token->end, token->end,
-                                    " CAW__APART ", 0, 0));
+                         edit_new(reader->arena, token->end, token->end, " CAW__APART "));
     }
     return edits.count ? source_edit(reader->arena, expansion, edits)->text : text;
 }
@@ -185,8 +196,7 @@ static const char *shield_calls(struct arena *arena, const char *text, const cha
         bool is_member = token > source->tokens && (token[-1].sign == '.' || token[-1].is_arrow);
         if (token[1].sign == '(' && !is_member && token_is(source, token, name))
             list_add(arena, edits,
-                     arena_make(arena, struct edit, token->begin, token->end,
-                                arena_format(arena, "(%s)", name), 0, 0));
+                     edit_new(arena, token->begin, token->end, arena_format(arena, "(%s)", name)));
     }
     return source_edit(arena, source, edits)->text;
 }
@@ -195,16 +205,13 @@ static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
 
-/* Takes as many lines as the site did. */
 static struct edit *replacement(struct reader *reader, const struct invocation *site,
                                 const char *text) {
     const char *source = reader->unit->source->text;
-    g_autofree char *newlines =
-        g_strnfill(source_newlines(reader->unit->source, site->begin, site->end), '\n');
-    text = arena_format(reader->arena, "%s%s%s%s",
-                        site->begin && may_join(source[site->begin - 1]) ? " " : "", text, newlines,
+    text = arena_format(reader->arena, "%s%s%s",
+                        site->begin && may_join(source[site->begin - 1]) ? " " : "", text,
                         may_join(source[site->end]) ? " " : "");
-    return arena_make(reader->arena, struct edit, site->begin, site->end, text, 0, 0);
+    return line_tags_follow(reader->unit, site, text);
 }
 
 static bool is_one_level_enough(struct reader *reader, const struct invocation *site) {
@@ -217,13 +224,14 @@ static bool is_one_level_enough(struct reader *reader, const struct invocation *
 }
 
 /* Gives none if any site needs the preprocessor. */
-static edit_list wrapper_edits(struct reader *reader) {
+static edit_list wrapper_edits(struct reader *reader, struct expansion how) {
     edit_list edits = {0};
     each (site, reader->unit->invocations) {
         if (!site->must_expand)
             continue;
-        const char *text =
-            is_one_level_enough(reader, site) ? wrapper_expansion(reader, site) : NULL;
+        const char *text = is_one_level_enough(reader, site)
+                               ? wrapper_expansion(reader, site, site_text(reader, site, how))
+                               : NULL;
         if (!text)
             return (edit_list){0};
         list_add(reader->arena, edits, replacement(reader, site, text));
@@ -232,7 +240,7 @@ static edit_list wrapper_edits(struct reader *reader) {
 }
 
 static edit_list preprocessor_edits(struct reader *reader, const char *clang,
-                                    const char *const *flags, bool keeps_macros) {
+                                    const char *const *flags, struct expansion how) {
     struct arena *arena = reader->arena;
     const struct source *source = reader->unit->source;
     GString *start = g_string_new("#line 1 ");
@@ -240,12 +248,12 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
     g_string_append_c(start, '\n');
     bool keeps_pragmas = severities_are_named(reader, flags);
     edit_list marks = {0}, edits = {0};
-    list_add(arena, marks, arena_make(arena, struct edit, .text = arena_take(arena, start)));
+    list_add(arena, marks, edit_new(arena, 0, 0, arena_take(arena, start)));
     each (site, reader->unit->invocations)
         if (site->must_expand)
             list_add(arena, marks,
-                     arena_make(arena, struct edit, site->begin, site->end,
-                                marked_site(reader, site, keeps_macros, keeps_pragmas), 0, 0));
+                     edit_new(arena, site->begin, site->end,
+                              marked_site(reader, site, how, keeps_pragmas)));
     g_autoptr(GError) error = NULL;
     g_autofree char *output =
         expand_preprocess(reader->unit, clang, flags, source_edit(arena, source, marks)->text,
@@ -255,7 +263,7 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
         const struct edit *mark = marks.at[i];
         const char *begin = at ? g_strstr_len(at, limit - at, SITE_BEGIN) : NULL;
         at = begin ? g_strstr_len(begin, limit - begin, SITE_END) : NULL;
-        if (!at && keeps_macros)
+        if (!at && (how.keeps_macros || how.keeps_lines))
             return (edit_list){0};
         if (!at) {
             unit_error(reader->unit, mark->begin, "'%s' could not expand this macro: %s", clang,
@@ -266,17 +274,17 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
         const struct invocation *site = unit_invocation_at(reader->unit, mark->begin);
         if (!site->is_compilers)
             text = shield_calls(arena, text, site->name);
-        text = kept_apart(reader, text, mark->begin, keeps_macros);
+        text = kept_apart(reader, text, mark->begin, how.keeps_macros);
         list_add(arena, edits, replacement(reader, site, text));
     }
     return edits;
 }
 
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
-                       bool keeps_macros) {
+                       struct expansion how) {
     keep_counter_in_step(reader);
-    edit_list edits = keeps_macros ? wrapper_edits(reader) : (edit_list){0};
-    return edits.count ? edits : preprocessor_edits(reader, clang, flags, keeps_macros);
+    edit_list edits = how.keeps_macros ? wrapper_edits(reader, how) : (edit_list){0};
+    return edits.count ? edits : preprocessor_edits(reader, clang, flags, how);
 }
 
 void expand_note_assumptions(struct reader *reader, bool keeps_macros) {

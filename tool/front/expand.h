@@ -5,11 +5,15 @@
 #include "front/impersonation.h"
 #include "front/reader.h"
 
-/* One edit for each invocation that must be expanded, keeping its number of lines. With
- * `keeps_macros`, nested macros that are better left for the final compiler stay as they are.
- * Gives no edits if clang fails, which without `keeps_macros` is an error. */
+struct expansion {
+    bool keeps_macros; /* nested ones that are better left for the final compiler stay */
+    bool keeps_lines;  /* see front/line_tags.h */
+};
+
+/* One edit for each invocation that must be expanded, keeping its number of lines. Gives no edits
+ * if clang fails, which is an error if nothing is to be kept. */
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
-                       bool keeps_macros);
+                       struct expansion how);
 
 /* What `clang -E` makes of `marked` in place of the unit's source, and `headers` in place of
  * theirs. The caller frees it. NULL if clang fails. */

@@ -263,7 +263,7 @@ static void add_edit(void *key, void *text, void *context) {
     struct flattening *flattening = context;
     const struct token *token = key;
     list_add(flattening->arena, flattening->edits,
-             arena_make(flattening->arena, struct edit, token->begin, token->end, text, 0, 0));
+             edit_new(flattening->arena, token->begin, token->end, text));
 }
 
 static void flatten_function(struct flattening *flattening) {

@@ -47,9 +47,9 @@ static void add_include_edit(struct reader *reader, edit_list *edits,
     g_string_append(text, moved_text(reader, included, around->depth + 1));
     seams_append(text, SEAM_LEAVE, source_position(source, directive->end), around->is_system,
                  NULL);
-    list_add(reader->arena, *edits,
-             arena_make(reader->arena, struct edit, directive->begin, directive->end,
-                        arena_take(reader->arena, text), 0, 0));
+    list_add(
+        reader->arena, *edits,
+        edit_new(reader->arena, directive->begin, directive->end, arena_take(reader->arena, text)));
 }
 
 edit_list fragments_edits(struct reader *reader) {

@@ -122,16 +122,25 @@ static void report_changed_meaning(struct unit *unit, const struct item *item) {
         "write it out by hand, or keep words and variables of the frame out of it");
 }
 
-/* Tries first to leave nested macros alone, which can change what an outer one quotes or pastes. */
+static bool expands_over_lines(const struct unit *unit) {
+    each (site, unit->invocations)
+        if (site->must_expand && source_newlines(unit->source, site->begin, site->end))
+            return true;
+    return false;
+}
+
+/* Tries first to keep nested macros and lines, which can change what a macro quotes or pastes. */
 static bool expand_macros(struct reader *reader, const struct front_options *options) {
+    static const struct expansion attempts[] = {
+        {true, true}, {false, true}, {true, false}, {false, false}};
     struct unit *unit = reader->unit;
     g_autoptr(GPtrArray) before = expand_meanings(reader);
     bool had_errors = parse_has_error(&reader->parse, "");
     int difference = 0;
-    for (int keeps_macros = 1; keeps_macros >= 0; keeps_macros--) {
-        edit_list edits = expand_edits(reader, options->clang, options->flags, keeps_macros);
+    for (size_t i = expands_over_lines(unit) ? 0 : 2; i < G_N_ELEMENTS(attempts); i++) {
+        edit_list edits = expand_edits(reader, options->clang, options->flags, attempts[i]);
         struct reader next = {0};
-        if (!edits.count && keeps_macros)
+        if (!edits.count && i + 1 < G_N_ELEMENTS(attempts))
             continue;
         if (!edits.count || !open_reader(&next, unit->diagnostics,
                                          source_edit(unit->arena, unit->source, edits), options)) {
@@ -141,7 +150,7 @@ static bool expand_macros(struct reader *reader, const struct front_options *opt
         g_autoptr(GPtrArray) after = expand_meanings(&next);
         difference = expand_first_difference(before, after);
         if (difference < 0 && (had_errors || !parse_has_error(&next.parse, ""))) {
-            expand_note_assumptions(reader, keeps_macros);
+            expand_note_assumptions(reader, attempts[i].keeps_macros);
             close_reader(reader);
             *reader = next;
             return true;

@@ -189,8 +189,7 @@ static const char *text_of(struct survey *survey, const struct visit *visit) {
             text = splice_directive(survey->reader, file, directive, visit->level);
         if (child && child->file->is_spliced)
             list_add(survey->arena, edits,
-                     arena_make(survey->arena, struct edit, directive->begin, directive->end, text,
-                                0, 0));
+                     edit_new(survey->arena, directive->begin, directive->end, text));
         else if (text)
             list_add(survey->arena, edits, splice_replace(survey->arena, file, directive, text));
     }

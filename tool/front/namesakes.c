@@ -332,7 +332,7 @@ static void add_edit(struct reader *reader, edit_list *edits, unsigned at, GStri
     const struct source *original = source_original(reader->unit->source, &start);
     g_string_append_printf(text, "#line %u\n", source_position(original, at).line);
     list_add(reader->arena, *edits,
-             arena_make(reader->arena, struct edit, at, at, arena_take(reader->arena, text), 0, 0));
+             edit_new(reader->arena, at, at, arena_take(reader->arena, text)));
 }
 
 #define ASK "#undef CAW__WORD\n#define CAW__WORD CAW__WORD_OR_NAME\n"

@@ -25,7 +25,7 @@ bool placeholders_stand_for(struct reader *reader, const char *name) {
 }
 
 static void add_edit(struct reader *reader, edit_list *edits, unsigned at, const char *text) {
-    list_add(reader->arena, *edits, arena_make(reader->arena, struct edit, at, at, text, 0, 0));
+    list_add(reader->arena, *edits, edit_new(reader->arena, at, at, text));
 }
 
 static const char *stand_ins(struct reader *reader, const struct function *function) {

@@ -100,7 +100,7 @@ static bool mark_for_expansion(struct search *search, unsigned offset) {
 
 static void add_edit(struct search *search, unsigned begin, unsigned end, const char *text) {
     struct arena *arena = search->reader->arena;
-    list_add(arena, search->found.edits, arena_make(arena, struct edit, begin, end, text, 0, 0));
+    list_add(arena, search->found.edits, edit_new(arena, begin, end, text));
 }
 
 static void repair_arguments(struct search *search, CXCursor call) {

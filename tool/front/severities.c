@@ -45,8 +45,8 @@ static void search_file(CXFile file, CXSourceLocation *stack, unsigned depth, CX
 }
 
 static struct edit *marker(struct arena *arena, unsigned begin, unsigned end, const char *gap) {
-    return arena_make(arena, struct edit, begin, begin,
-                      arena_format(arena, " " MARKER "%u_%u%s", begin, end, gap), 0, 0);
+    return edit_new(arena, begin, begin,
+                    arena_format(arena, " " MARKER "%u_%u%s", begin, end, gap));
 }
 
 static const char *marked_text(const struct unit *unit) {

@@ -216,8 +216,7 @@ static struct edit *keep_lines(struct arena *arena, const struct source *file, u
     for (const char *at = text; *at; at++)
         lines -= lines && *at == '\n';
     g_autofree char *newlines = g_strnfill(lines, '\n');
-    return arena_make(arena, struct edit, begin, end, arena_format(arena, "%s%s", text, newlines),
-                      0, 0);
+    return edit_new(arena, begin, end, arena_format(arena, "%s%s", text, newlines));
 }
 
 struct edit *splice_replace(struct arena *arena, const struct source *file,

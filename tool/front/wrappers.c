@@ -31,9 +31,9 @@ static const struct token *end_of_argument(const struct token *token, bool takes
 }
 
 /* Gives none unless every parameter has an argument and the site ends with the last. */
-static binding_list bind(struct reader *reader, const struct invocation *site,
+static binding_list bind(struct reader *reader, const struct source *site,
                          const struct source *definition) {
-    const struct token *separator = token_at(reader->unit->source, site->begin) + 1;
+    const struct token *separator = site->tokens + 1;
     binding_list bindings = {0};
     for (const struct token *parameter = definition->tokens + 1; parameter->sign != ')';
          parameter = end_of_argument(parameter, false)) {
@@ -47,7 +47,7 @@ static binding_list bind(struct reader *reader, const struct invocation *site,
         list_add(reader->arena, bindings,
                  arena_make(reader->arena, struct binding, name, begin, separator->begin));
     }
-    return separator->sign == ')' && separator->end == site->end ? bindings : (binding_list){0};
+    return separator->sign == ')' && separator->end == site->size ? bindings : (binding_list){0};
 }
 
 /* Names such as __LINE__ have no definition, and depend on where they stand. */
@@ -67,9 +67,8 @@ static void separate(GString *text, const struct token *token, const struct toke
         g_string_append_c(text, ' ');
 }
 
-static bool append_argument(struct reader *reader, GString *text, const binding_list *bindings,
-                            const char *name) {
-    const struct source *source = reader->unit->source;
+static bool append_argument(struct reader *reader, GString *text, const struct source *source,
+                            const binding_list *bindings, const char *name) {
     each (binding, *bindings) {
         if (!g_str_equal(binding->parameter, name))
             continue;
@@ -82,13 +81,15 @@ static bool append_argument(struct reader *reader, GString *text, const binding_
     return false;
 }
 
-const char *wrapper_expansion(struct reader *reader, const struct invocation *site) {
+const char *wrapper_expansion(struct reader *reader, const struct invocation *site,
+                              const char *written_site) {
     const struct macro *macro = g_hash_table_lookup(reader->macros, site->name);
     if (!macro || !macro->is_ours || !macro->is_function_like || macro->quotes_or_pastes ||
         macro->definitions.count != 1 || !has_plain_arguments(reader->unit->source, site))
         return NULL;
     const struct source *definition = definition_of(reader, macro);
-    binding_list bindings = bind(reader, site, definition);
+    const struct source *call = source_from_text(reader->arena, "", written_site);
+    binding_list bindings = bind(reader, call, definition);
     if (!bindings.count)
         return NULL;
     GString *text = g_string_new(NULL);
@@ -96,7 +97,7 @@ const char *wrapper_expansion(struct reader *reader, const struct invocation *si
     each_token (token, definition, body->begin, definition->size) {
         const char *written = token_text(reader->arena, definition, token);
         separate(text, token, body);
-        if (!append_argument(reader, text, &bindings, written))
+        if (!append_argument(reader, text, call, &bindings, written))
             g_string_append(text, written);
     }
     return arena_take(reader->arena, text);

@@ -5,8 +5,9 @@
 
 #include "front/reader.h"
 
-/* One level of expansion, on one line, with the arguments as they are written. NULL unless the
- * site is just one call of such a macro. */
-const char *wrapper_expansion(struct reader *reader, const struct invocation *site);
+/* One level of expansion, on one line, with the arguments as `written_site` has them. NULL unless
+ * the site is just one call of such a macro. */
+const char *wrapper_expansion(struct reader *reader, const struct invocation *site,
+                              const char *written_site);
 
 #endif

@@ -24,8 +24,30 @@ static void write_state(GString *out, const struct model_state *state) {
     if (state->live.count > MOST_LIVE_NAMED)
         g_string_append_printf(out, " and %u more", state->live.count - MOST_LIVE_NAMED);
     g_string_append_c(out, '"');
-    if (state->call && state->call->reason)
+    if (state->allocates)
         g_string_append(out, ", fillcolor=\"#fde8d7\", xlabel=\"allocates\"");
+}
+
+/* A note of the calls that allocate, if there are any. */
+static void write_allocations(GString *out, const char *owner, model_call_list calls, char prefix,
+                              unsigned number) {
+    bool is_open = false;
+    each (call, calls) {
+        if (!call->reason)
+            continue;
+        if (!is_open) {
+            g_string_append_printf(
+                out, "        %c%u [shape=note, style=filled, fillcolor=\"#fde8d7\", label=\"",
+                prefix, number);
+            append_escaped(out, owner);
+            g_string_append(out, " allocates:\\l");
+        }
+        is_open = true;
+        g_string_append_printf(out, "line %u: ", call->place.line);
+        append_escaped(out, call->callee);
+        g_string_append_printf(out, ", because %s\\l", call->reason);
+    }
+    g_string_append(out, is_open ? "\"];\n" : "");
 }
 
 static void write_coroutine(GString *out, const struct model_coroutine *coroutine,
@@ -49,6 +71,7 @@ static void write_coroutine(GString *out, const struct model_coroutine *coroutin
         each (next, node->next)
             g_string_append_printf(out, "        n%u_%u -> n%u_%u;\n", number, node->index, number,
                                    next->index);
+    write_allocations(out, coroutine->name, coroutine->calls, 'a', number);
     g_string_append(out, "    }\n");
 }
 
@@ -60,5 +83,7 @@ GString *view_dot(const struct model *model) {
                          "style=\"rounded,filled\", fillcolor=\"#e8eefc\"];\n");
     for (unsigned i = 0; i < model->coroutines.count; i++)
         write_coroutine(out, model->coroutines.at[i], i);
+    for (unsigned i = 0; i < model->functions.count; i++)
+        write_allocations(out, model->functions.at[i]->name, model->functions.at[i]->calls, 'f', i);
     return g_string_append(out, "}\n");
 }

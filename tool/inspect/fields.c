@@ -55,6 +55,9 @@ static const char *purpose_of_temporary(const struct symbol *symbol) {
         {"caw_result", "receives the result of a call"},
         {"caw_sent", "receives the value that is sent in"},
         {"caw_generator", "the frame of a generator that a loop drives or a call is given"},
+        {"caw_arm", "the frame of a call that a combinator runs"},
+        {"caw_task", "the task in which a combinator runs one of its calls"},
+        {"caw_pipeline", "the frames of the generators that a loop drives together"},
         {"caw_lent", "points at a generator that a call is given"},
         {"caw_owner", "closes the generators that a call is given"},
         {"caw_handle", "points at the generator that a loop drives"},
@@ -129,7 +132,7 @@ static struct model_field *make_field(const struct builder *builder, const struc
         field->purpose = purpose_of(symbol);
         return field;
     }
-    field->callee = from->first_call->callee->name;
+    field->callee = name_for_users(builder->arena, from->first_call->callee->name);
     field->purpose = from->first_call->placement.linkage == LINK_WAIT
                          ? "the record of a wait, embedded so that it needs no allocation"
                          : "the callee's frame, embedded so that it needs no allocation";
@@ -242,7 +245,7 @@ static void find_sharing_and_padding(const struct builder *builder) {
 void fields_add(const struct builder *builder) {
     struct model_coroutine *coroutine = builder->coroutine;
     const struct machine *machine = builder->function->machine;
-    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    GHashTable *made = builder->fields;
     add_header(builder);
     each (from, machine->fields) {
         struct model_field *field = make_field(builder, from);

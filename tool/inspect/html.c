@@ -16,7 +16,7 @@ struct box {
 static struct box box_of(const struct model_node *node) {
     int text = LETTER_WIDTH * (int)MIN(g_utf8_strlen(node->label, -1), LONGEST_LABEL);
     /* Below a state's label is its line, and whether it allocates. */
-    int note = node->state && node->state->call && node->state->call->reason ? 13 : 8;
+    int note = node->state && node->state->allocates ? 13 : 8;
     switch (node->shape) {
     case SHAPE_STATE:
         return (struct box){MAX(text, note * LETTER_WIDTH) + 58, 40};
@@ -124,6 +124,38 @@ static json_t *of_lines(struct model_line *const *lines, unsigned count) {
     return array;
 }
 
+/* A line that belongs to a state or names fields has those too. A field is its index in the header
+ * and the fields together. */
+static json_t *of_code(const struct model_coroutine *coroutine) {
+    json_t *array = of_lines(coroutine->code.at, coroutine->code.count);
+    for (unsigned i = 0; i < coroutine->code.count; i++) {
+        const struct model_line *line = coroutine->code.at[i];
+        if (!line->state && !line->fields.count)
+            continue;
+        json_t *fields = json_array();
+        each (field, line->fields)
+            json_array_append_new(
+                fields,
+                json_integer(field->index +
+                             (g_str_equal(field->kind, "header") ? 0 : coroutine->header.count)));
+        json_array_append_new(
+            json_array_get(array, i),
+            json_pack("{so* so* so}", "state", line->state ? json_integer(line->state->id) : NULL,
+                      "resumes", line->is_resume ? json_true() : NULL, "fields", fields));
+    }
+    return array;
+}
+
+/* A line that a #line has renumbered has that number too. */
+static json_t *of_source(const struct model_coroutine *coroutine) {
+    json_t *array = of_lines(coroutine->source.at, coroutine->source.count);
+    for (unsigned i = 0; i < coroutine->source.count; i++)
+        if (coroutine->source.at[i]->line != coroutine->source.at[i]->row)
+            json_array_append_new(json_array_get(array, i),
+                                  json_integer(coroutine->source.at[i]->line));
+    return array;
+}
+
 static json_t *page_data(const struct model *model, const char *layout) {
     g_auto(GStrv) lines = g_strsplit(layout, "\n", -1);
     char **next_line = lines;
@@ -137,9 +169,7 @@ static json_t *page_data(const struct model *model, const char *layout) {
         }
         json_object_update_new(json_array_get(json_object_get(document, "coroutines"), i),
                                json_pack("{so so so}", "diagram", diagram, "source",
-                                         of_lines(coroutine->source.at, coroutine->source.count),
-                                         "code",
-                                         of_lines(coroutine->code.at, coroutine->code.count)));
+                                         of_source(coroutine), "code", of_code(coroutine)));
     }
     return document;
 }

@@ -25,10 +25,16 @@ static json_t *of_field(const struct model_field *field, bool with_rows) {
 }
 
 static json_t *of_call(const struct model_call *call, bool with_rows) {
-    return placed(json_pack("{ss ss sb ss*}", "callee", call->callee, "kind",
-                            call->is_iteration ? "foreach" : "await", "embedded", !call->reason,
-                            "reason", call->reason),
+    return placed(json_pack("{ss ss sb ss*}", "callee", call->callee, "kind", call->kind,
+                            "embedded", !call->reason, "reason", call->reason),
                   call->place, with_rows);
+}
+
+static json_t *of_calls(model_call_list calls, bool with_rows) {
+    json_t *array = json_array();
+    each (call, calls)
+        json_array_append_new(array, of_call(call, with_rows));
+    return array;
 }
 
 static json_t *of_state(const struct model_state *state, bool with_rows) {
@@ -43,6 +49,7 @@ static json_t *of_state(const struct model_state *state, bool with_rows) {
                                      state->label, "text", state->text, "call",
                                      state->call ? of_call(state->call, with_rows) : NULL, "live",
                                      live, "next", next, "may_finish", state->may_finish));
+    json_object_set_new(object, "calls", of_calls(state->calls, with_rows));
     if (with_rows)
         json_object_set_new(object, "last_row", json_integer(state->last_row));
     return object;
@@ -50,7 +57,7 @@ static json_t *of_state(const struct model_state *state, bool with_rows) {
 
 static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_rows) {
     json_t *header = json_array(), *fields = json_array(), *padding = json_array();
-    json_t *states = json_array(), *calls = json_array();
+    json_t *states = json_array(), *calls = of_calls(coroutine->calls, with_rows);
     each (field, coroutine->header)
         json_array_append_new(header, of_field(field, with_rows));
     each (field, coroutine->fields)
@@ -60,8 +67,6 @@ static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_r
                                                  "size", (json_int_t)gap->size));
     each (state, coroutine->states)
         json_array_append_new(states, of_state(state, with_rows));
-    each (call, coroutine->calls)
-        json_array_append_new(calls, of_call(call, with_rows));
     json_t *object = placed(json_pack("{ss ss ss}", "name", coroutine->name, "kind",
                                       coroutine->kind, "file", coroutine->file),
                             coroutine->place, with_rows);
@@ -77,7 +82,14 @@ json_t *json_of_model(const struct model *model, bool with_rows) {
     json_t *coroutines = json_array();
     each (coroutine, model->coroutines)
         json_array_append_new(coroutines, of_coroutine(coroutine, with_rows));
-    return json_pack("{ss so}", "file", model->path, "coroutines", coroutines);
+    json_t *functions = json_array();
+    each (function, model->functions)
+        json_array_append_new(functions, placed(json_pack("{ss ss so}", "name", function->name,
+                                                          "file", function->file, "calls",
+                                                          of_calls(function->calls, with_rows)),
+                                                function->place, with_rows));
+    return json_pack("{ss so so}", "file", model->path, "coroutines", coroutines, "functions",
+                     functions);
 }
 
 static int append_chunk(const char *chunk, size_t size, void *out) {

@@ -2,20 +2,46 @@
 #include "inspect/builder.h"
 
 #include "base/seams.h"
+#include "base/token.h"
 
-enum { LONGEST_QUOTE = 100, REPLACEMENT_CHARACTER = 0xfffd };
+enum { LONGEST_QUOTE = 100, FURTHEST_SEARCH = 200, REPLACEMENT_CHARACTER = 0xfffd };
 
-static unsigned row_of(const struct source *source, unsigned offset) {
-    const struct source *original = source_original(source, &offset);
-    return seams_row(original, offset);
+static bool same_text(const struct source *a, const struct token *in_a, const struct source *b,
+                      const struct token *in_b) {
+    unsigned length = in_a->end - in_a->begin;
+    return length == in_b->end - in_b->begin &&
+           memcmp(a->text + in_a->begin, b->text + in_b->begin, length) == 0;
+}
+
+/* Of a macro's expansion, only the line that each part came from is known. A token there is taken
+ * for the one that is written alike, as many times into that line. */
+static const struct source *follow_back(const struct source *source, unsigned *offset) {
+    const struct token *sought = token_at(source, *offset);
+    bool is_token = sought->begin == *offset;
+    const struct source *original = source_original(source, offset);
+    unsigned earlier = 0, steps = 0;
+    for (const struct token *other = sought; is_token && other-- > source->tokens;) {
+        unsigned from = other->begin;
+        source_original(source, &from);
+        if (from != *offset)
+            break;
+        if (++steps > FURTHEST_SEARCH)
+            return original;
+        earlier += same_text(source, sought, source, other);
+    }
+    unsigned line_end = *offset + (unsigned)strcspn(original->text + *offset, "\n");
+    each_token (token, original, *offset, is_token ? line_end : 0)
+        if (same_text(source, sought, original, token) && !earlier--) {
+            *offset = token->begin;
+            break;
+        }
+    return original;
 }
 
 struct model_place listing_place(const struct unit *unit, unsigned offset) {
-    unsigned line = source_position(unit->source, offset).line;
-    const struct source *original = source_original(unit->source, &offset);
-    unsigned index = source_line_index(original, offset);
-    return (struct model_place){line, offset - original->line_starts[index] + 1,
-                                seams_row(original, offset)};
+    const struct source *original = follow_back(unit->source, &offset);
+    struct position position = source_position(original, offset);
+    return (struct model_place){position.line, position.column, seams_row(original, offset)};
 }
 
 char *listing_text(struct arena *arena, const char *text, size_t length) {
@@ -32,12 +58,30 @@ char *listing_text(struct arena *arena, const char *text, size_t length) {
     return arena_take(arena, out);
 }
 
+/* The end of a word or a macro with its operand, as in `await table[i].call(x)`. */
+static unsigned end_of_use(const struct token *token) {
+    const struct token *last =
+        token->sign == '(' ? token_closer(token) : token + (token[1].kind == TOKEN_NAME);
+    while (last->kind != TOKEN_END && last[1].kind != TOKEN_END)
+        if (last[1].sign == '(' || last[1].sign == '[')
+            last = token_closer(last + 1);
+        else if (last[1].sign == '.' || last[1].is_arrow)
+            last += 2;
+        else
+            break;
+    return last->end;
+}
+
 void listing_quote(const struct unit *unit, struct model_state *state, struct range range) {
-    const struct source *source = source_original(unit->source, &range.begin);
-    source_original(unit->source, &range.end);
-    /* Of what a macro made, only the start of the invocation is known. */
-    if (range.end <= range.begin)
-        range.end = range.begin + (unsigned)strcspn(source->text + range.begin, ";\n");
+    unsigned first_end = source_original_end(unit->source, range.begin + 1);
+    const struct source *source = follow_back(unit->source, &range.begin);
+    range.end = source_original_end(unit->source, range.end);
+    const struct token *first = token_at(source, range.begin);
+    /* The range of what a macro made runs to the end of the whole invocation. */
+    if (first->begin != range.begin || range.end <= range.begin)
+        range.end = range.begin + (unsigned)strcspn(source->text + range.begin, "\n");
+    else if (state->id && first_end > first->end)
+        range.end = MIN(range.end, end_of_use(first));
     while (range.end > range.begin && g_ascii_isspace(source->text[range.end - 1]))
         range.end--;
     state->last_row = seams_row(source, range.end);
@@ -54,88 +98,51 @@ void listing_quote(const struct unit *unit, struct model_state *state, struct ra
 }
 
 static struct model_line *line_at(struct arena *arena, const char *text, unsigned row) {
-    return arena_make(arena, struct model_line, listing_text(arena, text, strcspn(text, "\n")),
-                      row);
+    return arena_make(arena, struct model_line,
+                      .text = listing_text(arena, text, strcspn(text, "\n")), .row = row);
 }
 
 void listing_add_source(const struct builder *builder) {
-    unsigned begin = builder->function->item->begin, end = builder->function->body->end;
+    unsigned begin = builder->function->item->begin;
+    unsigned end = source_original_end(builder->unit->source, builder->function->body->end);
     const struct source *source = source_original(builder->unit->source, &begin);
-    source_original(builder->unit->source, &end);
     unsigned row = seams_row(source, begin), last = source_line_index(source, end);
-    for (unsigned index = source_line_index(source, begin); index <= last; index++)
+    for (unsigned index = source_line_index(source, begin); index <= last; index++) {
+        unsigned start = source->line_starts[index];
         list_add(builder->arena, builder->coroutine->source,
-                 line_at(builder->arena, source->text + source->line_starts[index], row++));
-}
-
-/* Follows the translation as a compiler would. */
-struct follower {
-    GHashTable *coroutines;            /* by the line that opens the frame's struct */
-    struct model_coroutine *coroutine; /* whose code this is, or NULL */
-    GHashTable *rows;                  /* of its source, by line */
-    unsigned line;
-    bool is_generated; /* inside CAW__GENERATED */
-};
-
-static void enter(struct follower *follower, const struct unit *unit,
-                  struct model_coroutine *coroutine) {
-    const struct function *function = g_hash_table_lookup(unit->functions_by_name, coroutine->name);
-    const struct source *source = unit->source;
-    follower->coroutine = coroutine;
-    g_hash_table_remove_all(follower->rows);
-    unsigned last = source_line_index(source, function->body->end);
-    for (unsigned i = source_line_index(source, function->item->begin); i <= last; i++) {
-        unsigned offset = source->line_starts[i];
-        g_hash_table_insert(follower->rows, GUINT_TO_POINTER(source_position(source, offset).line),
-                            GUINT_TO_POINTER(row_of(source, offset)));
+                 line_at(builder->arena, source->text + start, row++));
+        list_last(builder->coroutine->source)->line = source_position(source, start).line;
     }
 }
 
-/* Whether the line is there only to steer the compiler's messages and debug information. */
-static bool follow_scaffolding(struct follower *follower, const char *words) {
-    if (g_str_has_prefix(words, "#line ")) {
-        follower->line = (unsigned)g_ascii_strtoull(words + strlen("#line "), NULL, 10) - 1;
-    } else if (g_str_equal(words, "#define CAW__GENERATED")) {
-        follower->is_generated = true;
-    } else if (g_str_has_suffix(words, "CAW__GENERATED")) {
-        follower->is_generated = false;
-    } else if (g_str_has_prefix(words, "CAW__END_MACHINE")) {
-        follower->coroutine = NULL;
-    } else {
-        return g_str_has_prefix(words, "CAW__BEGIN_") || g_str_equal(words, "CAW__END_FRAME") ||
-               g_str_has_prefix(words, "CAW__VARIABLES(");
-    }
-    return true;
+static const struct model_field *field_used(const struct builder *builder,
+                                            const struct member_use *use) {
+    if (use->field)
+        return g_hash_table_lookup(builder->fields,
+                                   use->field->same_as ? use->field->same_as : use->field);
+    each (field, builder->coroutine->header)
+        if (g_str_equal(field->name, use->name))
+            return field;
+    return NULL;
 }
 
-void listing_add_code(const struct unit *unit, const char *code, const struct model *model) {
-    struct arena *arena = unit->arena;
-    struct follower follower = {arena_names(arena), .rows = arena_addresses(arena)};
-    each (coroutine, model->coroutines)
-        g_hash_table_insert(follower.coroutines,
-                            arena_format(arena, "struct %s_co_frame {", coroutine->name),
-                            coroutine);
-    for (const char *at = code; *at; follower.line++) {
-        size_t length = strcspn(at, "\n");
-        g_autofree char *text = g_strndup(at, length);
-        bool is_continued =
-            g_str_has_suffix(text, " \\") &&
-            (follower.is_generated || g_str_has_prefix(text, "#define CAW__GENERATED"));
-        if (is_continued)
-            text[length - strlen(" \\")] = '\0';
-        at += length + (at[length] == '\n');
-        if (follow_scaffolding(&follower, text + strspn(text, " ")))
+void listing_add_code(const struct builder *builder, const listed_line_list *lines) {
+    struct model_coroutine *coroutine = builder->coroutine;
+    each (listed, *lines) {
+        /* These only steer the compiler's warnings and packing. */
+        if (g_str_equal(listed->text, "CAW__BEGIN_MACHINE") ||
+            g_str_equal(listed->text, "CAW__END_MACHINE") ||
+            g_str_equal(listed->text, "CAW__BEGIN_FRAME") ||
+            g_str_equal(listed->text, "CAW__END_FRAME"))
             continue;
-        struct model_coroutine *opened = g_hash_table_lookup(follower.coroutines, text);
-        if (opened && follower.is_generated)
-            enter(&follower, unit, opened);
-        if (!follower.coroutine)
-            continue;
-        void *row = g_hash_table_lookup(follower.rows, GUINT_TO_POINTER(follower.line));
-        /* A lone closing brace makes no code, so the emitter leaves it on any line. */
-        if (g_str_equal(text + strspn(text, " "), "}") && follower.coroutine->code.count)
-            row = GUINT_TO_POINTER(list_last(follower.coroutine->code)->row);
-        list_add(arena, follower.coroutine->code,
-                 line_at(arena, text, follower.is_generated ? 0 : GPOINTER_TO_UINT(row)));
+        struct model_line *line =
+            line_at(builder->arena, listed->text,
+                    listed->at ? listing_place(builder->unit, listed->at).row : 0);
+        line->state = listed->state ? coroutine->states.at[listed->state->id] : NULL;
+        line->is_resume = listed->is_resume;
+        each (use, listed->members)
+            if (field_used(builder, use))
+                list_add(builder->arena, line->fields, field_used(builder, use));
+        list_add(builder->arena, coroutine->code, line);
     }
 }

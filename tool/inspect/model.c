@@ -1,33 +1,60 @@
 /* The coroutines, their states and their calls. */
 #include "inspect/builder.h"
 
-static struct model_call *add_call(const struct builder *builder, const char *callee,
-                                   struct placement placement, unsigned at) {
-    struct model_call *call = arena_make(
-        builder->arena, struct model_call,
-        .callee = listing_text(builder->arena, callee, strlen(callee)),
-        .reason = heap_reason(placement.cause), .place = listing_place(builder->unit, at));
-    list_add(builder->arena, builder->coroutine->calls, call);
-    return call;
+#include "emit/emit.h"
+
+static int compare_sites(const void *a, const void *b) {
+    return ORDER((*(struct call_site *const *)a)->at, (*(struct call_site *const *)b)->at);
+}
+
+/* Sorts the function's own list too, so that the two have the same order. */
+static model_call_list list_calls(const struct unit *unit, const struct function *function) {
+    static const char *const kinds[] = {
+        [CALL_AWAITED] = "await", [CALL_ITERATED] = "foreach", [CALL_DEFERRED] = "deferred"};
+    model_call_list calls = {0};
+    list_sort(function->calls, compare_sites);
+    each (site, function->calls)
+        list_add(unit->arena, calls,
+                 arena_make(unit->arena, struct model_call,
+                            .callee = listing_text(unit->arena, site->name, strlen(site->name)),
+                            .kind = kinds[site->kind], .reason = heap_reason(site->cause),
+                            .place = listing_place(unit, site->at)));
+    return calls;
+}
+
+/* An await inside the operand is a state of its own, and has its own calls. */
+static void give_calls(const struct builder *builder, const struct suspension *from,
+                       struct model_state *state, bool *is_given) {
+    const struct function *function = builder->function;
+    for (unsigned i = list_search(function->calls, at, from->begin);
+         i < function->calls.count && function->calls.at[i]->at < from->end; i++) {
+        struct model_call *call = builder->coroutine->calls.at[i];
+        bool is_awaited = function->calls.at[i]->kind == CALL_AWAITED;
+        if (is_awaited ? function->calls.at[i]->at != from->begin : is_given[i])
+            continue;
+        is_given[i] = true;
+        state->call = is_awaited ? call : state->call;
+        state->allocates |= call->reason != NULL;
+        list_add(builder->arena, state->calls, call);
+    }
 }
 
 /* The steps of an await_foreach are awaits of the core's own, which no source names. */
-static void describe_await(const struct builder *builder, const struct suspension *from,
-                           struct model_state *state) {
+static const char *label_of_call(struct arena *arena, const struct suspension *from,
+                                 const char *kind) {
     const char *callee = from->callee ? from->callee->name : "";
-    bool closes = g_str_equal(callee, "caw__agen_close");
-    bool advances = g_str_equal(callee, "caw__agen_run");
-    if (!closes && !advances) {
-        state->call = add_call(builder, from->callee_name, from->placement, from->begin);
-        state->label = arena_format(builder->arena, "%s %s", state->kind, state->call->callee);
-        return;
-    }
-    state->label =
-        arena_format(builder->arena, "await %s %s", closes ? "close of" : "next of",
-                     g_str_equal(from->callee_name, callee) ? "generator" : from->callee_name);
+    const char *name = g_str_has_prefix(from->callee_name, "caw__agen_")
+                           ? "generator"
+                           : name_for_users(arena, from->callee_name);
+    return arena_format(arena, "%s %s%s", kind,
+                        g_str_equal(callee, "caw__agen_close") ? "close of "
+                        : g_str_equal(callee, "caw__agen_run") ? "next of "
+                                                               : "",
+                        listing_text(arena, name, strlen(name)));
 }
 
-static void add_state(const struct builder *builder, const struct suspension *from) {
+static void add_state(const struct builder *builder, const struct suspension *from,
+                      bool *is_given) {
     static const char *const kinds[] = {[SUSPEND_START] = "start",
                                         [SUSPEND_AWAIT] = "await",
                                         [SUSPEND_YIELD] = "yield",
@@ -37,22 +64,21 @@ static void add_state(const struct builder *builder, const struct suspension *fr
                    .label = from->is_receiving ? "yield_recv" : kinds[from->kind],
                    .place = listing_place(builder->unit, from->begin));
     if (from->placement.linkage != LINK_NONE)
-        describe_await(builder, from, state);
+        state->label = label_of_call(builder->arena, from, state->kind);
+    if (from->id)
+        give_calls(builder, from, state, is_given);
     listing_quote(builder->unit, state, (struct range){from->begin, from->end});
     list_add(builder->arena, builder->coroutine->states, state);
 }
 
-static int compare_calls(const void *left, const void *right) {
-    const struct model_call *a = *(struct model_call *const *)left;
-    const struct model_call *b = *(struct model_call *const *)right;
-    if (a->place.row != b->place.row)
-        return ORDER(a->place.row, b->place.row);
-    return a->place.column != b->place.column ? ORDER(a->place.column, b->place.column)
-                                              : strcmp(a->callee, b->callee);
+static const char *file_of(const struct unit *unit, const struct function *function) {
+    const char *file = source_position(unit->source, function->at).file;
+    return listing_text(unit->arena, file, strlen(file));
 }
 
 static struct model_coroutine *build_coroutine(const struct unit *unit,
-                                               const struct function *function) {
+                                               const struct function *function,
+                                               const listed_line_list *code) {
     const struct machine *machine = function->machine;
     const struct coro_kind *coro_kind = function->coro_kind;
     struct model_coroutine *coroutine =
@@ -61,29 +87,33 @@ static struct model_coroutine *build_coroutine(const struct unit *unit,
                            : coro_kind->is_async    ? "async generator"
                                                     : "generator",
                    .place = listing_place(unit, function->at), .size = machine->size,
-                   .align = machine->align, .embedded_size = machine->frame_size);
-    const char *file = source_position(unit->source, function->at).file;
-    coroutine->file = listing_text(unit->arena, file, strlen(file));
-    struct builder builder = {unit->arena, unit, function, coroutine};
+                   .align = machine->align, .embedded_size = machine->frame_size,
+                   .file = file_of(unit, function), .calls = list_calls(unit, function));
+    struct builder builder = {unit->arena, unit, function, coroutine, arena_addresses(unit->arena)};
+    g_autofree bool *is_given = g_new0(bool, function->calls.count + 1);
     each (state, machine->states)
-        add_state(&builder, state);
-    each (loop, machine->iterations)
-        add_call(&builder, loop->callee_name, loop->placement, loop->at)->is_iteration = true;
-    list_sort(coroutine->calls, compare_calls);
+        add_state(&builder, state, is_given);
     fields_add(&builder);
     transitions_add(&builder);
     listing_add_source(&builder);
+    listing_add_code(&builder, code);
     return coroutine;
 }
 
-struct model *model_build(const struct unit *unit, const char *code, const char *name) {
+struct model *model_build(const struct unit *unit, const char *name) {
     const char *path = unit->source->path;
     struct model *model = arena_make(unit->arena, struct model, .arena = unit->arena,
                                      .path = listing_text(unit->arena, path, strlen(path)));
+    GHashTable *listings = emit_listings(unit);
     each (function, unit->functions)
         if (function->machine && (!name || g_str_equal(name, function->name)))
-            list_add(unit->arena, model->coroutines, build_coroutine(unit, function));
-    listing_add_code(unit, code, model);
+            list_add(unit->arena, model->coroutines,
+                     build_coroutine(unit, function, g_hash_table_lookup(listings, function)));
+        else if (!name && function->calls.count)
+            list_add(unit->arena, model->functions,
+                     arena_make(unit->arena, struct model_function, function->name,
+                                file_of(unit, function), listing_place(unit, function->at),
+                                list_calls(unit, function)));
     return model;
 }
 

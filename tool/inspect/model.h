@@ -33,10 +33,11 @@ struct model_field {
 
 struct model_call {
     const char *callee;
+    const char *kind;   /* await, foreach or deferred */
     const char *reason; /* why its frame is allocated; NULL if it is embedded */
-    bool is_iteration;
     struct model_place place;
 };
+typedef LIST(struct model_call) model_call_list;
 
 struct model_state {
     unsigned id;
@@ -45,7 +46,9 @@ struct model_state {
     const char *text;  /* the source, on one line */
     struct model_place place;
     unsigned last_row;
-    struct model_call *call;
+    struct model_call *call; /* that it awaits or delegates to, or NULL */
+    model_call_list calls;   /* that one, and the others in its operand */
+    bool allocates;          /* for any of them */
     LIST(struct model_field) live;
     LIST(struct model_state) next;
     bool may_finish;
@@ -69,7 +72,12 @@ struct model_node {
 
 struct model_line {
     const char *text;
-    unsigned row; /* of the source; 0 for generated code that belongs to the whole coroutine */
+    unsigned row;  /* of the source; 0 for generated code that belongs to the whole coroutine */
+    unsigned line; /* of the source, as a compiler would report it */
+    /* Of generated code. */
+    const struct model_state *state; /* or NULL */
+    bool is_resume;                  /* that state goes on from here */
+    LIST(const struct model_field) fields;
 };
 
 struct model_coroutine {
@@ -81,20 +89,27 @@ struct model_coroutine {
     LIST(struct model_field) header, fields; /* each in order of offset */
     LIST(struct model_gap) padding;
     LIST(struct model_state) states;
-    LIST(struct model_call) calls;
+    model_call_list calls;
     LIST(struct model_node) nodes;
     LIST(struct model_line) source, code;
+};
+
+/* A plain function that drives or starts coroutines. */
+struct model_function {
+    const char *name, *file;
+    struct model_place place;
+    model_call_list calls;
 };
 
 struct model {
     struct arena *arena;
     const char *path;
     LIST(struct model_coroutine) coroutines;
+    LIST(struct model_function) functions;
 };
 
-/* From a measured unit and its translation with #line directives; in the unit's arena. With a
- * `name`, only that coroutine is in it. */
-struct model *model_build(const struct unit *unit, const char *code, const char *name);
+/* From a measured unit, in its arena. With a `name`, only that coroutine is in it. */
+struct model *model_build(const struct unit *unit, const char *name);
 
 bool model_fields_overlap(const struct model_field *a, const struct model_field *b);
 

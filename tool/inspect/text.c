@@ -149,6 +149,15 @@ static void print_coroutine(const struct printer *printer,
         print_call(printer, call);
 }
 
+static void print_function(const struct printer *printer, const struct model_function *function) {
+    put(printer, PLAIN, "\n%s:%u: plain function ", function->file, function->place.line);
+    put(printer, BOLD, "%s", function->name);
+    put(printer, PLAIN, "\n");
+    print_heading(printer, "            line  callee's frame");
+    each (call, function->calls)
+        print_call(printer, call);
+}
+
 GString *view_text(const struct model *model, bool has_colour) {
     struct printer printer = {g_string_new(NULL), has_colour};
     each (coroutine, model->coroutines) {
@@ -158,5 +167,7 @@ GString *view_text(const struct model *model, bool has_colour) {
     }
     if (!model->coroutines.count)
         put(&printer, PLAIN, "%s defines no coroutine\n", model->path);
+    each (function, model->functions)
+        print_function(&printer, function);
     return printer.out;
 }

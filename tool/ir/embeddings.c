@@ -75,7 +75,7 @@ struct placement placement_for_embedding(const struct unit *unit, const struct f
     struct placement placement = placement_for_iteration(caller, callee);
     if (placement.linkage == LINK_EMBEDDED && !unit->no_heap &&
         callee->machine->rough_size > LARGEST_ARM)
-        return (struct placement){LINK_MADE, HEAP_DEFERRED};
+        return (struct placement){LINK_MADE, HEAP_LARGE_FOR_ARM};
     return placement;
 }
 

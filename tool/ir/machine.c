@@ -33,6 +33,8 @@ static const struct {
     [HEAP_LARGE_FOR_RECURSION] =
         {"it is defined later, and too large for each level of a recursion",
          "turn the recursion into a loop"},
+    [HEAP_LARGE_FOR_ARM] = {"its frame is too large to hold for a combinator",
+                            "make that frame smaller"},
     [HEAP_DEFERRED] = {"the call is deferred", "await it, or put it in a caw_frame with caw_init"},
 };
 

@@ -30,6 +30,7 @@ enum heap_cause {
     HEAP_LATE_TYPES,
     HEAP_LARGE_FOR_STACK,
     HEAP_LARGE_FOR_RECURSION,
+    HEAP_LARGE_FOR_ARM,
     HEAP_DEFERRED
 };
 
@@ -55,6 +56,17 @@ struct placement placement_for_iteration(const struct function *caller,
 
 /* For caw_run_inline. LINK_EMBEDDED is a frame on the native stack, inside f_co_inline. */
 struct placement placement_for_inline(const struct function *caller, const struct function *callee);
+
+enum call_kind { CALL_AWAITED, CALL_ITERATED, CALL_DEFERRED };
+
+/* A call that needs a frame. `inspect` lists these, and --no-heap refuses those with a cause. */
+struct call_site {
+    unsigned at;
+    enum call_kind kind;
+    const char *name;              /* as the user knows it */
+    const struct function *callee; /* NULL through a pointer */
+    enum heap_cause cause;
+};
 
 enum suspension_kind { SUSPEND_START, SUSPEND_AWAIT, SUSPEND_YIELD, SUSPEND_DELEGATE };
 
@@ -135,8 +147,6 @@ struct group {
 
 /* A callee that a `foreach` drives. */
 struct iteration {
-    unsigned at;
-    const char *callee_name;
     struct placement placement;
     const struct function *callee; /* NULL through a pointer */
 };

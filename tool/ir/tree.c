@@ -203,6 +203,22 @@ struct function *call_function(const struct node *call) {
     return callee->kind == N_FUNCTION ? callee->function : NULL;
 }
 
+const char *name_for_users(struct arena *arena, const char *name) {
+    static const char *const behind_macros[] = {"caw__all",
+                                                "caw__race",
+                                                "caw__wait_for",
+                                                "caw__select",
+                                                "caw__on",
+                                                "caw__offload",
+                                                "caw__offload_or_abandon",
+                                                "caw__channel_send",
+                                                "caw__channel_recv",
+                                                NULL};
+    return g_strv_contains(behind_macros, name)
+               ? arena_format(arena, "caw_%s", name + strlen("caw__"))
+               : name;
+}
+
 const char *call_name(const struct node *call) {
     const struct node *callee = node_bare(call_callee(call));
     while (callee->kind == N_DEREFERENCE || callee->kind == N_SUBSCRIPT)

@@ -240,6 +240,8 @@ struct type call_actual_signature(struct arena *arena, const struct node *call);
 /* NULL if the call is through a pointer. */
 struct function *call_function(const struct node *call);
 const char *call_name(const struct node *call);
+/* A coroutine of the runtime that is called through a macro goes by the name of that macro. */
+const char *name_for_users(struct arena *arena, const char *name);
 /* Whether a generator is lent to it. False of what is no call. */
 bool call_has_loans(const struct node *call);
 

@@ -49,13 +49,11 @@ static struct node *with_owner(struct lowering *lowering, const struct node *at,
     return build_text(lowering, at, text, build_address(lowering, at, owner), call, list, NULL);
 }
 
-struct placement loans_note_iteration(struct lowering *lowering, const struct node *at,
-                                      const struct node *call) {
+struct placement loans_note_iteration(struct lowering *lowering, const struct node *call) {
     struct placement placement = placement_for_iteration(lowering->function, call_function(call));
     if (lowering->machine)
         ADD(lowering->machine->iterations,
-            arena_make(lowering->arena, struct iteration, at->begin, call_name(call), placement,
-                       call_function(call)));
+            arena_make(lowering->arena, struct iteration, placement, call_function(call)));
     return placement;
 }
 
@@ -63,7 +61,7 @@ struct made loans_make(struct lowering *lowering, const struct node *at, struct 
                        bool may_be_flat, node_list *out) {
     loan_list loans = loans_begin(lowering, at, call, out);
     struct function *callee = call_function(call);
-    struct placement placement = loans_note_iteration(lowering, at, call);
+    struct placement placement = loans_note_iteration(lowering, call);
     bool is_known = placement.linkage == LINK_EMBEDDED && !loans.count;
     struct made made = {.needs_closing = !is_known || callee->machine->needs_closing};
     if (is_known && may_be_flat && callee->machine->is_flat) {

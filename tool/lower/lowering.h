@@ -109,8 +109,7 @@ struct made {
 struct made loans_make(struct lowering *lowering, const struct node *at, struct node *call,
                        bool may_be_flat, node_list *out);
 /* Records how the frame of `call` is held, for the reports, and gives that. */
-struct placement loans_note_iteration(struct lowering *lowering, const struct node *at,
-                                      const struct node *call);
+struct placement loans_note_iteration(struct lowering *lowering, const struct node *call);
 /* Makes the generators that are lent to `call`, and gives those that have to be closed. */
 loan_list loans_begin(struct lowering *lowering, const struct node *at, const struct node *call,
                       node_list *out);

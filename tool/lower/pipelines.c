@@ -137,7 +137,7 @@ const struct pipeline *pipelines_make(struct lowering *lowering, const struct no
             KID(prepare, 0), NULL);
         ADD(*out, build_statement(lowering, prepare));
         ADD(pipeline->stages, call_function(call));
-        loans_note_iteration(lowering, loop, call);
+        loans_note_iteration(lowering, call);
     }
     return pipeline;
 }

@@ -88,8 +88,8 @@ static void vote(struct tally *tally, const struct wish *wish, enum need need) {
 /* Until the edits are sorted, `new_begin` ranks those at one place. */
 static void replace(struct settling *settling, struct file *file, unsigned begin, unsigned end,
                     const char *text, unsigned rank) {
-    list_add(settling->arena, file->edits,
-             arena_make(settling->arena, struct edit, begin, end, text, rank, 0));
+    list_add(settling->arena, file->edits, edit_new(settling->arena, begin, end, text));
+    list_last(file->edits)->new_begin = rank;
 }
 
 /* What closes comes before what opens, and the longer of two calls is the outer. */

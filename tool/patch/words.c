@@ -67,8 +67,8 @@ static void add_include(struct arena *arena, struct file *file, unsigned place,
                         const char *header) {
     const char *newline = place && file->text->text[place - 1] != '\n' ? "\n" : "";
     list_add(arena, file->edits,
-             arena_make(arena, struct edit, place, place,
-                        arena_format(arena, "%s#include <cawait/%s>\n", newline, header), 0, 0));
+             edit_new(arena, place, place,
+                      arena_format(arena, "%s#include <cawait/%s>\n", newline, header)));
     list_sort(file->edits, compare_edits);
 }
 

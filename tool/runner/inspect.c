@@ -54,7 +54,7 @@ static GString *render(const struct model *model, const char *format, const char
 static bool show(const struct request *request, const struct pipeline_result *result,
                  const char *format, const char *path) {
     const char *name = value_of(request, "--function");
-    const struct model *model = model_build(result->unit, result->code->str, name);
+    const struct model *model = model_build(result->unit, name);
     if (name && !model->coroutines.count)
         return report_error("'%s' defines no coroutine called '%s'", request->pipeline.path, name);
     g_autoptr(GString) text = render(model, format, path);
@@ -71,8 +71,6 @@ static int inspect(struct request *request) {
     }
     if (!request_may_write(request, path))
         return STATUS_USAGE;
-    /* The directives are what ties generated lines to the source, and no view shows them. */
-    request->pipeline.no_line = false;
     request->pipeline.wants_sizes = true;
     struct pipeline_result result = {0};
     bool ok = pipeline_run(&request->pipeline, &result) && show(request, &result, format, path);

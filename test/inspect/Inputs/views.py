@@ -1,8 +1,10 @@
 """views.py CAWAIT: reads each view of the samples back with a real parser."""
 import json
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 from typing import Any, Optional
 from xml.etree import ElementTree
 
@@ -48,8 +50,27 @@ def check_awkward_text() -> None:
     coroutine = page.data["coroutines"][0]
     assert [7, f"    {samples.AWKWARD_CALL}; /* \ufffd[31m */"] in coroutine["source"]
     assert [state["row"] for state in coroutine["states"]] == [6, 7, 8, 8, 11]
-    resumes = [row for row, text in coroutine["code"] if text.lstrip().startswith("caw_resume")]
+    resumes = [row for row, text, *_ in coroutine["code"] if text.lstrip().startswith("caw_resume")]
     assert resumes == [7, 8, 8, 11], resumes
+
+
+def check_spans() -> None:
+    """Each state has one line where it goes on, and each field the lines that name it."""
+    here = Path(__file__).parent
+    for path in here / "shapes.c", here / "macros.c", *here.glob("../../../docs/examples/[ch]*.c"):
+        for coroutine in Page(inspect(str(path), "html")).data["coroutines"]:
+            code = [(row, text, (span or [{}])[0]) for row, text, *span in coroutine["code"]]
+            for state in coroutine["states"]:
+                (row, text), = [(row, text) for row, text, span in code
+                                if span.get("resumes") and span["state"] == state["id"]]
+                label = f"caw_resume{state['id']}:" if state["id"] else "_co_body("
+                assert label in text and row == state["row"], (path, state, row, text)
+            for index, field in enumerate(coroutine["fields"], len(coroutine["header"])):
+                uses = {text for _, text, span in code if index in span.get("fields", [])}
+                named = {text for _, text, _ in code if re.search(rf"co->{field['name']}\b", text)}
+                assert named <= uses and all(field["name"] in text for text in uses), (path, field)
+            heads = [text for _, text, span in code if 0 in span.get("fields", [])]
+            assert len(heads) == 1 and heads[0].startswith("CAW__WITH_HEADER"), heads
 
 
 def check_many_states() -> None:
@@ -66,4 +87,5 @@ def check_many_states() -> None:
 
 
 check_awkward_text()
+check_spans()
 check_many_states()

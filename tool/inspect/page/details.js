@@ -28,7 +28,7 @@ function drawDetails(coroutine) {
     const bytes = [...fields].reduce((sum, field) => sum + field.size, 0);
     return [html("h3", {}, badge(state), state.label),
       html("p", {}, html("code", {}, state.text)),
-      state.call ? [placement(state.call), opener(state.call.callee)] : [],
+      state.calls.flatMap(call => [placement(call), opener(call.callee)]),
       group(`Live: ${counted(bytes, "byte")}`, [...fields], fieldChip),
       group("Goes on to", [...state.next, ...state.may_finish ? [-1] : []],
             id => id < 0 ? html("code", {}, "done") : stateChip(coroutine.states[id]))];
@@ -49,7 +49,7 @@ function drawDetails(coroutine) {
     const [row] = rows;
     if (!row) return [html("h3", {}, "Generated"), html("p", {}, "This line serves the coroutine as a whole."),
                       group("Fields", [...fields], fieldChip)];
-    return [html("h3", {}, `Line ${row}`),
+    return [html("h3", {}, `Line ${lineOfRow(coroutine, row)}`),
       coroutine.calls.filter(call => call.row === row).map(placement),
       states.size || fields.size ? "" : html("p", {}, "Nothing suspends here, and no field is due to it."),
       group("States", [...states].map(id => coroutine.states[id]), stateChip),

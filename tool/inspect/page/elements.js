@@ -16,7 +16,7 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const hueOf = state => state.call && !state.call.embedded ? "allocates" : state.kind;
+const hueOf = state => state.calls.some(call => !call.embedded) ? "allocates" : state.kind;
 const badge = state => html("span", {class: `badge ${hueOf(state)}`}, state.id);
 
 // Marks an option of a list box as chosen or not.

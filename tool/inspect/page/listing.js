@@ -44,12 +44,15 @@ function drawText(text, lexer) {
     html("span", {class: isHalved ? "indent" : ""}, text.slice(0, indent)), colour(text.slice(indent), lexer));
 }
 
-function drawLines(box, lines, type, marksOf) {
+// The number that a compiler gives to a row of the file.
+const lineOfRow = ({source}, row) => source[row - source[0][0]]?.[2] ?? row;
+
+function drawLines(coroutine, box, lines, type, marksOf) {
   const lexer = {isGenerated: type === "code", inComment: false};
   const elements = lines.map(([row, text], index) => html("div",
     {class: "line", id: `${box.id}-${index}`, role: "option", "data-row": row,
      onclick: () => select({type, index})},
-    html("span", {class: "number"}, row || ""),
+    html("span", {class: "number"}, row ? lineOfRow(coroutine, row) : ""),
     drawText(text, lexer),
     marksOf(row)));
   // The browser lays out only those chunks of a long listing that are in sight.
@@ -58,14 +61,14 @@ function drawLines(box, lines, type, marksOf) {
     chunks.push(html("div", {role: "none", class: elements.length > 4 * CHUNK ? "chunk" : ""},
                      elements.slice(i, i + CHUNK)));
   box.replaceChildren(...chunks);
-  return (view, isLit, landmark) => {
+  return (view, isLit, isLandmark) => {
     elements.forEach((element, index) => {
       const isChosen = view.type === type && view.index === index;
       element.classList.toggle("lit", isChosen || isLit(...lines[index]));
       choose(box, element, isChosen);
     });
-    const lit = elements.filter(element => element.classList.contains("lit"));
-    const target = view.type === type ? elements[view.index] : lit.find(landmark) ?? lit[0];
+    const target = view.type === type ? elements[view.index] : elements.find((element, index) =>
+      element.classList.contains("lit") && isLandmark(...lines[index]));
     return () => {
       // The chunks around it get their true heights first, or it would move once it was in sight.
       const at = chunks.indexOf(target?.parentNode);
@@ -79,26 +82,20 @@ function drawSource(coroutine) {
   const statesAt = new Map();
   for (const state of coroutine.states)
     statesAt.set(state.row, [...statesAt.get(state.row) ?? [], state]);
-  const light = drawLines(byId("source"), coroutine.source, "source", row =>
+  const light = drawLines(coroutine, byId("source"), coroutine.source, "source", row =>
     statesAt.has(row) ? html("span", {class: "marks"}, statesAt.get(row).map(badge)) : "");
   return view => light(view, row => view.rows.has(row), () => true);
 }
 
-// Whether a generated line declares the field or uses it.
-function mentioning(field) {
-  const name = field.name.replaceAll("$", "\\$");
-  const use = new RegExp(`(->|frame\\.)${name}(?![\\w$])`);
-  const declaration = new RegExp(`^[^=]*[ *]${name}([)[][^=]*)?;$`);
-  return (row, text) => use.test(text) || (!row && declaration.test(text));
-}
-
+// The third part of a generated line, if it has one, says which state and fields it belongs to.
 function drawCode(coroutine) {
-  const light = drawLines(byId("code"), coroutine.code, "code", () => "");
+  const light = drawLines(coroutine, byId("code"), coroutine.code, "code", () => "");
   return view => {
-    const isLit = view.field ? mentioning(view.field) : (row, text) =>
-      view.rows.has(row) || (!row && view.states.has(Number(/^ *case (\d+):/.exec(text)?.[1])));
-    return light(view, isLit, element => view.field || view.state?.id === 0
-      ? element.dataset.row === "0" : element.dataset.row !== "0");
+    const isLit = (row, text, {state, fields = []} = {}) =>
+      view.field ? fields.includes(view.index)
+      : view.state ? state === view.state.id
+      : view.type === "code" && view.states.size ? view.states.has(state)
+      : view.rows.has(row) || view.states.has(state);
+    return light(view, isLit, (row, text, {resumes} = {}) => !view.state || resumes);
   };
 }
-

@@ -32,15 +32,18 @@ function viewOf({type, index}) {
     view.fields.add(item);
     view.rows = new Set(item.reasons.map(reason => reason.row));
     view.states = new Set(item.rows.filter(id => id < current.states.length));
-  } else if (type && item[0]) {
+  } else if (type === "code") {
+    const [row, , {state, fields = []} = {}] = item;
+    if (row) view.rows.add(row);
+    if (state !== undefined) view.states.add(state);
+    view.fields = new Set(fields.map(index => current.all[index]));
+  } else if (type) {
     const [row] = item, states = current.states.filter(state => state.row <= row && row <= state.last_row);
     const live = new Set(states.flatMap(state => state.live));
     view.rows.add(row);
     view.states = new Set(states.map(state => state.id));
     view.fields = new Set(current.fields.filter(field =>
       live.has(field.name) || field.reasons.some(reason => reason.row === row)));
-  } else if (type) {
-    view.fields = new Set(current.all.filter(field => mentioning(field)(...item)));
   }
   return view;
 }

@@ -1,0 +1,1 @@
+await dump(7);
