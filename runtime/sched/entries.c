@@ -1,6 +1,5 @@
 /* The scheduler's hand-written awaitables as ordinary async functions, for deferred calls and
- * pointers.
- */
+ * pointers. None of these recurses: an await of the name runs its `struct f_co_wait`. */
 #include <cawait.h>
 
 async int caw_block(caw_wait *wait, const caw_wait_type *type) {

@@ -45,7 +45,7 @@ static unsigned owned_calls(const struct node *call) {
 
 /* `f(args)` or `dest = f(args)` as an N_DEFERRED_CALL; anything else stays, for the checks to
  * refuse. */
-static struct node *later(struct reader *reader, struct node *written) {
+static struct node *read_deferred_call(struct reader *reader, struct node *written) {
     struct node *outer = node_bare(written);
     struct node *call = outer->kind == N_ASSIGN ? node_bare(KID(outer, 1)) : outer;
     if (call->kind != N_CALL)
@@ -73,7 +73,7 @@ static void add_calls(struct reader *reader, struct node *node, struct node *cal
         add_calls(reader, node, KID(calls, 0));
         calls = KID(calls, 1);
     }
-    list_add(reader->arena, node->kids, later(reader, calls));
+    list_add(reader->arena, node->kids, read_deferred_call(reader, calls));
 }
 
 static void recognize_deferred(struct reader *reader, struct node *node) {
@@ -157,7 +157,7 @@ static void recognize_foreach(struct reader *reader, struct node *node) {
     if (!node->is_awaited && !calls(marker, "caw__foreach"))
         return;
     struct node *source = operand_of(KID(marker, 1)), *variable = KID(inner, 0);
-    struct node *call = later(reader, source);
+    struct node *call = read_deferred_call(reader, source);
     become(reader, node, N_FOREACH);
     node->loop = inner->loop;
     bool returns_handle =

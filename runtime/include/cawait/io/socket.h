@@ -54,8 +54,8 @@ typedef struct caw_socket_options {
 caw_async int caw_tcp_listen(const char *host, int port);
 caw_async int caw_tcp_listen_with(const char *host, int port, const caw_socket_options *options);
 
-/* Tries each address of `host` in turn: the socket, or the last one's error. A NULL host is this
- * machine. */
+/* Tries each address of `host`, with attempts that overlap: the socket, or the last one's error. A
+ * NULL host is this machine. */
 caw_async int caw_tcp_connect(const char *host, int port);
 caw_async int caw_tcp_connect_with(const char *host, int port, const caw_socket_options *options);
 
