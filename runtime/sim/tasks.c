@@ -47,13 +47,17 @@ void caw_sim_cancel_within(caw_task *task, unsigned suspensions) {
 static void trace_step(const caw_task *task, struct record *record, int status) {
     if (!record->number)
         record->number = ++caw__world->tasks_seen;
+    const char *name = caw__task_name(task);
+    char label[64];
+    (void)snprintf(label, sizeof label, name ? "task %u \"%.40s\"" : "task %u", record->number,
+                   name);
     if (status == CAW_DONE) {
-        caw__trace("task %u ends", record->number);
+        caw__trace("%s ends", label);
         return;
     }
     const caw_wait *wait = wait_of(task);
     struct caw__place place = caw__place_of(&task->root);
-    caw__trace("task %u %s%s in %s (%s:%u)", record->number, wait ? "waits for " : "pauses",
+    caw__trace("%s %s%s in %s (%s:%u)", label, wait ? "waits for " : "pauses",
                wait && wait->type->name ? wait->type->name : "", place.function, place.file,
                place.line);
 }

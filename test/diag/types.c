@@ -57,7 +57,7 @@ async void mismatches(caw_channel(int) numbers, caw_gen(int) g, caw_agen(int) a,
     // error: wrong item type: this is 'long *', but the channel holds 'int' => of that type
     await caw_channel_recv(numbers, &wide);
     // error: wrong dest type: 'char *' cannot hold 'int' => the type that 'id' returns
-    caw_spawn(text = id(1));
+    caw_detach(caw_spawn(text = id(1)));
     // error: wrong handle type: this generator is async => await caw_agen_
     caw_gen_close(a);
     // error: wrong handle type: this generator is not async => use the caw_gen_
@@ -99,4 +99,16 @@ generator(plain_pointer) void words_inside_types(void) {
     int known;
     // error: a call of '__builtin_constant_p' cannot be deferred => in a function
     caw_coro_free(caw_new(known = __builtin_constant_p(4)));
+}
+
+async int counts(int fd, void *context);
+int counts_plainly(int fd, void *context);
+
+async void wrong_results(int listener) {
+    // error: wrong result type: this function returns 'int' => change its result type
+    await caw_serve(listener, counts, 0, 0);
+    // error: wrong result type: this function returns 'int' => change its result type
+    await caw_serve(listener, counts_plainly, 0, 0);
+    // error: and one that returns 'long long' is wanted => change its result type
+    async long long (*wider)(int, void *) = counts;
 }

@@ -57,6 +57,7 @@ generator(int) untyped(void) {
 }
 
 async void lends(int *given) {
+    // note: it is declared here
     int early = 0, result;
     // note: it is declared here
     int local = 0;
@@ -82,6 +83,9 @@ async void lends(int *given) {
     // warning: a detached task is given 'local' => on the heap
     caw_detach(caw_spawn(use(&local)));
     caw_detach(caw_spawn(result = use(given)));
+    // warning: a task that is never joined is given 'result' => caw_join
+    caw_spawn(result = use(given));
+    caw_spawn(use(given));
 }
 
 caw_blocking int query(void);

@@ -81,8 +81,8 @@ static void write_plain_fix(GString *text, const struct slot *slot, const char *
         WRITE("      = fix: give --plain %s, so that it stays plain and must not wait; or %s\n",
               function->name, otherwise);
     else
-        WRITE("      = fix: use a plain function there, which can call caw_run or caw_run_inline; "
-              "or %s\n",
+        WRITE("      = fix: %s; or use a plain function there, which can call caw_run or "
+              "caw_run_inline\n",
               otherwise);
 }
 

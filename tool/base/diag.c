@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+#include "base/token.h"
+
 #include "base/seams.h"
 
 #include <stdio.h>
@@ -30,7 +32,7 @@ static void append_excerpt(GString *text, const struct source *source, unsigned 
 
 static void append_message(GString *text, const struct source *source, unsigned offset,
                            const char *level, const char *message) {
-    source = source_original(source, &offset);
+    source = token_original(source, &offset, &(bool){false});
     offset = MIN(offset, source->size);
     struct position at = source_position(source, offset);
     g_string_append_printf(text, "%s:%u:%u: %s: %s\n", at.file, at.line, at.column, level, message);
@@ -41,7 +43,7 @@ static struct diagnostic *report(struct diagnostics *all, const struct source *s
                                  unsigned offset, bool is_error, const char *message) {
     struct diagnostic *diagnostic = arena_make(all->arena, struct diagnostic, source->path, offset,
                                                all->reported.count, g_string_new(NULL));
-    source_original(source, &diagnostic->offset);
+    token_original(source, &diagnostic->offset, &(bool){false});
     append_message(diagnostic->text, source, offset, is_error ? "error" : "warning", message);
     list_add(all->arena, all->reported, diagnostic);
     all->errors += is_error;

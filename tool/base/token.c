@@ -212,3 +212,54 @@ char *token_text(struct arena *arena, const struct source *source, const struct 
         *to++ = peek(at);
     return text;
 }
+
+bool token_same(const struct source *a, const struct token *in_a, const struct source *b,
+                const struct token *in_b) {
+    unsigned length = in_a->end - in_a->begin;
+    return length == in_b->end - in_b->begin &&
+           memcmp(a->text + in_a->begin, b->text + in_b->begin, length) == 0;
+}
+
+/* Compares three tokens. One of our names, as in `await caw_race(`, may have become another. */
+static bool start_alike(const struct source *a, const struct token *in_a, const struct source *b,
+                        const struct token *in_b) {
+    for (int i = 0; i < 3 && in_a[i].kind != TOKEN_END; i++) {
+        bool are_ours = i && g_str_has_prefix(a->text + in_a[i].begin, "caw__") &&
+                        g_str_has_prefix(b->text + in_b[i].begin, "caw_");
+        if (in_b[i].kind == TOKEN_END || !(are_ours || token_same(a, in_a + i, b, in_b + i)))
+            return false;
+    }
+    return true;
+}
+
+const struct source *token_original(const struct source *source, unsigned *offset, bool *is_found) {
+    enum { FURTHEST_SEARCH = 200 };
+    const struct token *sought = token_at(source, *offset);
+    bool is_token = sought->kind != TOKEN_END && sought->begin == *offset;
+    bool is_edited =
+        source_original_end(source, *offset + 1) != source_original_end(source, *offset) + 1;
+    const struct source *original = source_original(source, offset);
+    *is_found = !is_edited;
+    unsigned earlier = 0, steps = 0; /* those alike that come of the same place */
+    for (const struct token *other = sought;
+         is_edited && other > source->tokens && steps++ < FURTHEST_SEARCH;) {
+        unsigned from = (--other)->begin;
+        source_original(source, &from);
+        if (from != *offset)
+            break;
+        earlier += is_token && start_alike(source, sought, source, other);
+    }
+    if (!is_edited || !is_token || steps > FURTHEST_SEARCH)
+        return original;
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    const struct token *token = token_at(original, *offset);
+    for (steps = 0; token->kind != TOKEN_END && steps < FURTHEST_SEARCH &&
+                    !source_newlines(original, *offset, token->begin);
+         token++, steps++)
+        if (start_alike(source, sought, original, token))
+            g_ptr_array_add(alike, (void *)token);
+    *is_found = alike->len;
+    if (alike->len) /* a macro may use its argument several times */
+        *offset = ((const struct token *)alike->pdata[earlier % alike->len])->begin;
+    return original;
+}

@@ -15,11 +15,19 @@ const struct token *token_before(const struct source *source, unsigned offset);
 const struct token *token_closer(const struct token *open);
 
 bool token_is(const struct source *source, const struct token *token, const char *text);
+bool token_same(const struct source *a, const struct token *in_a, const struct source *b,
+                const struct token *in_b);
 /* __attribute__, in either spelling. */
 bool token_is_attribute(const struct source *source, const struct token *token);
 bool token_is_tag_keyword(const struct source *source, const struct token *token);
 /* Its text, without line splices. */
 char *token_text(struct arena *arena, const struct source *source, const struct token *token);
+
+/* As source_original. Of a macro's expansion that knows only the line that a part came from, so
+ * this looks there for the token at `*offset` and the next two. `*is_found` says whether it was
+ * there.
+ */
+const struct source *token_original(const struct source *source, unsigned *offset, bool *is_found);
 
 #define each_token(token, source, from, to)                                                        \
     for (const struct token *token = token_at(source, from);                                       \

@@ -175,6 +175,17 @@ static void check_store(const struct walk *walk, const struct node *store) {
         check_deferred(walk, deferred, loan, true);
 }
 
+/* Nothing can join a task whose handle is dropped, and unlike a detached one it writes its dest. */
+static void check_dropped(const struct walk *walk, const struct node *value) {
+    const struct node *call = without_casts(value), *deferred = deferred_in(walk, call);
+    if (call->kind == N_CALL && deferred && g_str_has_prefix(call_name(call), "caw__spawn"))
+        check_deferred(
+            walk, deferred,
+            (struct loan){.borrower = "a task that is never joined",
+                          .fix = "keep its handle for caw_join, or use a group of this block"},
+            true);
+}
+
 static void visit(const struct walk *walk, const struct node *node) {
     if (node_is_unevaluated(node))
         return;
@@ -187,6 +198,8 @@ static void visit(const struct walk *walk, const struct node *node) {
         g_hash_table_insert(walk->held, assigned, (void *)deferred_in(walk, LAST_KID(node)));
     if (node->kind == N_CALL)
         check_call(walk, node);
+    if (node->kind == N_EXPRESSION)
+        check_dropped(walk, KID(node, 0));
     if (node->kind == N_ASSIGN)
         check_store(walk, node);
 }

@@ -20,11 +20,13 @@ static void refuse_mix(struct unit *unit, const struct node *value, const struct
     if (unit_is_adopted(unit) && !(given && given->is_generator) &&
         !(wanted && wanted->is_generator))
         return;
-    diag_fix(unit_error(unit, value->begin, "%s is used where a pointer to %s is wanted",
-                        describe_pointer(unit->arena, given),
-                        describe_pointer(unit->arena, wanted)),
-             "declare both with the same words; a cast or a returned pointer needs a typedef that "
-             "has them");
+    diag_fix(
+        unit_error(unit, value->begin, "%s is used where a pointer to %s is wanted",
+                   describe_pointer(unit->arena, given), describe_pointer(unit->arena, wanted)),
+        "declare both with the same words; a cast or a returned pointer needs a typedef that "
+        "has them%s",
+        given && !given->is_generator && !wanted ? "; for a library's callback, see 'cawait adopt'"
+                                                 : "");
 }
 
 static bool is_function_value(const struct node *value) {
@@ -88,6 +90,19 @@ static void check_member(struct unit *unit, const struct type *type, const struc
         refuse_mix(unit, value, node_coro_kind(value), wanted);
 }
 
+/* gcc only warns of this. But a coroutine is told where to put its result, by an argument that one
+ * with no result does not have. */
+static void check_result(struct unit *unit, const struct node *value, const struct type *given,
+                         const struct type *wanted) {
+    bool is_void = given->kind == TYPE_VOID;
+    if (is_void != (wanted->kind == TYPE_VOID) || (!is_void && given->size != wanted->size))
+        diag_fix(unit_error(unit, value->begin,
+                            "wrong result type: this function returns '%s', and one that returns "
+                            "'%s' is wanted",
+                            describe_type(unit->arena, given), describe_type(unit->arena, wanted)),
+                 "change its result type, or pass a function that calls it");
+}
+
 static void check_conversion(struct unit *unit, const struct type *type,
                              const struct coro_kind *coro_kind, const struct node *value) {
     value = node_bare(value);
@@ -108,6 +123,8 @@ static void check_conversion(struct unit *unit, const struct type *type,
         refuse_mix(unit, value, node_coro_kind(value), coro_kind);
     else if (given && wanted && !words_agree(given, coro_kind, wanted, coro_kind))
         check_words_agree(unit, value->begin, given, wanted, NULL);
+    else if (given && wanted && coro_kind && !unit_is_adopted(unit))
+        check_result(unit, value, given->target, wanted->target);
 }
 
 void check_value(struct unit *unit, const struct type *type, const struct node *value,

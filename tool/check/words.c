@@ -543,11 +543,17 @@ static void find_stray_awaits(const struct walk *walk, const struct item *item) 
     }
 }
 
+static int compare_calls(const void *a, const void *b) {
+    return ORDER((*(struct call_site *const *)a)->at, (*(struct call_site *const *)b)->at);
+}
+
 void check_words(struct unit *unit, const struct item *item) {
     g_autoptr(GHashTable) awaits = g_hash_table_new(NULL, NULL);
     struct walk walk = {.unit = unit, .function = item->function, .awaits = awaits};
     unsigned errors = unit->diagnostics->errors;
     visit(&walk, item->node);
+    if (item->function)
+        list_sort(item->function->calls, compare_calls);
     if (item->function && unit->diagnostics->errors == errors)
         find_stray_awaits(&walk, item);
 }

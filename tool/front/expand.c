@@ -37,11 +37,13 @@ static bool is_kept(struct reader *reader, struct macro *macro, const struct inv
     return macro_reaches(reader, macro, macro->name) && !macro_holds_word(reader, macro);
 }
 
-static const char *site_text(const struct reader *reader, const struct invocation *site,
+typedef LIST(const char) text_list;
+
+static const char *site_text(const struct unit *unit, const struct invocation *site,
                              struct expansion how) {
-    return how.keeps_lines ? line_tags_add(reader->unit, site)
-                           : arena_copy(reader->arena, reader->unit->source->text + site->begin,
-                                        site->end - site->begin);
+    return how.keeps_lines
+               ? line_tags_add(unit, site)
+               : arena_copy(unit->arena, unit->source->text + site->begin, site->end - site->begin);
 }
 
 static const char *marked_site(struct reader *reader, const struct invocation *site,
@@ -63,7 +65,7 @@ static const char *marked_site(struct reader *reader, const struct invocation *s
     }
     g_string_append_printf(text, "#line %u\n" SITE_BEGIN " ",
                            source_position(source, site->begin).line);
-    g_string_append(text, site_text(reader, site, how));
+    g_string_append(text, site_text(reader->unit, site, how));
     g_string_append_printf(text, " " SITE_END "\n%s#line %u\n", after->str,
                            source_position(source, site->end).line);
     return arena_take(reader->arena, text);
@@ -205,13 +207,12 @@ static bool may_join(char c) {
     return !g_ascii_isspace(c) && !strchr("(){};,[]", c);
 }
 
-static struct edit *replacement(struct reader *reader, const struct invocation *site,
-                                const char *text) {
-    const char *source = reader->unit->source->text;
-    text = arena_format(reader->arena, "%s%s%s",
+static const char *set_apart(const struct unit *unit, const struct invocation *site,
+                             const char *text) {
+    const char *source = unit->source->text;
+    return arena_format(unit->arena, "%s%s%s",
                         site->begin && may_join(source[site->begin - 1]) ? " " : "", text,
                         may_join(source[site->end]) ? " " : "");
-    return line_tags_follow(reader->unit, site, text);
 }
 
 static bool is_one_level_enough(struct reader *reader, const struct invocation *site) {
@@ -224,22 +225,22 @@ static bool is_one_level_enough(struct reader *reader, const struct invocation *
 }
 
 /* Gives none if any site needs the preprocessor. */
-static edit_list wrapper_edits(struct reader *reader, struct expansion how) {
-    edit_list edits = {0};
+static text_list wrapper_texts(struct reader *reader, struct expansion how) {
+    text_list texts = {0};
     each (site, reader->unit->invocations) {
         if (!site->must_expand)
             continue;
         const char *text = is_one_level_enough(reader, site)
-                               ? wrapper_expansion(reader, site, site_text(reader, site, how))
+                               ? wrapper_expansion(reader, site, site_text(reader->unit, site, how))
                                : NULL;
         if (!text)
-            return (edit_list){0};
-        list_add(reader->arena, edits, replacement(reader, site, text));
+            return (text_list){0};
+        list_add(reader->arena, texts, set_apart(reader->unit, site, text));
     }
-    return edits;
+    return texts;
 }
 
-static edit_list preprocessor_edits(struct reader *reader, const char *clang,
+static text_list preprocessor_texts(struct reader *reader, const char *clang,
                                     const char *const *flags, struct expansion how) {
     struct arena *arena = reader->arena;
     const struct source *source = reader->unit->source;
@@ -247,7 +248,8 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
     source_quote(start, source->path);
     g_string_append_c(start, '\n');
     bool keeps_pragmas = severities_are_named(reader, flags);
-    edit_list marks = {0}, edits = {0};
+    edit_list marks = {0};
+    text_list texts = {0};
     list_add(arena, marks, edit_new(arena, 0, 0, arena_take(arena, start)));
     each (site, reader->unit->invocations)
         if (site->must_expand)
@@ -264,27 +266,51 @@ static edit_list preprocessor_edits(struct reader *reader, const char *clang,
         const char *begin = at ? g_strstr_len(at, limit - at, SITE_BEGIN) : NULL;
         at = begin ? g_strstr_len(begin, limit - begin, SITE_END) : NULL;
         if (!at && (how.keeps_macros || how.keeps_lines))
-            return (edit_list){0};
+            return (text_list){0};
         if (!at) {
             unit_error(reader->unit, mark->begin, "'%s' could not expand this macro: %s", clang,
                        error ? error->message : "its expansion is not complete in itself");
-            return (edit_list){0};
+            return (text_list){0};
         }
         const char *text = on_one_line(arena, begin + strlen(SITE_BEGIN), at);
         const struct invocation *site = unit_invocation_at(reader->unit, mark->begin);
         if (!site->is_compilers)
             text = shield_calls(arena, text, site->name);
         text = kept_apart(reader, text, mark->begin, how.keeps_macros);
-        list_add(arena, edits, replacement(reader, site, text));
+        list_add(arena, texts, set_apart(reader->unit, site, text));
     }
-    return edits;
+    return texts;
+}
+
+/* One for each site that must be expanded, or none. */
+static text_list expansions(struct reader *reader, const char *clang, const char *const *flags,
+                            struct expansion how) {
+    text_list texts = how.keeps_macros ? wrapper_texts(reader, how) : (text_list){0};
+    return texts.count ? texts : preprocessor_texts(reader, clang, flags, how);
+}
+
+bool expand_spans_lines(const struct unit *unit) {
+    each (site, unit->invocations)
+        if (site->must_expand && line_tags_are_wanted(unit, site))
+            return true;
+    return false;
 }
 
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
                        struct expansion how) {
     keep_counter_in_step(reader);
-    edit_list edits = how.keeps_macros ? wrapper_edits(reader, how) : (edit_list){0};
-    return edits.count ? edits : preprocessor_edits(reader, clang, flags, how);
+    text_list plain = expansions(reader, clang, flags, (struct expansion){how.keeps_macros, false}),
+              tagged = {0};
+    if (plain.count && how.keeps_lines && expand_spans_lines(reader->unit))
+        tagged = expansions(reader, clang, flags, how);
+    edit_list edits = {0};
+    each (site, reader->unit->invocations)
+        if (site->must_expand && plain.count) {
+            struct edit *edit = line_tags_follow(reader->unit, site, plain.at[edits.count],
+                                                 tagged.count ? tagged.at[edits.count] : NULL);
+            list_add(reader->arena, edits, edit);
+        }
+    return edits;
 }
 
 void expand_note_assumptions(struct reader *reader, bool keeps_macros) {

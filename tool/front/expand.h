@@ -11,9 +11,12 @@ struct expansion {
 };
 
 /* One edit for each invocation that must be expanded, keeping its number of lines. Gives no edits
- * if clang fails, which is an error if nothing is to be kept. */
+ * if clang fails, which without `keeps_macros` is an error. */
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
                        struct expansion how);
+
+/* Whether `keeps_lines` makes any difference. */
+bool expand_spans_lines(const struct unit *unit);
 
 /* What `clang -E` makes of `marked` in place of the unit's source, and `headers` in place of
  * theirs. The caller frees it. NULL if clang fails. */

@@ -122,22 +122,15 @@ static void report_changed_meaning(struct unit *unit, const struct item *item) {
         "write it out by hand, or keep words and variables of the frame out of it");
 }
 
-static bool expands_over_lines(const struct unit *unit) {
-    each (site, unit->invocations)
-        if (site->must_expand && source_newlines(unit->source, site->begin, site->end))
-            return true;
-    return false;
-}
-
-/* Tries first to keep nested macros and lines, which can change what a macro quotes or pastes. */
+/* Tries first to leave nested macros alone, which can change what an outer one quotes or pastes.
+ * One that is left, such as assert, may also depend on the line that it is put on. */
 static bool expand_macros(struct reader *reader, const struct front_options *options) {
-    static const struct expansion attempts[] = {
-        {true, true}, {false, true}, {true, false}, {false, false}};
+    static const struct expansion attempts[] = {{true, true}, {true, false}, {false, true}};
     struct unit *unit = reader->unit;
     g_autoptr(GPtrArray) before = expand_meanings(reader);
     bool had_errors = parse_has_error(&reader->parse, "");
     int difference = 0;
-    for (size_t i = expands_over_lines(unit) ? 0 : 2; i < G_N_ELEMENTS(attempts); i++) {
+    for (size_t i = expand_spans_lines(unit) ? 0 : 1; i < G_N_ELEMENTS(attempts); i++) {
         edit_list edits = expand_edits(reader, options->clang, options->flags, attempts[i]);
         struct reader next = {0};
         if (!edits.count && i + 1 < G_N_ELEMENTS(attempts))

@@ -4,42 +4,10 @@
 #include "base/seams.h"
 #include "base/token.h"
 
-enum { LONGEST_QUOTE = 100, FURTHEST_SEARCH = 200, REPLACEMENT_CHARACTER = 0xfffd };
-
-static bool same_text(const struct source *a, const struct token *in_a, const struct source *b,
-                      const struct token *in_b) {
-    unsigned length = in_a->end - in_a->begin;
-    return length == in_b->end - in_b->begin &&
-           memcmp(a->text + in_a->begin, b->text + in_b->begin, length) == 0;
-}
-
-/* Of a macro's expansion, only the line that each part came from is known. A token there is taken
- * for the one that is written alike, as many times into that line. */
-static const struct source *follow_back(const struct source *source, unsigned *offset) {
-    const struct token *sought = token_at(source, *offset);
-    bool is_token = sought->begin == *offset;
-    const struct source *original = source_original(source, offset);
-    unsigned earlier = 0, steps = 0;
-    for (const struct token *other = sought; is_token && other-- > source->tokens;) {
-        unsigned from = other->begin;
-        source_original(source, &from);
-        if (from != *offset)
-            break;
-        if (++steps > FURTHEST_SEARCH)
-            return original;
-        earlier += same_text(source, sought, source, other);
-    }
-    unsigned line_end = *offset + (unsigned)strcspn(original->text + *offset, "\n");
-    each_token (token, original, *offset, is_token ? line_end : 0)
-        if (same_text(source, sought, original, token) && !earlier--) {
-            *offset = token->begin;
-            break;
-        }
-    return original;
-}
+enum { LONGEST_QUOTE = 100, REPLACEMENT_CHARACTER = 0xfffd };
 
 struct model_place listing_place(const struct unit *unit, unsigned offset) {
-    const struct source *original = follow_back(unit->source, &offset);
+    const struct source *original = token_original(unit->source, &offset, &(bool){false});
     struct position position = source_position(original, offset);
     return (struct model_place){position.line, position.column, seams_row(original, offset)};
 }
@@ -74,15 +42,16 @@ static unsigned end_of_use(const struct token *token) {
 
 void listing_quote(const struct unit *unit, struct model_state *state, struct range range) {
     unsigned first_end = source_original_end(unit->source, range.begin + 1);
-    const struct source *source = follow_back(unit->source, &range.begin);
+    bool is_found = false;
+    const struct source *source = token_original(unit->source, &range.begin, &is_found);
     range.end = source_original_end(unit->source, range.end);
     const struct token *first = token_at(source, range.begin);
     /* The range of what a macro made runs to the end of the whole invocation. */
-    if (first->begin != range.begin || range.end <= range.begin)
+    if (!is_found || range.end <= range.begin)
         range.end = range.begin + (unsigned)strcspn(source->text + range.begin, "\n");
     else if (state->id && first_end > first->end)
         range.end = MIN(range.end, end_of_use(first));
-    while (range.end > range.begin && g_ascii_isspace(source->text[range.end - 1]))
+    while (range.end > range.begin && strchr(" \t\n;", source->text[range.end - 1]))
         range.end--;
     state->last_row = seams_row(source, range.end);
 
@@ -129,20 +98,13 @@ static const struct model_field *field_used(const struct builder *builder,
 void listing_add_code(const struct builder *builder, const listed_line_list *lines) {
     struct model_coroutine *coroutine = builder->coroutine;
     each (listed, *lines) {
-        /* These only steer the compiler's warnings and packing. */
-        if (g_str_equal(listed->text, "CAW__BEGIN_MACHINE") ||
-            g_str_equal(listed->text, "CAW__END_MACHINE") ||
-            g_str_equal(listed->text, "CAW__BEGIN_FRAME") ||
-            g_str_equal(listed->text, "CAW__END_FRAME"))
-            continue;
         struct model_line *line =
             line_at(builder->arena, listed->text,
                     listed->at ? listing_place(builder->unit, listed->at).row : 0);
         line->state = listed->state ? coroutine->states.at[listed->state->id] : NULL;
         line->is_resume = listed->is_resume;
         each (use, listed->members)
-            if (field_used(builder, use))
-                list_add(builder->arena, line->fields, field_used(builder, use));
+            list_add(builder->arena, line->fields, field_used(builder, use));
         list_add(builder->arena, coroutine->code, line);
     }
 }

@@ -3,16 +3,10 @@
 
 #include "emit/emit.h"
 
-static int compare_sites(const void *a, const void *b) {
-    return ORDER((*(struct call_site *const *)a)->at, (*(struct call_site *const *)b)->at);
-}
-
-/* Sorts the function's own list too, so that the two have the same order. */
 static model_call_list list_calls(const struct unit *unit, const struct function *function) {
     static const char *const kinds[] = {
         [CALL_AWAITED] = "await", [CALL_ITERATED] = "foreach", [CALL_DEFERRED] = "deferred"};
     model_call_list calls = {0};
-    list_sort(function->calls, compare_sites);
     each (site, function->calls)
         list_add(unit->arena, calls,
                  arena_make(unit->arena, struct model_call,
@@ -65,7 +59,9 @@ static void add_state(const struct builder *builder, const struct suspension *fr
                    .place = listing_place(builder->unit, from->begin));
     if (from->placement.linkage != LINK_NONE)
         state->label = label_of_call(builder->arena, from, state->kind);
-    if (from->id)
+    else if (from->callee_name) /* a setjmp */
+        state->label = from->callee_name;
+    if (from->id && !(from->callee && g_str_equal(from->callee->name, "caw__agen_close")))
         give_calls(builder, from, state, is_given);
     listing_quote(builder->unit, state, (struct range){from->begin, from->end});
     list_add(builder->arena, builder->coroutine->states, state);

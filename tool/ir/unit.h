@@ -83,7 +83,7 @@ struct function {
     LIST(struct symbol) bookkeeping; /* variables of ours that start as zero at each entry */
     LIST(struct guard) guards;
     LIST(struct pipeline) pipelines;
-    LIST(struct call_site) calls;  /* from check/words.c */
+    LIST(struct call_site) calls;  /* in order, from check/words.c */
     LIST(struct mention) mentions; /* in order */
     LIST(struct label) labels;
     LIST(struct pragma) pragmas; /* in order */

@@ -32,6 +32,14 @@ static int become(const char *program, const char *const *source) {
     return STATUS_ERROR;
 }
 
+/* A compiler would print an error for nearly each byte of it. */
+static bool is_binary(const char *path) {
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    return file && g_mapped_file_get_length(file) &&
+           memchr(g_mapped_file_get_contents(file), 0, g_mapped_file_get_length(file));
+}
+
 static int build_and_run(const char *const *argv, const struct seeds *seeds) {
     const char *const *whole = argv;
     const char *const *source = find_source(argv);
@@ -41,6 +49,12 @@ static int build_and_run(const char *const *argv, const struct seeds *seeds) {
     }
     if (access(*source, R_OK) != 0) {
         report_error("cannot read '%s': %s", *source, g_strerror(errno));
+        return STATUS_ERROR;
+    }
+    if (!g_str_has_suffix(*source, ".c") && is_binary(*source)) {
+        report_error("'%s' is not C source: 'cawait run' builds one C file, and 'cawait cc' builds "
+                     "a larger program",
+                     *source);
         return STATUS_ERROR;
     }
     g_autofree char *name = deps_sibling_name(*source, "");

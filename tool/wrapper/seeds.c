@@ -113,6 +113,9 @@ int seeds_run(struct seeds seeds, const char *program, const char *const *argume
         (void)fputs("\r\033[K", stderr);
     if (failure.status)
         report_failure(&failure, command);
+    else if (can_start && total == 1)
+        (void)printf("seed %" G_GUINT64_FORMAT " passed; for a range, write FIRST:LAST\n",
+                     seeds.first);
     else if (can_start)
         (void)printf("%" G_GUINT64_FORMAT " seeds passed\n", total);
     g_free(failure.output);
