@@ -40,7 +40,7 @@ room(plan USES ir)
 room(verify USES frame plan)
 room(dump USES plan)
 room(emit USES plan)
-room(inspect USES ir emit PRIVATE PkgConfig::CAWAIT_JANSSON)
+room(inspect USES adopt emit PRIVATE PkgConfig::CAWAIT_JANSSON)
 include(inspect/page.cmake)
 room(runner USES host front check lower frame plan verify dump emit inspect
     PRIVATE Threads::Threads PkgConfig::CAWAIT_JANSSON)

@@ -78,6 +78,10 @@ GString *list_text(const struct adoption_list *list) {
     return text;
 }
 
+bool list_has_file(const struct adoption_list *list, const char *name) {
+    return list_find(list, "file", name) || list_find(list, "main", name);
+}
+
 const char *list_name_of_file(const struct adoption_list *list, const char *path) {
     g_autofree char *file = real_path(path);
     g_autofree char *directory = g_build_filename(list->directory, "/", NULL);

@@ -28,6 +28,7 @@ void list_enter(struct adoption_list *list, const char *kind, const char *name, 
 const struct list_entry *list_find(const struct adoption_list *list, const char *kind,
                                    const char *name);
 
+bool list_has_file(const struct adoption_list *list, const char *name);
 /* What the list calls the file at `path`. */
 const char *list_name_of_file(const struct adoption_list *list, const char *path);
 

@@ -35,6 +35,19 @@ static char *reason_for(const struct slot *slot, enum mark mark) {
     return g_strdup_printf("%s %s", verb, other);
 }
 
+const struct list_entry *verdict_listed_origin(const struct adoption_list *list,
+                                               const struct list_entry *entry, size_t *length) {
+    static const char *const kinds[] = {"function", "pointer", "carrier"};
+    const char *open = strstr(entry->reason, " '"), *close = strrchr(entry->reason, '\'');
+    g_autofree char *name =
+        open && close > open + 1 ? g_strndup(open + 2, (size_t)(close - open - 2)) : NULL;
+    const struct list_entry *origin = NULL;
+    for (size_t i = 0; name && !origin && i < G_N_ELEMENTS(kinds); i++)
+        origin = list_find(list, kinds[i], name);
+    *length = origin ? (size_t)(open - entry->reason) : strlen(entry->reason);
+    return origin;
+}
+
 /* Edges that no line of the source makes have no site. */
 static struct position site_of(const struct slot *slot, enum mark mark) {
     for (const struct edge *edge; (edge = slot_cause(slot, mark)); slot = edge->from)

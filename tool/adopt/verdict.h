@@ -9,6 +9,10 @@
 const char *verdict_kind(const struct slot *slot);
 /* Enters the functions, pointers and barriers. */
 void verdict_fill(const struct graph *graph, struct adoption_list *list);
+/* Reads an entry's reason back: gives the entry that it names, or NULL. `*length` is that of the
+ * words before the name, or of the whole reason if it leads to no entry. */
+const struct list_entry *verdict_listed_origin(const struct adoption_list *list,
+                                               const struct list_entry *entry, size_t *length);
 
 /* These append lines for the user, and count what they have found. */
 unsigned verdict_errors(const struct graph *graph, GString *text);

@@ -225,6 +225,13 @@ const char *options_value(const struct options *options, enum role role) {
     return last ? last->value : NULL;
 }
 
+const char *options_take_value(const char *const **arg, const char *name) {
+    if (g_str_equal(**arg, name))
+        return (*arg)[1] ? *++*arg : "";
+    size_t length = strlen(name);
+    return g_str_has_prefix(**arg, name) && (**arg)[length] == '=' ? **arg + length + 1 : NULL;
+}
+
 enum role options_role_of(const char *arg) {
     return classify(arg).role;
 }

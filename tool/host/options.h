@@ -72,6 +72,10 @@ const struct argument *options_last(const struct options *options, enum role rol
 const struct argument *options_named(const struct options *options, const char *name);
 const char *options_value(const struct options *options, enum role role);
 
+/* For an option of one command, which may mean something else to a compiler. Moves past
+ * `NAME VALUE` or `NAME=VALUE`, or gives NULL. The value is "" if it is missing. */
+const char *options_take_value(const char *const **arg, const char *name);
+
 enum role options_role_of(const char *arg);
 bool options_takes_next_arg(const char *arg);
 bool role_is_for_parser(enum role role);

@@ -24,9 +24,19 @@ static json_t *of_field(const struct model_field *field, bool with_rows) {
                      field->is_shared, "purpose", field->purpose, "reasons", reasons);
 }
 
+static json_t *of_names(const char *const *names, unsigned count) {
+    json_t *array = json_array();
+    for (unsigned i = 0; i < count; i++)
+        json_array_append_new(array, json_string(names[i]));
+    return array;
+}
+
 static json_t *of_call(const struct model_call *call, bool with_rows) {
-    return placed(json_pack("{ss ss sb ss*}", "callee", call->callee, "kind", call->kind,
-                            "embedded", !call->reason, "reason", call->reason),
+    json_t *targets = json_array();
+    each (target, call->targets)
+        json_array_append_new(targets, json_string(target->id));
+    return placed(json_pack("{ss ss sb ss* so}", "callee", call->callee, "kind", call->kind,
+                            "embedded", !call->reason, "reason", call->reason, "targets", targets),
                   call->place, with_rows);
 }
 
@@ -55,6 +65,25 @@ static json_t *of_state(const struct model_state *state, bool with_rows) {
     return object;
 }
 
+/* The keys that give a coroutine its place in the program. */
+static json_t *of_relations(const struct model_coroutine *coroutine, bool with_rows) {
+    json_t *callers = json_array(), *causes = json_array();
+    each (call, coroutine->callers) {
+        json_t *object = of_call(call, with_rows);
+        json_object_update_new(object,
+                               json_pack("{ss ss sb}", "caller", call->caller->id, "file",
+                                         call->caller->file, "plain", call->caller->plain != NULL));
+        json_array_append_new(callers, object);
+    }
+    each (cause, coroutine->causes)
+        json_array_append_new(causes, json_pack("{ss ss ss ss*}", "name", cause->name, "kind",
+                                                cause->kind, "reason", cause->reason, "id",
+                                                cause->coroutine ? cause->coroutine->id : NULL));
+    return json_pack("{ss* so so so}", "id", coroutine->id, "compiled_in",
+                     of_names(coroutine->compiled_in.at, coroutine->compiled_in.count), "callers",
+                     callers, "why_async", causes);
+}
+
 static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_rows) {
     json_t *header = json_array(), *fields = json_array(), *padding = json_array();
     json_t *states = json_array(), *calls = of_calls(coroutine->calls, with_rows);
@@ -75,6 +104,7 @@ static json_t *of_coroutine(const struct model_coroutine *coroutine, bool with_r
                           "frame_align", (json_int_t)coroutine->align, "embedded_size",
                           (json_int_t)coroutine->embedded_size, "header", header, "fields", fields,
                           "padding", padding, "states", states, "calls", calls));
+    json_object_update_new(object, of_relations(coroutine, with_rows));
     return object;
 }
 
@@ -88,8 +118,9 @@ json_t *json_of_model(const struct model *model, bool with_rows) {
                                                           "file", function->file, "calls",
                                                           of_calls(function->calls, with_rows)),
                                                 function->place, with_rows));
-    return json_pack("{ss so so}", "file", model->path, "coroutines", coroutines, "functions",
-                     functions);
+    return json_pack("{ss so so so}", "file", model->path, "files",
+                     of_names(model->files.at, model->files.count), "coroutines", coroutines,
+                     "functions", functions);
 }
 
 static int append_chunk(const char *chunk, size_t size, void *out) {

@@ -1,5 +1,5 @@
-/* What every view shows: the coroutines of one file as plain data, with no tree or scope left in
- * it. All text is valid UTF-8. */
+/* What every view shows: the coroutines of a file or a program as plain data, with no tree or scope
+ * left in it. All text is valid UTF-8. */
 #ifndef INSPECT_MODEL_H
 #define INSPECT_MODEL_H
 
@@ -36,6 +36,9 @@ struct model_call {
     const char *kind;   /* await, foreach or deferred */
     const char *reason; /* why its frame is allocated; NULL if it is embedded */
     struct model_place place;
+    /* From whole.c. There is no target for a pointer, or for what the files do not define. */
+    const struct model_caller *caller;
+    LIST(const struct model_coroutine) targets;
 };
 typedef LIST(struct model_call) model_call_list;
 
@@ -80,6 +83,14 @@ struct model_line {
     LIST(const struct model_field) fields;
 };
 
+/* One step of the answer to why an adopted function is async. */
+struct model_cause {
+    const char *name;
+    const char *kind;   /* function, pointer or carrier, as the list has it */
+    const char *reason; /* the words between its name and that of the next step, such as "calls" */
+    const struct model_coroutine *coroutine; /* or NULL */
+};
+
 struct model_coroutine {
     const char *name, *kind;
     const char *file; /* that defines it, as a compiler would report it */
@@ -92,6 +103,12 @@ struct model_coroutine {
     model_call_list calls;
     LIST(struct model_node) nodes;
     LIST(struct model_line) source, code;
+    /* From whole.c. */
+    const char *id; /* its name, with a file in front if another coroutine has that name too */
+    LIST(const char) compiled_in;
+    LIST(const struct model_call) callers;
+    LIST(struct model_cause)
+    causes; /* from itself to what is declared async; none unless adopted */
 };
 
 /* A plain function that drives or starts coroutines. */
@@ -101,11 +118,22 @@ struct model_function {
     model_call_list calls;
 };
 
+/* Whichever of the two makes a call. */
+struct model_caller {
+    const char *id, *name, *file;
+    model_call_list calls;
+    struct model_coroutine *coroutine;
+    struct model_function *plain;
+};
+
 struct model {
     struct arena *arena;
-    const char *path;
+    const char *path; /* of the first file */
+    LIST(const char) files;
+    bool is_program;  /* several files or a database were asked for */
+    bool is_narrowed; /* to the coroutines of one name */
     LIST(struct model_coroutine) coroutines;
-    LIST(struct model_function) functions;
+    LIST(struct model_function) functions; /* the plain ones */
 };
 
 /* From a measured unit, in its arena. With a `name`, only that coroutine is in it. */

@@ -121,9 +121,15 @@ static void print_frame(const struct printer *printer, const struct model_corout
     print_padding(printer, coroutine, &gap, coroutine->size);
 }
 
-static void print_call(const struct printer *printer, const struct model_call *call) {
-    put(printer, PLAIN, "  %14u  ", call->place.line);
-    put(printer, NAME, "%s", call->callee);
+/* With its file, if that is not the one at hand and the id does not say it. */
+static void print_id(const struct printer *printer, const char *id, const char *file,
+                     const char *file_at_hand) {
+    put(printer, NAME, "%s", id);
+    if (!g_str_equal(file, file_at_hand) && !g_str_has_prefix(id, file))
+        put(printer, FAINT, " in %s", file);
+}
+
+static void print_placement(const struct printer *printer, const struct model_call *call) {
     put(printer, PLAIN, ": ");
     if (call->reason)
         put(printer, COSTLY, "allocated, because %s", call->reason);
@@ -132,13 +138,51 @@ static void print_call(const struct printer *printer, const struct model_call *c
     put(printer, PLAIN, "\n");
 }
 
+static void print_call(const struct printer *printer, const struct model_call *call) {
+    put(printer, PLAIN, "  %14u  ", call->place.line);
+    if (!call->targets.count)
+        put(printer, NAME, "%s", call->callee);
+    each (target, call->targets) {
+        put(printer, PLAIN, "%s", target == call->targets.at[0] ? "" : " or ");
+        print_id(printer, target->id, target->file, call->caller->file);
+    }
+    print_placement(printer, call);
+}
+
+static void print_callers(const struct printer *printer, const struct model_coroutine *coroutine) {
+    if (coroutine->callers.count)
+        print_heading(printer, "            line  caller, and where it has this frame");
+    each (call, coroutine->callers) {
+        put(printer, PLAIN, "  %14u  ", call->place.line);
+        print_id(printer, call->caller->id, call->caller->file, coroutine->file);
+        print_placement(printer, call);
+    }
+}
+
+static void print_causes(const struct printer *printer, const struct model_coroutine *coroutine) {
+    if (coroutine->causes.count)
+        print_heading(printer, "  why it is async");
+    for (unsigned i = 0; i < coroutine->causes.count; i++) {
+        put(printer, NAME, "    %s", coroutine->causes.at[i]->name);
+        put(printer, PLAIN, " %s", coroutine->causes.at[i]->reason);
+        if (i + 1 < coroutine->causes.count)
+            put(printer, NAME, " %s", coroutine->causes.at[i + 1]->name);
+        put(printer, PLAIN, "\n");
+    }
+}
+
 static void print_coroutine(const struct printer *printer,
                             const struct model_coroutine *coroutine) {
     put(printer, PLAIN, "%s:%u: ", coroutine->file, coroutine->place.line);
     put(printer, WORD, "%s ", coroutine->kind);
-    put(printer, BOLD, "%s", coroutine->name);
+    put(printer, BOLD, "%s", coroutine->id);
     put(printer, PLAIN, ": %lld bytes, or %lld when embedded\n", coroutine->size,
         coroutine->embedded_size);
+    if (coroutine->compiled_in.count > 1)
+        each (file, coroutine->compiled_in)
+            put(printer, PLAIN, "%s%s%s",
+                file == coroutine->compiled_in.at[0] ? "  compiled in " : "", file,
+                file == list_last(coroutine->compiled_in) ? "\n" : ", ");
     print_heading(printer, "   state    line  suspended at");
     each (state, coroutine->states)
         print_state(printer, state);
@@ -147,6 +191,8 @@ static void print_coroutine(const struct printer *printer,
         print_heading(printer, "            line  callee's frame");
     each (call, coroutine->calls)
         print_call(printer, call);
+    print_callers(printer, coroutine);
+    print_causes(printer, coroutine);
 }
 
 static void print_function(const struct printer *printer, const struct model_function *function) {
@@ -166,7 +212,8 @@ GString *view_text(const struct model *model, bool has_colour) {
             put(&printer, PLAIN, "\n");
     }
     if (!model->coroutines.count)
-        put(&printer, PLAIN, "%s defines no coroutine\n", model->path);
+        put(&printer, PLAIN, "%s defines no coroutine\n",
+            model->is_program ? "the program" : model->path);
     each (function, model->functions)
         print_function(&printer, function);
     return printer.out;

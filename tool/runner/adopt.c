@@ -20,23 +20,15 @@ struct command {
     struct graph *graph;
 };
 
-/* Moves past `NAME VALUE` or `NAME=VALUE`. The value is "" if it is missing. */
-static const char *take_value(const char *const **arg, const char *name) {
-    if (g_str_equal(**arg, name))
-        return (*arg)[1] ? *++*arg : "";
-    size_t length = strlen(name);
-    return g_str_has_prefix(**arg, name) && (**arg)[length] == '=' ? **arg + length + 1 : NULL;
-}
-
 /* To a compiler, -p means something else. */
 static bool take_own_options(struct command *command, const char *const *argv, GPtrArray *rest) {
     for (; *argv; argv++) {
         const char *arg = *argv, *value = NULL;
-        if ((value = take_value(&argv, "-p")))
+        if ((value = options_take_value(&argv, "-p")))
             command->database = value;
-        else if ((value = take_value(&argv, "--plain")))
+        else if ((value = options_take_value(&argv, "--plain")))
             strings_add(command->plain, value);
-        else if ((value = take_value(&argv, "--why")))
+        else if ((value = options_take_value(&argv, "--why")))
             strings_add(command->why, value);
         else if (g_str_equal(arg, "--diff"))
             command->wants_diff = true;

@@ -1,4 +1,4 @@
-/* `cawait inspect`: shows the state machines of one file. */
+/* `cawait inspect`: shows the state machines of a file or of a whole program. */
 #ifndef RUNNER_INSPECT_H
 #define RUNNER_INSPECT_H
 

@@ -2,7 +2,6 @@
 
 #include "host/report.h"
 #include "host/string_list.h"
-#include "runner/request.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -174,30 +173,50 @@ bool program_find(struct program *program, const struct options *options, const 
     return true;
 }
 
+int program_visit(const char *directory, const char *const *argv, const enum role *refused,
+                  int (*visit)(void *context, struct request *), void *context) {
+    g_autofree char *here = g_get_current_dir();
+    if (directory && chdir(directory) != 0) {
+        report_error("cannot enter '%s': %s", directory, g_strerror(errno));
+        return STATUS_ERROR;
+    }
+    struct request request;
+    int status = request_read(&request, argv, refused);
+    if (status == STATUS_OK)
+        status = visit(context, &request);
+    request_clear(&request);
+    return !directory || chdir(here) == 0 ? status : STATUS_ERROR;
+}
+
+struct reading {
+    const struct program *program;
+    const struct program_file *file;
+    struct graph *survey;
+    void (*use)(void *context, const struct program_file *, struct pipeline_result *);
+    void *context;
+};
+
+static int read_file(void *context, struct request *request) {
+    const struct reading *reading = context;
+    const struct program *program = reading->program;
+    struct pipeline_result result;
+    request->adoption =
+        (struct adoption){program->list, reading->file->name, reading->survey, program->patch};
+    request->pipeline.adoption = &request->adoption;
+    bool ok = pipeline_run(&request->pipeline, &result);
+    if (ok)
+        reading->use(reading->context, reading->file, &result);
+    note_input(program, request->pipeline.path);
+    for (unsigned i = 0; i < result.includes->len; i++)
+        note_input(program, result.includes->pdata[i]);
+    pipeline_result_free(&result);
+    return ok ? STATUS_OK : STATUS_ERROR;
+}
+
 int program_read(const struct program *program, const struct program_file *file,
                  struct graph *survey,
                  void (*use)(void *context, const struct program_file *, struct pipeline_result *),
                  void *context) {
-    g_autofree char *here = g_get_current_dir();
-    if (file->directory && chdir(file->directory) != 0) {
-        report_error("cannot enter '%s': %s", file->directory, g_strerror(errno));
-        return STATUS_ERROR;
-    }
-    struct request request;
-    int status = request_read(&request, file->argv, (const enum role[]){ROLE_INPUT});
-    if (status == STATUS_OK) {
-        struct pipeline_result result;
-        request.pipeline.adoption =
-            &(struct adoption){program->list, file->name, survey, program->patch};
-        if (pipeline_run(&request.pipeline, &result))
-            use(context, file, &result);
-        else
-            status = STATUS_ERROR;
-        note_input(program, request.pipeline.path);
-        for (unsigned i = 0; i < result.includes->len; i++)
-            note_input(program, result.includes->pdata[i]);
-        pipeline_result_free(&result);
-    }
-    request_clear(&request);
-    return chdir(here) == 0 ? status : STATUS_ERROR;
+    return program_visit(file->directory, file->argv, (const enum role[]){ROLE_INPUT}, read_file,
+                         &(struct reading){program, file, survey, use, context});
 }

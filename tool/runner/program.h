@@ -2,9 +2,7 @@
 #ifndef RUNNER_PROGRAM_H
 #define RUNNER_PROGRAM_H
 
-#include "adopt/adoption.h"
-#include "host/options.h"
-#include "runner/pipeline.h"
+#include "runner/request.h"
 
 struct program_file {
     const char *name;      /* as the list has it */
@@ -22,6 +20,11 @@ struct program {
 /* Takes the C files among the options. With a compilation database, those and objects choose among
  * its entries, and the other options follow each entry's own. False after an error. */
 bool program_find(struct program *program, const struct options *options, const char *database);
+
+/* Enters `directory`, unless it is NULL, and there gives `visit` what request_read makes of the
+ * arguments. Both return an exit status. */
+int program_visit(const char *directory, const char *const *argv, const enum role *refused,
+                  int (*visit)(void *context, struct request *), void *context);
 
 /* Runs the passes on one file, and gives `use` the result unless there was an error. `survey` may
  * be NULL, for a translation by the list. Returns an exit status. */

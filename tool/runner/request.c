@@ -63,17 +63,25 @@ static bool find_dumped_pass(struct request *request) {
            report_usage("there is no pass '%s'; the passes are %s", wanted->value, names->str);
 }
 
+struct adoption_list *request_read_list(struct arena *arena, const char *path) {
+    const char *problem = NULL;
+    struct adoption_list *list = list_read(arena, path, &problem);
+    if (!list)
+        report_error("cannot read the list '%s': %s", path, problem);
+    return list;
+}
+
 static bool find_adoption(struct request *request) {
-    const char *path = options_value(&request->options, ROLE_ADOPTION), *problem = NULL;
+    const char *path = options_value(&request->options, ROLE_ADOPTION);
     if (!path)
         return true;
-    const struct adoption_list *list = list_read(request->arena, path, &problem);
+    const struct adoption_list *list = request_read_list(request->arena, path);
     if (!list)
-        return report_error("cannot read the list '%s': %s", path, problem);
+        return false;
     const char *file = list_name_of_file(list, request->pipeline.path);
     request->adoption = (struct adoption){.list = list, .file = file};
     request->pipeline.adoption = &request->adoption;
-    return list_find(list, "file", file) || list_find(list, "main", file) ||
+    return list_has_file(list, file) ||
            report_error("'%s' is stale: it does not have the file '%s'; run 'cawait adopt' again, "
                         "with every file of the program",
                         path, file);

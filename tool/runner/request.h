@@ -21,6 +21,9 @@ struct request {
 int request_read(struct request *request, const char *const *argv, const enum role *refused);
 void request_clear(struct request *request);
 
+/* NULL, with a message, if there is no list of an adoption at `path`. */
+struct adoption_list *request_read_list(struct arena *arena, const char *path);
+
 /* False, with a message, if writing to `path` would destroy the source. */
 bool request_may_write(const struct request *request, const char *path);
 

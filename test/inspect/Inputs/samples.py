@@ -56,3 +56,32 @@ def many_states() -> str:
         text += "    return sum;\n}\n"
     Path("long.c").write_text(text)
     return "long.c"
+
+
+LONG_NAMES = [f"connection_pool_wait_until_a_connection_is_{end}" for end in ("idle", "closed")]
+
+
+def wide() -> str:
+    """Names that differ only at the end, and a diagram with eight states side by side."""
+    cases = "".join(f"        case {i}: await {LONG_NAMES[i % 2]}(); break;\n" for i in range(8))
+    Path("wide.c").write_text(PRELUDE + f"""
+async int {LONG_NAMES[0]}(void) {{ return await pause(1); }}
+async int {LONG_NAMES[1]}(void) {{ char room[99] = {{0}}; return room[await pause(2)]; }}
+async int dispatch(int n) {{
+    while (await pause(n))
+        switch (n--) {{
+{cases}        }}
+    return n;
+}}
+""")
+    return "wide.c"
+
+
+def awkward_program() -> list[str]:
+    """Two files with awkward names, and a static coroutine of one name in each."""
+    paths = [AWKWARD_NAME, "<img src=x>#1 100% é.c"]
+    for number, path in enumerate(paths):
+        Path(path).write_text(PRELUDE + f"""static async int twin(void) {{ return await pause(1); }}
+async int outer{number}(void) {{ return await twin(); }}
+""")
+    return paths

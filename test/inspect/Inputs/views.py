@@ -73,6 +73,15 @@ def check_spans() -> None:
             assert len(heads) == 1 and heads[0].startswith("CAW__WITH_HEADER"), heads
 
 
+def check_awkward_program() -> None:
+    paths = samples.awkward_program()
+    graph = subprocess.check_output([sys.argv[1], "inspect", *paths, "--format=dot"])
+    drawing = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=graph))
+    labels = [element.text for element in drawing.findall(".//{*}text")]
+    assert all(f"{path}:twin" in labels for path in paths), labels
+    assert len(drawing.findall(".//{*}g[@class='node']")) == 5
+
+
 def check_many_states() -> None:
     report = Page(inspect(samples.many_states(), "html")).data
     states = {coroutine["name"]: coroutine["states"] for coroutine in report["coroutines"]}
@@ -87,5 +96,6 @@ def check_many_states() -> None:
 
 
 check_awkward_text()
+check_awkward_program()
 check_spans()
 check_many_states()
