@@ -14,4 +14,5 @@ endfunction()
 
 embed(page_html page.html)
 embed(page_css page.css)
-embed(page_js elements.js listing.js diagram.js map.js details.js page.js)
+embed(page_js elements.js settings.js address.js list.js listing.js column.js diagram.js map.js
+    details.js calls.js page.js)

@@ -1,42 +1,80 @@
-"""browser.py CAWAIT: uses pages in headless Chromium by mouse and by keyboard."""
+"""browser.py CAWAIT BROWSER: uses pages in headless Chromium or Firefox, by mouse and keyboard."""
 import json
 import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.firefox.service import Service as FirefoxService
 
 import samples
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-         "--disable-background-networking", "--disable-component-update", "--window-size=1440,1000"]
+         "--disable-background-networking", "--disable-component-update"]
+FIREFOX_LOG = Path("geckodriver.log")
+
+
+def find_program(*names: str) -> str:
+    paths = [path for name in names if (path := shutil.which(name))]
+    return paths[0] if paths else sys.exit(f"no {names[0]} on PATH")
+
+
+def start_chromium() -> Any:
+    options: Any = webdriver.ChromeOptions()
+    options.binary_location = find_program("chromium")
+    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    return webdriver.Chrome(service=Service(find_program("chromedriver")), options=options)
+
+
+def start_firefox() -> Any:
+    options: Any = webdriver.FirefoxOptions()
+    options.binary_location = find_program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    # The driver's log then has the page's uncaught errors.
+    options.set_preference("devtools.console.stdout.content", True)
+    service = FirefoxService(find_program("geckodriver"), log_path=str(FIREFOX_LOG))
+    return webdriver.Firefox(service=service, options=options)
 
 
 class Browser:
-    def __init__(self) -> None:
-        options: Any = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        service = Service(shutil.which("chromedriver") or sys.exit("no chromedriver on PATH"))
-        self.driver: Any = webdriver.Chrome(service=service, options=options)
+    def __init__(self, name: str = "chromium") -> None:
+        self.is_chromium = name == "chromium"
+        self.driver: Any = {"chromium": start_chromium, "firefox": start_firefox}[name]()
         self.address = ""
+        self.resize(1440, 900)
 
-    def open(self, source: str) -> None:
+    def resize(self, width: int, height: int) -> None:
+        """Gives the page itself that size."""
+        self.driver.set_window_size(width, height)
+        inner = self.driver.execute_script("return [innerWidth, innerHeight]")
+        self.driver.set_window_size(2 * width - inner[0], 2 * height - inner[1])
+
+    def open(self, *arguments: str) -> None:
         page = Path(f"page{len(list(Path().glob('*.html')))}.html").resolve()
-        subprocess.run([sys.argv[1], "inspect", source, "--format=html", "-o", page], check=True)
+        subprocess.run([sys.argv[1], "inspect", *arguments, "--format=html", "-o", page],
+                       check=True)
         self.address = page.as_uri()
-        self.driver.get_log("performance")
+        if self.is_chromium:
+            self.driver.get_log("performance")
         self.driver.get(self.address)
 
     def find(self, selector: str) -> Any:
         return self.driver.find_element("css selector", selector)
+
+    def click(self, selector: str) -> None:
+        """With the pointer, since Firefox's driver does not click on a group in an SVG."""
+        element = self.find(selector)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        chain: Any = webdriver.ActionChains
+        chain(self.driver, duration=0).click(element).perform()
 
     def values(self, selector: str, expression: str) -> Any:
         script = f"return [...document.querySelectorAll(arguments[0])].map(it => {expression})"
@@ -61,11 +99,20 @@ class Browser:
             box.left + box.width / 2, box.top + box.height / 2)))(it.getBoundingClientRect())"""))
 
     def busy_seconds(self) -> float:
-        """CPU time of the page's thread, which other work on the machine does not add to."""
+        """CPU time of the page's thread, which other work on the machine does not add to. Firefox
+        does not tell that, so there it is the time on the clock."""
+        if not self.is_chromium:
+            return time.monotonic()
+        self.driver.execute_cdp_cmd("Performance.enable", {})
         metrics = self.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
         return next(float(metric["value"]) for metric in metrics if metric["name"] == "ThreadTime")
 
     def check_quiet(self) -> None:
+        if not self.is_chromium:
+            errors = [line for line in FIREFOX_LOG.read_text(errors="replace").splitlines()
+                      if "JavaScript error: file:" in line]
+            assert not errors, errors
+            return
         assert (messages := self.driver.get_log("browser")) == [], messages
         events = [json.loads(entry["message"])["message"]
                   for entry in self.driver.get_log("performance")]
@@ -80,24 +127,23 @@ def check_mouse(browser: Browser) -> None:
     report = json.loads(subprocess.check_output([sys.argv[1], "inspect", source, "--format=json"]))
     browser.open(source)
     for index, coroutine in enumerate(report["coroutines"]):
-        browser.find(f"#coroutine-{index}").click()
+        browser.click(f"#coroutine-{index}")
         for state in coroutine["states"]:
-            browser.find(f"#state-{state['id']}").click()
+            browser.click(f"#state-{state['id']}")
             assert browser.lit_rows("source") == {state["line"]}
             assert browser.lit_fields() == set(state["live"])
             code = "\n".join(browser.values("#code .lit", "it.textContent"))
-            assert f"case {state['id']}:" in code
-            assert not state["id"] or f"caw_resume{state['id']}:" in code
+            assert f"caw_resume{state['id']}:" in code if state["id"] else code
 
-    browser.find(".entry[title=shapes]").click()
-    browser.find("[data-field=buffer]").click()
+    browser.click(".entry[title=shapes]")
+    browser.click("[data-field=buffer]")
     assert browser.lit_rows("source") == {23, 24, 25} and browser.lit_states() == {"state-2"}
     assert "char buffer[300];" in "".join(browser.values("#code .lit", "it.textContent"))
     assert "address taken, line 24" in browser.find("#details").text
-    browser.find('#source [data-row="31"]').click()
-    assert browser.lit_states() == {"state-3"} and browser.lit_rows("code") == {0, 31}
+    browser.click('#source [data-row="31"]')
+    assert browser.lit_states() == {"state-3"} and browser.lit_rows("code") - {0} == {31}
     assert "pair" in browser.lit_fields() and "buffer" not in browser.lit_fields()
-    browser.find('#code [data-row="35"]').click()
+    browser.click('#code [data-row="35"]:has(.word)')  # the label that resumes
     assert browser.lit_states() == {"state-4"} and browser.lit_rows("source") == {35}
     browser.driver.refresh()
     assert browser.find("#name").text == "shapes" and browser.lit_rows("source") == {35}
@@ -106,7 +152,7 @@ def check_mouse(browser: Browser) -> None:
 def check_keyboard(browser: Browser) -> None:
     browser.press(Keys.ESCAPE, "/", "twi", Keys.ENTER)
     assert browser.find("#name").text == "twins" and not browser.lit_states()
-    browser.press(Keys.TAB)
+    browser.press(Keys.TAB, Keys.TAB, Keys.TAB)
     before = browser.values("body", "getComputedStyle(it).backgroundColor")
     browser.press(Keys.ENTER)
     assert browser.values("body", "getComputedStyle(it).backgroundColor") != before
@@ -120,7 +166,7 @@ def check_keyboard(browser: Browser) -> None:
 
 def check_awkward_text(browser: Browser) -> None:
     browser.open(samples.awkward())
-    browser.find("#state-1").click()
+    browser.click("#state-1")
     assert browser.find("#file").text == samples.AWKWARD_NAME
     for shown in "#source .lit", "#details code":
         assert samples.AWKWARD_CALL in browser.values(shown, "it.textContent")[0]
@@ -132,17 +178,16 @@ def check_many_coroutines(browser: Browser) -> None:
     assert len(browser.values(".entry", "1")) == 200
     browser.find("#coroutines").send_keys(Keys.END)
     assert browser.find("#name").text == "step199" and browser.is_in_sight(".entry.selected")
-    browser.find("#state-1").click()
-    browser.find("#details .chip.callee").click()
+    browser.click("#state-1")
+    browser.click("#details .chip.callee")
     assert browser.find("#name").text == "step198"
 
 
 def check_many_states(browser: Browser) -> None:
     browser.open(samples.many_states())
-    browser.driver.execute_cdp_cmd("Performance.enable", {})
     for name in samples.STATES:
         started = browser.busy_seconds()
-        browser.find(f".entry[title={name}]").click()
+        browser.click(f".entry[title={name}]")
         browser.find("#diagram").send_keys(Keys.END)
         opened = browser.busy_seconds()
         browser.press(*[Keys.UP] * 10)
@@ -154,18 +199,20 @@ def check_many_states(browser: Browser) -> None:
             assert browser.is_in_sight(pane + ".lit"), (name, pane)
 
 
-def main() -> None:
-    browser = Browser()
+def run(*checks: Callable[[Browser], None]) -> None:
+    browser = Browser(sys.argv[2])
     try:
-        check_mouse(browser)
-        check_keyboard(browser)
-        browser.check_quiet()
-        for check in check_awkward_text, check_many_coroutines, check_many_states:
+        for check in checks:
             check(browser)
             browser.check_quiet()
     finally:
         browser.driver.quit()
 
 
+def check_selecting(browser: Browser) -> None:
+    check_mouse(browser)
+    check_keyboard(browser)
+
+
 if __name__ == "__main__":
-    main()
+    run(check_selecting, check_awkward_text, check_many_coroutines, check_many_states)

@@ -4,6 +4,8 @@ const MOST_CHIPS = 40, LARGEST_NAMED = 4;
 
 const chip = (hue, text, onclick) => html("button", {class: `chip ${hue}`, type: "button", onclick}, text);
 
+const sourceAt = (coroutine, place) => ({type: "source", index: place.row - coroutine.source[0][0]});
+
 function group(title, items, draw) {
   if (!items.length) return [];
   const more = items.length > MOST_CHIPS ? `and ${items.length - MOST_CHIPS} more` : "";
@@ -16,11 +18,9 @@ function drawDetails(coroutine) {
   const stateChip = state => chip(hueOf(state), `${state.id} ${state.label}`,
     () => select({type: "state", index: state.id}));
   const lineChip = (hue, text, place) => chip(hue, `${text}, line ${place.line}`,
-    () => select({type: "source", index: place.row - coroutine.source[0][0]}));
-  const opener = name => {
-    const callee = report.coroutines.find(other => other.name === name);
-    return callee && callee !== coroutine ? chip("callee", `Open ${name}`, () => show(callee)) : "";
-  };
+    () => select(sourceAt(coroutine, place)));
+  const opener = call => (call?.targets ?? []).map(id => coroutinesById.get(id))
+    .filter(callee => callee && callee !== coroutine).map(callee => chip("callee", `Open ${callee.id}`, () => show(callee)));
   const placement = call => html("p", {}, call.embedded ? `${call.callee} is embedded: no allocation.`
     : `${call.callee} is allocated, because ${call.reason}.`);
 
@@ -28,7 +28,7 @@ function drawDetails(coroutine) {
     const bytes = [...fields].reduce((sum, field) => sum + field.size, 0);
     return [html("h3", {}, badge(state), state.label),
       html("p", {}, html("code", {}, state.text)),
-      state.calls.flatMap(call => [placement(call), opener(call.callee)]),
+      state.calls.flatMap(call => [placement(call), ...opener(call)]),
       group(`Live: ${counted(bytes, "byte")}`, [...fields], fieldChip),
       group("Goes on to", [...state.next, ...state.may_finish ? [-1] : []],
             id => id < 0 ? html("code", {}, "done") : stateChip(coroutine.states[id]))];
@@ -40,7 +40,7 @@ function drawDetails(coroutine) {
     return [html("h3", {}, field.name),
       html("p", {}, html("code", {}, `${field.type}, ${counted(field.size, "byte")} at ${field.offset}`)),
       html("p", {}, `${field.purpose[0].toUpperCase()}${field.purpose.slice(1)}.`),
-      field.reasons.map(reason => lineChip("", reason.text, reason)), opener(field.callee),
+      field.reasons.map(reason => lineChip("", reason.text, reason)), opener(coroutine.calls.find(call => call.embedded && call.callee === field.callee)),
       group("Shares bytes with", sharers, fieldChip),
       group("Live in", [...states].map(id => coroutine.states[id]), stateChip)];
   }

@@ -1,6 +1,8 @@
-// The state diagram, at the places that Graphviz chose. A state's node has the state's number.
+// The state diagram, at the places that Graphviz chose if those fit the pane. A state's node has the state's number.
 
-const LONGEST_LABEL = 26, MARGIN = 6, SMALLEST_SCALE = 0.72;
+const LONGEST_LABEL = 26, MARGIN = 6, SMALLEST_SCALE = 0.92;
+// In pixels: a pane's border, its padding and a scroll bar.
+const PANE_EDGES = 28;
 
 function shortened(label) {
   const letters = [...label];
@@ -30,8 +32,7 @@ const arrowhead = id => svg("marker",
   svg("path", {d: "M0 .5 8 4 0 7.5z"}));
 
 // The nodes that the edges out of these states leave from: themselves, and junctions on the way.
-function nodesLeadingOn(coroutine, states) {
-  const {nodes, edges} = coroutine.diagram;
+function nodesLeadingOn({nodes, edges}, states) {
   const junctions = new Set(nodes.filter(node => node.shape === "junction").map(node => node.index));
   const found = new Set(states);
   for (const index of found)
@@ -40,24 +41,37 @@ function nodesLeadingOn(coroutine, states) {
   return found;
 }
 
+// The pane grows with the diagram, up to the share of the window that the style sheet gives it.
+function layOut(diagram) {
+  const panes = byId("machine"), percent = parseFloat(getComputedStyle(panes).getPropertyValue("--diagram-share"));
+  const room = panes.clientWidth * percent / 100 - PANE_EDGES - 2 * MARGIN;
+  const edges = diagram.edges.map(({from, to, points: [x, y, ...curves]}) =>
+    ({from, to, path: `M${x} ${y}C${curves.join(" ")}`}));
+  const layout = diagram.width * SMALLEST_SCALE <= room ? {...diagram, edges} : inColumn(diagram, room);
+  panes.style.setProperty("--diagram-width", `${layout.width + 2 * MARGIN + PANE_EDGES}px`);
+  return layout;
+}
+
 function drawDiagram(coroutine) {
-  const box = byId("diagram"), {nodes, edges} = coroutine.diagram, states = [];
-  const width = coroutine.diagram.width + 2 * MARGIN, height = coroutine.diagram.height + 2 * MARGIN;
-  const paths = edges.map(({points: [x, y, ...curves]}) =>
-    svg("path", {class: "edge", d: `M${x} ${y}C${curves.join(" ")}`}));
+  const box = byId("diagram"), layout = layOut(coroutine.diagram), {nodes, edges} = layout, states = [];
+  const width = layout.width + 2 * MARGIN, height = layout.height + 2 * MARGIN;
+  const paths = edges.map(({from, to, path}) =>
+    svg("path", {class: "edge", d: path, "data-ends": `${from} ${to}`}));
+  // Edges may lie on each other, so the lit ones are drawn again on top.
+  const litPaths = svg("g", {});
   const shapes = nodes.map(node => {
     const state = coroutine.states[node.index], shape = drawNode(node, state);
     if (state) states[state.id] = shape;
     return shape;
   });
-  document.querySelector("main").style.setProperty("--diagram-width", `${width + 24}px`);
   box.replaceChildren(svg("svg",
     {viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`, role: "none",
      style: `width: clamp(${width * SMALLEST_SCALE}px, 100%, ${width}px)`},
-    svg("defs", {}, arrowhead("arrow"), arrowhead("lit-arrow")), paths, shapes));
+    svg("defs", {}, arrowhead("arrow"), arrowhead("lit-arrow")), paths, litPaths, shapes));
   return view => {
-    const leading = nodesLeadingOn(coroutine, view.state ? [view.index] : []);
-    paths.forEach((path, i) => path.classList.toggle("lit", leading.has(edges[i].from)));
+    const leading = nodesLeadingOn(layout, view.state ? [view.index] : []);
+    litPaths.replaceChildren(...edges.filter(edge => leading.has(edge.from))
+      .map(edge => svg("path", {class: "edge lit", d: edge.path})));
     states.forEach((shape, id) => {
       shape.classList.toggle("lit", view.states.has(id));
       choose(box, shape, view.state?.id === id);

@@ -2,7 +2,7 @@
 
 // In pixels. A frame with few states has tall rows, with each field's size below its name.
 const TALL_ROW = 38, SHORT_ROW = 24, MOST_TALL_ROWS = 7;
-const LETTER = 6.7, PER_DOUBLING = 4, TICK_ROOM = 30;
+const LETTER = 6.7, PER_DOUBLING = 4, DIGIT = 6.5, TICK_GAP = 8;
 
 const labelOf = field => field.name.replace(/^caw_+/, "");
 
@@ -36,10 +36,10 @@ function runsOf(numbers) {
 }
 
 function drawRuler(scale) {
-  const room = TICK_ROOM * 100 / scale.total, size = scale.edges.at(-1);
+  const size = scale.edges.at(-1), room = (DIGIT * String(size).length + TICK_GAP) * 100 / scale.total;
   let last = -Infinity;
   const ticks = scale.edges.filter(offset => {
-    const fits = scale.at(offset) - last >= room && 100 - scale.at(offset) >= 1.6 * room;
+    const fits = scale.at(offset) - last >= room && 100 - scale.at(offset) >= 2 * room;
     if (fits) last = scale.at(offset);
     return fits || offset === size;
   });

@@ -1,7 +1,8 @@
-// The selection, and what moves it: the list of coroutines, the keyboard and the address.
-// Only one coroutine is in the document at a time, so a large file costs no more than a small one.
+// The selection, and what moves it: the mouse, the keyboard and the address.
+// Only one coroutine is in the document at a time, so a large program costs no more than a small one.
 
-let report, current, selection = {}, lights = [];
+let report, coroutinesById, current, selection = {};
+let drawn, lights = []; // the coroutine that the panes of the machine hold, and what lights each
 
 // Gives each field the rows of the map that it fills.
 function prepare(coroutine) {
@@ -15,8 +16,8 @@ function prepare(coroutine) {
     for (const name of state.live) coroutine.byName.get(name).rows.push(state.id);
 }
 
-const itemsOf = type =>
-  ({state: current.states, field: current.all, source: current.source, code: current.code})[type];
+const itemsOf = type => new Map(Object.entries(
+  {state: current.states, field: current.all, source: current.source, code: current.code})).get(type);
 
 // The rows, states and fields that a selection lights.
 function viewOf({type, index}) {
@@ -48,21 +49,13 @@ function viewOf({type, index}) {
   return view;
 }
 
-function select(wanted) {
-  selection = itemsOf(wanted.type)?.[wanted.index] ? wanted : {};
-  const view = viewOf(selection);
-  // All panes change before any scrolls, so that the page is laid out once.
-  for (const scroll of lights.map(light => light(view))) scroll();
-  const path = selection.type ? [current.name, selection.type, selection.index] : [current.name];
-  history.replaceState(null, "", "#" + path.map(encodeURIComponent).join("/"));
-}
-
 function showFigures(coroutine) {
   const figure = (number, text, hue = "") =>
     html("span", {class: hue}, html("b", {}, number.toLocaleString("en")), " ", text);
   const allocating = coroutine.calls.filter(call => !call.embedded).length;
   byId("kind").textContent = coroutine.kind;
   byId("name").textContent = coroutine.name;
+  byId("source-file").textContent = coroutine.file === report.file && report.files.length === 1 ? "" : coroutine.file;
   byId("figures").replaceChildren(
     figure(coroutine.frame_size, "bytes"), figure(coroutine.embedded_size, "when embedded"),
     figure(coroutine.padding.reduce((sum, gap) => sum + gap.size, 0), "of padding"),
@@ -70,23 +63,84 @@ function showFigures(coroutine) {
     figure(allocating, allocating === 1 ? "call allocates" : "calls allocate", allocating ? "allocates" : ""));
 }
 
-function show(coroutine, wanted = {}) {
-  if (coroutine !== current) {
-    current = coroutine;
+function lightMachine() {
+  if (drawn !== current) {
+    drawn = current;
+    lights = [drawDiagram, drawSource, drawCode, drawMap, drawDetails].map(draw => draw(current));
+    for (const box of byId("machine").querySelectorAll(".scroller")) box.scrollTo(0, 0);
+  }
+  const view = viewOf(selection);
+  // All panes change before any scrolls, so that the page is laid out once.
+  for (const scroll of lights.map(light => light(view))) scroll();
+}
+
+function notify(...content) {
+  byId("notice").hidden = !content.length;
+  byId("notice").replaceChildren(...content);
+}
+
+// With no coroutine, only the list and the notice are left.
+function display(coroutine, wanted = {}) {
+  const isNew = coroutine !== current;
+  if (isNew && current) choose(byId("coroutines"), current.entry, false);
+  current = coroutine;
+  if (isNew && coroutine) {
     prepare(coroutine);
     showFigures(coroutine);
-    lights = [drawDiagram, drawSource, drawCode, drawMap, drawDetails].map(draw => draw(coroutine));
-    for (const other of report.coroutines) choose(byId("coroutines"), other.entry, other === coroutine);
-    for (const box of document.querySelectorAll(".scroller")) box.scrollTo(0, 0);
-    reveal(byId("coroutines"), coroutine.entry);
+    choose(byId("coroutines"), coroutine.entry, true);
   }
-  select(wanted);
+  const wantsCalls = wanted.type === "calls";
+  selection = wantsCalls ? {type: "calls"} : coroutine && itemsOf(wanted.type)?.[wanted.index] ? wanted : {};
+  notify();
+  for (const id of ["title", "figures", "tabs"]) byId(id).hidden = !coroutine;
+  for (const [id, isShown] of [["machine", !wantsCalls], ["calls", wantsCalls]]) {
+    byId(id).hidden = !(coroutine && isShown);
+    byId(`${id}-tab`).setAttribute("aria-pressed", isShown);
+  }
+  if (!coroutine) return;
+  if (wantsCalls) drawCalls(coroutine);
+  else lightMachine();
+  if (isNew) reveal(byId("coroutines"), coroutine.entry);
+}
+
+// The title names each step in the browser's list of them, so it changes after the address.
+function entitle() {
+  const program = report.files.length > 1 ? counted(report.files.length, "file") : report.file;
+  document.title = `${current ? `${current.id} \u2013 ` : ""}${program} \u2013 cawait inspect`;
+}
+
+function show(coroutine, wanted, keyEvent) {
+  display(coroutine, wanted);
+  recordAddress(addressOf(current, selection), keyEvent);
+  entitle();
+}
+
+const select = (wanted, keyEvent) => show(current, wanted, keyEvent);
+const sameView = () => selection.type === "calls" ? selection : {};
+
+// A coroutine's id changes when it gains or loses a namesake, so those of its name are offered.
+function explainMissing(id) {
+  const name = id.replace(/^.*:|#\d+$/g, "");
+  const namesakes = report.coroutines.filter(coroutine => coroutine.name === name);
+  notify(`This page has no coroutine called \u201c${id}\u201d. `,
+    namesakes.length ? "These have the same name: " : "It may have been renamed or removed since the link was made.",
+    ...namesakes.map(coroutine => chip("callee", coroutine.id, () => show(coroutine))));
 }
 
 function followAddress() {
-  const [name, type, index] = location.hash.slice(1).split("/");
-  const named = report.coroutines.find(coroutine => encodeURIComponent(coroutine.name) === name);
-  show(named ?? report.coroutines[0], {type, index: Number(index)});
+  const {id, wanted} = readAddress();
+  if (id) {
+    display(coroutinesById.get(id), wanted);
+    if (!current) explainMissing(id);
+    else if (wanted.type && !selection.type)
+      notify(`The link points at a part of \u201c${id}\u201d that is no longer there.`);
+  } else {
+    // A program opens at its root, among its calls.
+    const isProgram = report.files.length > 1;
+    display((isProgram && coroutinesById.get("main")) || report.coroutines[0], isProgram ? {type: "calls"} : {});
+    history.replaceState(null, "", addressOf(current, selection));
+  }
+  entitle();
 }
 
 // The index that a key moves to, or undefined if it is not a key that moves.
@@ -104,21 +158,22 @@ function listenToKeys() {
       // Coming from another pane, start at what is lit in this one.
       const lit = Number(byId(id).querySelector(".lit[id]")?.id.split("-")[1] ?? -1);
       const index = moved(event, selection.type === type ? selection.index : lit, itemsOf(type).length);
-      if (index !== undefined) select({type, index});
+      if (index !== undefined) select({type, index}, event);
     };
-  const listed = () => report.coroutines.filter(coroutine => !coroutine.entry.hidden);
   byId("coroutines").onkeydown = event => {
     const next = listed()[moved(event, listed().indexOf(current), listed().length)];
-    if (next) show(next);
+    if (next) show(next, sameView(), event);
   };
   byId("filter").onkeydown = event => {
     if (event.key !== "Enter" || !listed().length) return;
-    show(listed()[0]);
+    show(listed()[0], sameView());
     byId("coroutines").focus();
   };
   document.onkeydown = event => {
     if (event.target === byId("filter")) return;
-    if (event.key === "Escape") select({});
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Escape" && current) select(sameView());
+    if (event.key === "c" && current && !event.repeat) select(selection.type === "calls" ? {} : {type: "calls"});
     if (event.key !== "/") return;
     event.preventDefault();
     byId("filter").select();
@@ -126,39 +181,30 @@ function listenToKeys() {
   };
 }
 
-function listCoroutines() {
-  const largest = report.coroutines.reduce((most, coroutine) => Math.max(most, coroutine.frame_size), 0);
-  report.coroutines.forEach((coroutine, index) => {
-    coroutine.entry = html("div",
-      {class: "entry", id: `coroutine-${index}`, role: "option", title: coroutine.name,
-       onclick: () => show(coroutine)},
-      html("b", {}, coroutine.name), html("span", {}, coroutine.frame_size),
-      html("i", {style: `width: ${100 * coroutine.frame_size / largest}%`}));
-    byId("coroutines").append(coroutine.entry);
-  });
-  byId("filter").oninput = event => {
-    for (const {name, entry} of report.coroutines)
-      entry.hidden = !name.toLowerCase().includes(event.target.value.toLowerCase());
-  };
-}
-
-function switchTheme() {
-  const {dataset} = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  dataset.theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
+// How the diagram is laid out depends on the width of the window.
+function redrawMachine() {
+  drawn = undefined;
+  if (!byId("machine").hidden) lightMachine();
 }
 
 addEventListener("DOMContentLoaded", () => {
   report = JSON.parse(byId("data").textContent);
-  document.title = `${report.file} \u2013 cawait inspect`;
-  byId("file").textContent = report.file;
+  coroutinesById = new Map(report.coroutines.map(coroutine => [coroutine.id, coroutine]));
+  byId("file").textContent = report.files.length > 1
+    ? `${counted(report.files.length, "file")}, ${counted(report.coroutines.length, "coroutine")}` : report.file;
+  byId("file").title = report.files.join("\n");
   byId("theme").onclick = switchTheme;
   if (!report.coroutines.length) {
-    byId("name").textContent = "This file defines no coroutine";
+    display(undefined);
+    entitle();
+    notify(report.files.length > 1 ? "These files define no coroutine." : "This file defines no coroutine.");
     return;
   }
-  listCoroutines();
+  byId("machine-tab").onclick = () => select({});
+  byId("calls-tab").onclick = () => select({type: "calls"});
+  drawList();
   listenToKeys();
-  addEventListener("hashchange", followAddress);
+  listenToAddress(followAddress);
+  addEventListener("resize", redrawMachine);
   followAddress();
 });
