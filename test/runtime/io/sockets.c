@@ -72,7 +72,7 @@ static void check_text(const caw_address *address, const char *host, int port) {
 static async void tcp(const char *host, const char *shown) {
     int listener = await caw_tcp_listen(host, 0), port = caw_local_port(listener);
     CHECK(port > 0);
-    CHECK(is_simulated() || !socket_option(listener, SOL_SOCKET, SO_REUSEADDR) == CAW__WINDOWS);
+    CHECK(is_simulated() || (!socket_option(listener, SOL_SOCKET, SO_REUSEADDR)) == CAW__WINDOWS);
     CHECK_EQ(await caw_tcp_listen(host, port), -EADDRINUSE);
     int client = await caw_tcp_connect(host, port);
     caw_address peer;
