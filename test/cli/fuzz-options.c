@@ -1,6 +1,6 @@
 // Seeded fuzzing of what the command reads: options, response files and #include lines.
 // RUN: rm -rf %t && mkdir %t && cd %t && tool=%root/tool
-// RUN: %gcc %asan -O1 %s $tool/host/{options,response,spellings,args}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
+// RUN: %gcc %asan -O1 %s $tool/host/{options,response,spellings,string_list}.c $tool/wrapper/includes.c %rooms -o fuzz && ./fuzz
 #include "../support/check.h"
 #include "wrapper/includes.h"
 #include "host/response.h"

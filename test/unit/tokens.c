@@ -75,7 +75,7 @@ static void maps_edits_back(struct arena *arena, const struct source *source) {
         const char *new = is_edit ? noise(arena, 5) : arena_copy(arena, source->text + at, 1);
         length = is_edit ? (unsigned)g_random_int_range(0, (int)(source->size - at) / 4 + 2) : 1;
         if (is_edit)
-            list_add(arena, edits, arena_make(arena, struct edit, at, at + length, new, 0, 0));
+            list_add(arena, edits, edit_new(arena, at, at + length, new));
         for (g_string_append(text, new); origins->len < text->len;)
             g_array_append_val(origins, at);
     }

@@ -96,16 +96,16 @@ static struct model_coroutine *build_coroutine(const struct unit *unit,
     return coroutine;
 }
 
-struct model *model_build(const struct unit *unit, const char *name) {
+struct model *model_build(const struct unit *unit) {
     const char *path = unit->source->path;
     struct model *model = arena_make(unit->arena, struct model, .arena = unit->arena,
                                      .path = listing_text(unit->arena, path, strlen(path)));
     GHashTable *listings = emit_listings(unit);
     each (function, unit->functions)
-        if (function->machine && (!name || g_str_equal(name, function->name)))
+        if (function->machine)
             list_add(unit->arena, model->coroutines,
                      build_coroutine(unit, function, g_hash_table_lookup(listings, function)));
-        else if (!name && function->calls.count)
+        else if (function->calls.count)
             list_add(unit->arena, model->functions,
                      arena_make(unit->arena, struct model_function, function->name,
                                 file_of(unit, function), listing_place(unit, function->at),

@@ -136,8 +136,8 @@ struct model {
     LIST(struct model_function) functions; /* the plain ones */
 };
 
-/* From a measured unit, in its arena. With a `name`, only that coroutine is in it. */
-struct model *model_build(const struct unit *unit, const char *name);
+/* From a measured unit, in its arena. The calls of each function keep the order of its own. */
+struct model *model_build(const struct unit *unit);
 
 bool model_fields_overlap(const struct model_field *a, const struct model_field *b);
 

@@ -78,7 +78,7 @@ static void add_copy(struct whole *whole, const struct unit *unit, const struct 
 
 bool whole_add(struct whole *whole, const struct unit *unit, const struct adoption *adoption) {
     struct arena *arena = whole->model->arena;
-    const struct model *own = model_build(unit, NULL);
+    const struct model *own = model_build(unit);
     /* A database may have several commands for one file, which then come in a row. */
     const char *file = name_file(whole, unit->source->path);
     if (!whole->model->files.count || !g_str_equal(list_last(whole->model->files), file))

@@ -2,23 +2,25 @@
 import re
 import sys
 from pathlib import Path
+from typing import Iterator
 
 ROOT = Path(sys.argv[1]).resolve()
 PAGES = [ROOT / "README.md", ROOT / "test/bench/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
-def prose(page):
+def prose(page: Path) -> str:
     return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
 
 
-def anchors(page):
+def anchors(page: Path) -> set[str]:
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
             for heading in re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)}
 
 
-def faults():
+def faults() -> Iterator[str]:
     for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+        text = re.sub(r"`[^`\n]*`", "", prose(page))
+        for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", text):
             name, _, anchor = link.partition("#")
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors(target)):

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any, Iterator
 
 from sizes import DEFINES_COROUTINE, flags_for
 
@@ -15,12 +16,12 @@ AVOIDABLE = ("its frame is too large to hold for a combinator",
              "it is defined later, and its frame is too large for the stack")
 
 
-def run(path, *arguments):
+def run(path: Path, *arguments: str) -> "subprocess.CompletedProcess[str]":
     return subprocess.run([sys.argv[1], *arguments, path, *flags_for(path)], capture_output=True,
                           text=True, errors="replace")
 
 
-def programs(directory):
+def programs(directory: Path) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether it has to translate: a part of a test may be wrong on purpose."""
     for path in sorted(directory.rglob("*")):
         text = path.read_text(errors="replace") if path.suffix in (".c", ".test") else ""
@@ -34,7 +35,7 @@ def programs(directory):
                 yield source, not files
 
 
-def compare(path, report):
+def compare(path: Path, report: Any) -> tuple[int, bool]:
     calls = {(call["line"], call["callee"], call["reason"])
              for caller in report["coroutines"] + report["functions"]
              for call in caller["calls"] if not call["embedded"]}
@@ -48,7 +49,7 @@ def compare(path, report):
     return len(calls), not unreported and not unrefused
 
 
-def main():
+def main() -> bool:
     results = []
     for path, must_translate in programs(Path(sys.argv[2])):
         inspection = run(path, "inspect", "--format=json")

@@ -72,7 +72,7 @@ class Browser:
     def click(self, selector: str) -> None:
         """With the pointer, since Firefox's driver does not click on a group in an SVG."""
         element = self.find(selector)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
         chain: Any = webdriver.ActionChains
         chain(self.driver, duration=0).click(element).perform()
 

@@ -13,6 +13,9 @@ from typing import Any, Iterator
 
 ROOT = Path(__file__).resolve().parents[3]
 DEFINES_COROUTINE = re.compile(r"^(?=\w).*\b(caw_)?(async |generator\()", re.M)
+# These are wrong on purpose, or need an adoption, another target or other people's sources.
+LEFT_OUT = ["test/diag", "test/adopt", "test/slow/adopt", "test/slow/cross", "test/bench/real",
+            "test/inspect/Inputs/program", "docs/examples/promises"]
 GLIB = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
 # A cross compiler borrows the configuration headers of libraries that are not installed for it.
 MULTIARCH = subprocess.check_output(["gcc", "-print-multiarch"], text=True).strip()
@@ -28,7 +31,7 @@ def flags_for(path: Path) -> list[str]:
 def assertions(coroutine: Any) -> Iterator[str]:
     whole = f"struct {coroutine['name']}_co"
     yield f"sizeof({whole}) == {coroutine['frame_size']}"
-    yield f"_Alignof({whole}) == {coroutine['frame_align']}"
+    yield f"__alignof__({whole}) == {coroutine['frame_align']}"
     yield f"sizeof({whole}_frame) == {coroutine['embedded_size']}"
     for field in coroutine["header"] + coroutine["fields"]:
         yield f"offsetof({whole}, {field['member']}) == {field['offset']}"
@@ -60,6 +63,7 @@ def check(cawait: str, compiler: str, path: Path) -> tuple[int, int]:
     report = json.loads(subprocess.check_output([cawait, "inspect", "--format=json", *request]))
     facts = [fact for coroutine in report["coroutines"] for fact in assertions(coroutine)]
     code = subprocess.check_output([cawait, *request])
+    code += b"\n#undef head\n#undef dest\n#undef frame\n#undef result"  # a test may define them
     code += "".join(f'\n_Static_assert({fact}, "{fact}");' for fact in facts).encode()
     subprocess.run([compiler, "-fsyntax-only", *flags, f"-I{ROOT}/runtime/include", "-xc", "-"],
                    input=code, check=True)
@@ -69,12 +73,12 @@ def check(cawait: str, compiler: str, path: Path) -> tuple[int, int]:
 
 
 def sources(paths: list[str]) -> Iterator[Path]:
-    """Leaves out what is wrong on purpose, and what is several files in one."""
+    """Leaves out what is several files in one, too."""
     for path in map(Path, paths):
         for source in sorted(path.rglob("*.c")) if path.is_dir() else [path]:
             text = source.read_text(errors="replace")
             if (DEFINES_COROUTINE.search(text) and "\n//--- " not in text
-                    and source.parent != ROOT / "test/diag"):
+                    and not any(source.is_relative_to(ROOT / place) for place in LEFT_OUT)):
                 yield source
 
 

@@ -21,14 +21,20 @@ function drawDetails(coroutine) {
     () => select(sourceAt(coroutine, place)));
   const opener = call => (call?.targets ?? []).map(id => coroutinesById.get(id))
     .filter(callee => callee && callee !== coroutine).map(callee => chip("callee", `Open ${callee.id}`, () => show(callee)));
-  const placement = call => html("p", {}, call.embedded ? `${call.callee} is embedded: no allocation.`
-    : `${call.callee} is allocated, because ${call.reason}.`);
+  // What allocates comes first, so that it is in sight.
+  const placements = calls => {
+    const embedded = [...new Set(calls.filter(call => call.embedded).map(call => call.callee))];
+    const allocated = calls.filter(call => !call.embedded);
+    const verb = embedded.length === 1 ? "is" : "are", ending = allocated.length ? "" : ": no allocation";
+    return [...allocated.map(call => `${call.callee} is allocated, because ${call.reason}.`),
+      ...embedded.length ? [`${embedded.join(", ")} ${verb} embedded${ending}.`] : []].map(text => html("p", {}, text));
+  };
 
   function ofState({state, fields}) {
     const bytes = [...fields].reduce((sum, field) => sum + field.size, 0);
     return [html("h3", {}, badge(state), state.label),
       html("p", {}, html("code", {}, state.text)),
-      state.calls.flatMap(call => [placement(call), ...opener(call)]),
+      placements(state.calls), state.calls.flatMap(opener),
       group(`Live: ${counted(bytes, "byte")}`, [...fields], fieldChip),
       group("Goes on to", [...state.next, ...state.may_finish ? [-1] : []],
             id => id < 0 ? html("code", {}, "done") : stateChip(coroutine.states[id]))];
@@ -50,7 +56,7 @@ function drawDetails(coroutine) {
     if (!row) return [html("h3", {}, "Generated"), html("p", {}, "This line serves the coroutine as a whole."),
                       group("Fields", [...fields], fieldChip)];
     return [html("h3", {}, `Line ${lineOfRow(coroutine, row)}`),
-      coroutine.calls.filter(call => call.row === row).map(placement),
+      placements(coroutine.calls.filter(call => call.row === row)),
       states.size || fields.size ? "" : html("p", {}, "Nothing suspends here, and no field is due to it."),
       group("States", [...states].map(id => coroutine.states[id]), stateChip),
       group("Fields", [...fields], fieldChip)];
