@@ -107,7 +107,7 @@ static inline bool caw__has_page_cache(int fd) {
 }
 
 /* What caw__poll does, for descriptors below FD_SETSIZE. */
-static inline int caw__select(struct pollfd *entries, nfds_t count, int64_t timeout) {
+static inline int caw__poll_by_select(struct pollfd *entries, nfds_t count, int64_t timeout) {
     fd_set input, room;
     FD_ZERO(&input);
     FD_ZERO(&room);
@@ -141,7 +141,7 @@ static inline int caw__poll(struct pollfd *entries, nfds_t count, int64_t timeou
             return ready;
         has_device |= is_invalid;
     }
-    return has_device ? caw__select(entries, count, timeout) : ready;
+    return has_device ? caw__poll_by_select(entries, count, timeout) : ready;
 }
 
 static inline int caw__bell_open(struct caw__bell *bell) {

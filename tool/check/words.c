@@ -498,6 +498,8 @@ static void visit(struct walk *walk, const struct node *node) {
         may_yield(walk, node, "caw_catch");
         break;
     case N_CALL:
+        if (node->is_barrier)
+            note_call(walk, node->begin, node, CALL_BARRIER, HEAP_BARRIER);
         if (node->coro_kind)
             check_plain_call(walk, node);
         else if (call_has_loans(node))

@@ -114,10 +114,11 @@ json_t *json_of_model(const struct model *model, bool with_rows) {
         json_array_append_new(coroutines, of_coroutine(coroutine, with_rows));
     json_t *functions = json_array();
     each (function, model->functions)
-        json_array_append_new(functions, placed(json_pack("{ss ss so}", "name", function->name,
-                                                          "file", function->file, "calls",
-                                                          of_calls(function->calls, with_rows)),
-                                                function->place, with_rows));
+        json_array_append_new(
+            functions,
+            placed(json_pack("{ss ss ss so}", "name", function->name, "id", function->id, "file",
+                             function->file, "calls", of_calls(function->calls, with_rows)),
+                   function->place, with_rows));
     return json_pack("{ss so so so}", "file", model->path, "files",
                      of_names(model->files.at, model->files.count), "coroutines", coroutines,
                      "functions", functions);

@@ -4,8 +4,10 @@
 #include "emit/emit.h"
 
 static model_call_list list_calls(const struct unit *unit, const struct function *function) {
-    static const char *const kinds[] = {
-        [CALL_AWAITED] = "await", [CALL_ITERATED] = "foreach", [CALL_DEFERRED] = "deferred"};
+    static const char *const kinds[] = {[CALL_AWAITED] = "await",
+                                        [CALL_ITERATED] = "foreach",
+                                        [CALL_DEFERRED] = "deferred",
+                                        [CALL_BARRIER] = "barrier"};
     model_call_list calls = {0};
     each (site, function->calls)
         list_add(unit->arena, calls,
@@ -109,7 +111,7 @@ struct model *model_build(const struct unit *unit) {
             list_add(unit->arena, model->functions,
                      arena_make(unit->arena, struct model_function, function->name,
                                 file_of(unit, function), listing_place(unit, function->at),
-                                list_calls(unit, function)));
+                                list_calls(unit, function), function->name));
     return model;
 }
 

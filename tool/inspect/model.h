@@ -33,7 +33,7 @@ struct model_field {
 
 struct model_call {
     const char *callee;
-    const char *kind;   /* await, foreach or deferred */
+    const char *kind;   /* await, foreach, deferred or barrier */
     const char *reason; /* why its frame is allocated; NULL if it is embedded */
     struct model_place place;
     /* From whole.c. There is no target for a pointer, or for what the files do not define. */
@@ -116,6 +116,7 @@ struct model_function {
     const char *name, *file;
     struct model_place place;
     model_call_list calls;
+    const char *id;
 };
 
 /* Whichever of the two makes a call. */

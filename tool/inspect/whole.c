@@ -22,6 +22,14 @@ struct copy {
 
 typedef LIST(struct copy) copy_list;
 
+/* A name under which other files can call a copy: its own, or an alias. */
+struct definition {
+    struct copy *copy;
+    const struct function *function;
+};
+
+typedef LIST(struct definition) definition_list;
+
 struct whole {
     struct model *model;
     const struct adoption_list *here; /* empty; it names files from where the command was given */
@@ -29,13 +37,14 @@ struct whole {
     copy_list copies;
     GHashTable *by_function; /* the copy of a coroutine */
     GHashTable *by_name;     /* a copy_list */
+    GHashTable *definitions; /* a definition_list for each name */
 };
 
 struct whole *whole_new(struct arena *arena, bool is_program, const struct adoption_list *list) {
     return arena_make(arena, struct whole,
                       arena_make(arena, struct model, .arena = arena, .is_program = is_program),
                       list_new(arena, "-"), list, .by_function = arena_addresses(arena),
-                      .by_name = arena_names(arena));
+                      .by_name = arena_names(arena), .definitions = arena_names(arena));
 }
 
 /* In a program, a file has one name however it was reached. A distant one has its whole path. */
@@ -56,6 +65,19 @@ static copy_list *copies_named(const struct whole *whole, const char *name) {
     return copies;
 }
 
+static void add_definition(const struct whole *whole, struct copy *copy,
+                           const struct function *function) {
+    struct arena *arena = whole->model->arena;
+    g_hash_table_insert(whole->by_function, (void *)function, copy);
+    if (function->is_static)
+        return;
+    if (!g_hash_table_contains(whole->definitions, function->name))
+        g_hash_table_insert(whole->definitions, (char *)function->name,
+                            arena_alloc(arena, sizeof(definition_list)));
+    definition_list *definitions = g_hash_table_lookup(whole->definitions, function->name);
+    list_add(arena, *definitions, arena_make(arena, struct definition, copy, function));
+}
+
 static void add_copy(struct whole *whole, const struct unit *unit, const struct adoption *adoption,
                      struct model_caller *shown) {
     struct arena *arena = whole->model->arena;
@@ -65,7 +87,9 @@ static void add_copy(struct whole *whole, const struct unit *unit, const struct 
                                    .compiled_in = list_last(whole->model->files));
     if (shown->coroutine) {
         shown->coroutine->file = shown->file;
-        g_hash_table_insert(whole->by_function, (void *)function, copy);
+        add_definition(whole, copy, function);
+        each (alias, function->aliases)
+            add_definition(whole, copy, alias);
     } else {
         shown->plain->file = shown->file;
     }
@@ -99,23 +123,22 @@ bool whole_add(struct whole *whole, const struct unit *unit, const struct adopti
 static copy_list find_callees(const struct whole *whole, const struct copy *caller,
                               unsigned index) {
     struct arena *arena = whole->model->arena;
-    GHashTable *functions = caller->unit->functions_by_name;
     const struct function *callee = caller->function->calls.at[index]->callee;
     copy_list strong = {0}, weak = {0};
     if (!callee)
         return strong;
     struct copy *own = g_hash_table_lookup(whole->by_function, callee);
-    if (!own && callee->alias_of)
-        own = g_hash_table_lookup(whole->by_function,
-                                  g_hash_table_lookup(functions, callee->alias_of));
     if (own && !function_may_be_replaced(callee)) {
         list_add(arena, strong, own);
         return strong;
     }
-    each (copy, *copies_named(whole, callee->name)) {
-        copy_list *found = function_may_be_replaced(copy->function) ? &weak : &strong;
-        if (copy->shown->coroutine && !copy->function->is_static && !callee->is_static)
-            list_add(arena, *found, copy);
+    const definition_list *definitions =
+        callee->is_static ? NULL : g_hash_table_lookup(whole->definitions, callee->name);
+    if (!definitions)
+        return strong;
+    each (definition, *definitions) {
+        copy_list *found = function_may_be_replaced(definition->function) ? &weak : &strong;
+        list_add(arena, *found, definition->copy);
     }
     return strong.count ? strong : weak;
 }
@@ -201,8 +224,12 @@ static void add_causes(const struct whole *whole) {
     struct arena *arena = whole->model->arena;
     GHashTable *listed = arena_names(arena);
     each (copy, whole->copies)
-        if (copy->listed_as)
-            g_hash_table_insert(listed, (char *)copy->listed_as, copy->first->shown->coroutine);
+        if (copy->listed_as) {
+            struct model_coroutine *own = copy->first->shown->coroutine;
+            bool is_shared = g_hash_table_contains(listed, copy->listed_as) &&
+                             g_hash_table_lookup(listed, copy->listed_as) != own;
+            g_hash_table_insert(listed, (char *)copy->listed_as, is_shared ? NULL : own);
+        }
     each (copy, whole->copies)
         if (copy->listed_as && copy->first == copy && copy->function->is_adopted)
             causes_add(arena, copy->shown->coroutine, whole->list, copy->listed_as, listed);
@@ -215,12 +242,14 @@ static void add_to_model(const struct whole *whole, const struct copy *copy, con
     for (unsigned i = 0; i < shown->calls.count; i++)
         link_call(whole, copy, i);
     if (shown->plain) {
+        shown->plain->id = shown->id;
         if (!name)
             list_add(model->arena, model->functions, shown->plain);
         return;
     }
     shown->coroutine->id = shown->id;
-    if (!name || g_str_equal(name, shown->name) || g_str_equal(name, shown->id))
+    if (!name || g_str_equal(name, shown->name) || g_str_equal(name, shown->id) ||
+        g_str_equal(name, arena_format(model->arena, "%s:%s", shown->file, shown->name)))
         list_add(model->arena, model->coroutines, shown->coroutine);
 }
 

@@ -25,6 +25,8 @@ static const struct {
     [HEAP_POINTER_USE] = {"it is used as a pointer", "call the coroutine by its name"},
     [HEAP_OTHER_FILE] = {"it is defined in another file", MAKE_VISIBLE},
     [HEAP_WEAK] = {"it is weak", "remove the attribute, so that no other file can replace it"},
+    [HEAP_ALIAS] = {"it is an alias", "call the function that it stands for"},
+    [HEAP_BARRIER] = {"the call is a barrier", "adopt the caller too, or keep the callee plain"},
     [HEAP_RECURSIVE] = {"it is recursive", "turn the recursion into a loop"},
     [HEAP_LATE_TYPES] = {"it is defined later, with a type or a macro that its frame needs",
                          "move those above the caller, or the callee itself"},
@@ -93,7 +95,7 @@ struct placement placement_for_iteration(const struct function *caller,
     if (!callee->item && callee->header_order && callee->header_order < order)
         return (struct placement){LINK_PLACED, HEAP_NOT_NEEDED};
     if (!callee->item)
-        return (struct placement){LINK_MADE, HEAP_OTHER_FILE};
+        return (struct placement){LINK_MADE, callee->alias_of ? HEAP_ALIAS : HEAP_OTHER_FILE};
     if (callee->item->turn >= caller->item->turn)
         return (struct placement){LINK_MADE, HEAP_RECURSIVE};
     if (!callee->machine) /* it had an error */

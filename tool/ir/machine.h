@@ -26,6 +26,8 @@ enum heap_cause {
     HEAP_POINTER_USE,
     HEAP_OTHER_FILE,
     HEAP_WEAK,
+    HEAP_ALIAS,
+    HEAP_BARRIER,
     HEAP_RECURSIVE,
     HEAP_LATE_TYPES,
     HEAP_LARGE_FOR_STACK,
@@ -57,7 +59,7 @@ struct placement placement_for_iteration(const struct function *caller,
 /* For caw_run_inline. LINK_EMBEDDED is a frame on the native stack, inside f_co_inline. */
 struct placement placement_for_inline(const struct function *caller, const struct function *callee);
 
-enum call_kind { CALL_AWAITED, CALL_ITERATED, CALL_DEFERRED };
+enum call_kind { CALL_AWAITED, CALL_ITERATED, CALL_DEFERRED, CALL_BARRIER };
 
 /* A call that needs a frame. `inspect` lists these, and --no-heap refuses those with a cause. */
 struct call_site {

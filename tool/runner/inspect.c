@@ -73,11 +73,12 @@ static GString *render(const struct model *model, const char *format, const char
 
 static int read_file(void *context, struct request *request) {
     struct command *command = context;
-    if (!request_may_write(request, command->output))
+    if (!request_may_write(command->output, request->pipeline.path))
         return STATUS_USAGE;
     request->pipeline.wants_sizes = true;
     struct pipeline_result result;
-    bool ok = pipeline_run(&request->pipeline, &result);
+    bool ok = pipeline_run(&request->pipeline, &result) &&
+              request_spares_includes(command->output, &result);
     if (ok && whole_add(command->whole, result.unit, request->pipeline.adoption)) {
         list_add(command->arena, command->units, result.arena);
         result.arena = arena_new();
@@ -88,6 +89,11 @@ static int read_file(void *context, struct request *request) {
 
 /* A file of a program comes with the flags that say what it means. This adds the other options. */
 static int read_part(struct command *command, const struct program_file *file) {
+    if (file->is_adopted && !command->list) {
+        report_usage("'%s' is compiled as adopted code, so give its list with --adopt",
+                     file->argv[0]);
+        return STATUS_USAGE;
+    }
     g_autoptr(GPtrArray) args = strings_new();
     strings_add_all(args, file->argv);
     each_argument (argument, &command->options) {
@@ -113,6 +119,8 @@ static int read_program(struct command *command) {
                                   command->list ? command->list : list_new(command->arena, "-")};
     if (!program_find(&program, options, command->database))
         return STATUS_ERROR;
+    if (command->database && !program_may_write(&program, command->output))
+        return STATUS_USAGE;
     /* A database may hold other programs than the adopted one. */
     bool list_chooses = command->list && !options_last(options, ROLE_INPUT);
     int status = STATUS_OK;

@@ -14,6 +14,11 @@ static void note_input(const struct program *program, const char *path) {
         g_hash_table_add(program->inputs, g_canonicalize_filename(path, NULL));
 }
 
+static void note_named(struct program *program, const char *path, const char *directory) {
+    g_autofree char *whole = g_canonicalize_filename(path, directory);
+    list_add(program->list->arena, program->named, arena_format(program->list->arena, "%s", whole));
+}
+
 static bool is_source(const struct argument *argument) {
     return argument->role == ROLE_INPUT && g_strcmp0(argument->language, "c") == 0;
 }
@@ -38,7 +43,7 @@ static void add_file(struct program *program, const char *directory, const char 
     list_add(arena, program->files,
              arena_make(arena, struct program_file,
                         list_name_of_file(program->list, directory ? whole : path),
-                        directory ? arena_format(arena, "%s", directory) : NULL, argv));
+                        directory ? arena_format(arena, "%s", directory) : NULL, argv, false));
 }
 
 /* An entry has either "arguments" or a "command" for the shell. */
@@ -97,14 +102,19 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
     g_autofree char *beside = g_path_get_dirname(database), *here = g_get_current_dir();
     g_autofree char *base = g_canonicalize_filename(beside, NULL);
     g_autofree char *directory = g_canonicalize_filename(written, base);
+    note_named(program, file, directory);
     if (chdir(directory) != 0) /* for its response files */
-        return report_error("cannot enter '%s', which '%s' names: %s", directory, database,
+        return !g_str_has_suffix(file, ".c") ||
+               report_error("cannot enter '%s', which '%s' names: %s", directory, database,
                             g_strerror(errno));
     struct options command;
     g_autofree char *mistake = options_parse(strings_argv(args), &command);
-    bool is_c = false;
-    each_argument (argument, &command)
+    bool is_c = false, is_adopted = false;
+    each_argument (argument, &command) {
         is_c |= is_source(argument);
+        is_adopted |= argument->role == ROLE_ADOPTION ||
+                      g_str_equal(argument->args[0], "-DCAW__ADOPTED_TARGET");
+    }
     g_autoptr(GPtrArray) flags = strings_new();
     g_autofree char *compiler = compiler_of(&command);
     strings_add_all(flags, (const char *[]){"--compiler", compiler, NULL});
@@ -113,8 +123,10 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
     const char *object = options_value(&command, ROLE_OUTPUT);
     bool is_chosen = choose(choice, list_name_of_file(program->list, file));
     is_chosen |= object && choose(choice, list_name_of_file(program->list, object));
-    if (is_c && is_chosen)
+    if (is_c && is_chosen && !g_str_has_suffix(compiler, "++'")) {
         add_file(program, directory, file, flags);
+        list_last(program->files)->is_adopted = is_adopted;
+    }
     options_clear(&command);
     return chdir(here) == 0 && (!mistake || report_error("in '%s': %s", database, mistake));
 }
@@ -153,6 +165,7 @@ static bool read_database(struct program *program, const struct options *options
     if (!json_is_array(entries))
         return report_error("'%s' is not a list of commands", database);
     note_input(program, database);
+    note_named(program, database, NULL);
     return add_entries(program, entries, options, database);
 }
 
@@ -170,6 +183,13 @@ bool program_find(struct program *program, const struct options *options, const 
         if (!database && is_source(argument))
             add_file(program, NULL, argument->value, flags);
     list_sort(program->files, compare_files);
+    return true;
+}
+
+bool program_may_write(const struct program *program, const char *path) {
+    each (named, program->named)
+        if (!request_may_write(path, named))
+            return false;
     return true;
 }
 

@@ -8,18 +8,23 @@ struct program_file {
     const char *name;      /* as the list has it */
     const char *directory; /* to read it in, or NULL for the current one */
     const char **argv;     /* its path and its flags */
+    bool is_adopted;       /* as its entry in a database says */
 };
 
 struct program {
     struct adoption_list *list;
     LIST(struct program_file) files; /* sorted by name */
-    GHashTable *inputs;  /* or NULL; gets the whole path of each file that is read, to free */
-    struct patch *patch; /* for a survey to fill in, or NULL */
+    GHashTable *inputs;     /* or NULL; gets the whole path of each file that is read, to free */
+    LIST(const char) named; /* the whole paths of the database, and of every file in it */
+    struct patch *patch;    /* for a survey to fill in, or NULL */
 };
 
 /* Takes the C files among the options. With a compilation database, those and objects choose among
  * its entries, and the other options follow each entry's own. False after an error. */
 bool program_find(struct program *program, const struct options *options, const char *database);
+
+/* False, with a message, if writing to `path` would destroy one of those that are named. */
+bool program_may_write(const struct program *program, const char *path);
 
 /* Enters `directory`, unless it is NULL, and there gives `visit` what request_read makes of the
  * arguments. Both return an exit status. */

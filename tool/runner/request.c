@@ -147,10 +147,17 @@ void request_clear(struct request *request) {
     arena_free(request->arena);
 }
 
-bool request_may_write(const struct request *request, const char *path) {
+bool request_may_write(const char *path, const char *input) {
     struct stat source, output;
-    if (path && stat(request->pipeline.path, &source) == 0 && stat(path, &output) == 0 &&
+    if (path && stat(input, &source) == 0 && stat(path, &output) == 0 &&
         source.st_dev == output.st_dev && source.st_ino == output.st_ino)
         return report_usage("writing '%s' would overwrite the input", path);
+    return true;
+}
+
+bool request_spares_includes(const char *path, const struct pipeline_result *result) {
+    for (unsigned i = 0; path && i < result->includes->len; i++)
+        if (!request_may_write(path, result->includes->pdata[i]))
+            return false;
     return true;
 }

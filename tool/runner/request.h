@@ -24,7 +24,9 @@ void request_clear(struct request *request);
 /* NULL, with a message, if there is no list of an adoption at `path`. */
 struct adoption_list *request_read_list(struct arena *arena, const char *path);
 
-/* False, with a message, if writing to `path` would destroy the source. */
-bool request_may_write(const struct request *request, const char *path);
+/* False, with a message, if writing to `path`, which may be NULL, would destroy that input. */
+bool request_may_write(const char *path, const char *input);
+/* The same for each header, and the list, that a run has read. */
+bool request_spares_includes(const char *path, const struct pipeline_result *result);
 
 #endif

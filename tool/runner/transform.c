@@ -25,7 +25,7 @@ static bool check_paths(const struct request *request, const char *const paths[O
     if (paths[RULE] && !paths[CODE] && !options_last(options, ROLE_DEPENDENCY_TARGET))
         return report_usage("-MD needs -o or -MT, to name the target of the rule");
     for (int i = 0; i < OUTPUTS; i++) {
-        if (!request_may_write(request, paths[i]))
+        if (!request_may_write(paths[i], request->pipeline.path))
             return false;
         if (same_path(paths[i], paths[(i + 1) % OUTPUTS]))
             return report_usage("'%s' is given for two outputs", paths[i]);
@@ -38,6 +38,10 @@ static bool write_result(const struct request *request, const char *const paths[
     struct output outputs[OUTPUTS];
     size_t count = 0;
     g_autoptr(GString) rule = NULL;
+    /* The source may well include the header that is written from it. */
+    if (!request_spares_includes(paths[CODE], result) ||
+        !request_spares_includes(paths[RULE], result))
+        return false;
     if (paths[RULE]) {
         rule = deps_rule(&request->options, request->pipeline.path, result->includes);
         if (!rule)

@@ -25,7 +25,7 @@ def programs(directory: Path) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether it has to translate: a part of a test may be wrong on purpose."""
     for path in sorted(directory.rglob("*")):
         text = path.read_text(errors="replace") if path.suffix in (".c", ".test") else ""
-        _, *parts = re.split(r"^//--- (\S+)\n", text, flags=re.MULTILINE)
+        _, *parts = re.split(r"^(?://|#)--- (\S+)\n", text, flags=re.MULTILINE)
         files = {Path(path.name, name): body for name, body in zip(parts[::2], parts[1::2])}
         for part, body in files.items():
             part.parent.mkdir(parents=True, exist_ok=True)
