@@ -5,7 +5,7 @@
  * ever stepped, and it is the step that writes a dest. */
 #include "select.h"
 
-enum { TRY_AGAIN = -EAGAIN };
+enum { MUST_RETRY = -EAGAIN };
 
 static selection *selection_of(const caw_task *task) {
     selection *enlisting = this_loop()->enlisting;
@@ -110,13 +110,13 @@ static bool is_undecided(const selection *self) {
     return (uintptr_t)choice_of(self) <= (uintptr_t)CHOICE_DISTURBED;
 }
 
-/* `first` has parked. Returns the index of an arm that has finished at once, or TRY_AGAIN. */
+/* `first` has parked. Returns the index of an arm that has finished at once, or MUST_RETRY. */
 static int start_other_arms(selection *self, caw_coro *first, caw_context *context) {
     for (caw_coro *arm = first;;) {
         note_parked(self, arm);
         arm = arm->host ? arm->host : self->arms;
         if (arm == first || !is_undecided(self))
-            return TRY_AGAIN;
+            return MUST_RETRY;
         if (start_arm(arm, context))
             return arm_index(self, arm);
     }
@@ -145,7 +145,7 @@ LONG_WAY int enlist_others(selection *self, caw_context *context, int *result, c
     stop_selecting(self);
     task->root.host = NULL;
     /* Going round the ready queue spares the stack, if it has to try again. */
-    caw__here.budget = self->outcome == TRY_AGAIN ? 0 : budget;
+    caw__here.budget = self->outcome == MUST_RETRY ? 0 : budget;
     if (caw__here.budget <= 0)
         return CAW_WAITING;
     caw__here.budget--;
@@ -202,7 +202,7 @@ int caw__select_co_wait_start(selection *self, caw_context *context, int *result
 }
 
 int caw__select_co_wait_step(selection *self, caw_context *context, int *result) {
-    if (self->choice == &self->wait && self->outcome == TRY_AGAIN) {
+    if (self->choice == &self->wait && self->outcome == MUST_RETRY) {
         rewind_arms(self);
         return caw__select_co_wait_start(self, context, result, self->arms);
     }

@@ -6,8 +6,9 @@
 #if CAW__HAS_IO
 #include <limits.h>
 
-/* A program's thread sanitizer cannot see the atomics of a library that was built without it. */
-#if CAW__POSIX && !defined(__SANITIZE_THREAD__)
+/* A program's thread sanitizer cannot see the atomics of a library that was built without it. Only
+ * ELF lets these names stay undefined. */
+#if defined(__ELF__) && !defined(__SANITIZE_THREAD__)
 extern void __tsan_acquire(void *) __attribute__((weak, visibility("default")));
 extern void __tsan_release(void *) __attribute__((weak, visibility("default")));
 #else
