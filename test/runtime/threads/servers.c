@@ -105,7 +105,9 @@ static async void peeks_and_prints(void) {
     CHECK_EQ(await caw_stream_peek(in, 1, &seen), 0);
     caw_stream_free(in);
     caw_stream_free(out);
+#ifdef __linux__ /* elsewhere a simulated descriptor holds a directory, which can be flushed */
     CHECK_EQ(await caw_fdatasync(ends[0]), is_simulated() ? -EBADF : -EINVAL);
+#endif
     close_both(ends);
     FILE *file = tmpfile();
     CHECK_EQ(await caw_fdatasync(fileno(file)), 0);
