@@ -1,8 +1,7 @@
 #include "base/diag.h"
 
-#include "base/token.h"
-
 #include "base/seams.h"
+#include "base/token.h"
 
 #include <stdio.h>
 

@@ -232,34 +232,52 @@ static bool start_alike(const struct source *a, const struct token *in_a, const 
     return true;
 }
 
+enum { FURTHEST_SEARCH = 200 };
+
+/* How many places before `sought` start alike, and came of the same `origin`. -1 if it is too far.
+ */
+static int count_earlier(const struct source *source, const struct token *sought, unsigned origin) {
+    int count = 0;
+    for (const struct token *other = sought; other > source->tokens;) {
+        if (sought - other == FURTHEST_SEARCH)
+            return -1;
+        unsigned from = (--other)->begin;
+        source_original(source, &from);
+        if (from != origin)
+            break;
+        count += start_alike(source, sought, source, other);
+    }
+    return count;
+}
+
+/* What `sought` was, in the rest of the original's line from `origin` on; or NULL. */
+static const struct token *find_written(const struct source *source, const struct token *sought,
+                                        const struct source *original, unsigned origin) {
+    int earlier = count_earlier(source, sought, origin);
+    if (earlier < 0)
+        return NULL;
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    const struct token *first = token_at(original, origin);
+    for (const struct token *token = first;
+         token->kind != TOKEN_END && token - first < FURTHEST_SEARCH &&
+         !source_newlines(original, origin, token->begin);
+         token++)
+        if (start_alike(source, sought, original, token))
+            g_ptr_array_add(alike, (void *)token);
+    /* A macro may use its argument several times. */
+    return alike->len ? alike->pdata[(unsigned)earlier % alike->len] : NULL;
+}
+
 const struct source *token_original(const struct source *source, unsigned *offset, bool *is_found) {
-    enum { FURTHEST_SEARCH = 200 };
     const struct token *sought = token_at(source, *offset);
     bool is_token = sought->kind != TOKEN_END && sought->begin == *offset;
     bool is_edited =
         source_original_end(source, *offset + 1) != source_original_end(source, *offset) + 1;
     const struct source *original = source_original(source, offset);
-    *is_found = !is_edited;
-    unsigned earlier = 0, steps = 0; /* those alike that come of the same place */
-    for (const struct token *other = sought;
-         is_edited && other > source->tokens && steps++ < FURTHEST_SEARCH;) {
-        unsigned from = (--other)->begin;
-        source_original(source, &from);
-        if (from != *offset)
-            break;
-        earlier += is_token && start_alike(source, sought, source, other);
-    }
-    if (!is_edited || !is_token || steps > FURTHEST_SEARCH)
-        return original;
-    g_autoptr(GPtrArray) alike = g_ptr_array_new();
-    const struct token *token = token_at(original, *offset);
-    for (steps = 0; token->kind != TOKEN_END && steps < FURTHEST_SEARCH &&
-                    !source_newlines(original, *offset, token->begin);
-         token++, steps++)
-        if (start_alike(source, sought, original, token))
-            g_ptr_array_add(alike, (void *)token);
-    *is_found = alike->len;
-    if (alike->len) /* a macro may use its argument several times */
-        *offset = ((const struct token *)alike->pdata[earlier % alike->len])->begin;
+    const struct token *written =
+        is_edited && is_token ? find_written(source, sought, original, *offset) : NULL;
+    if (written)
+        *offset = written->begin;
+    *is_found = written || !is_edited;
     return original;
 }

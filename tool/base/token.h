@@ -23,10 +23,8 @@ bool token_is_tag_keyword(const struct source *source, const struct token *token
 /* Its text, without line splices. */
 char *token_text(struct arena *arena, const struct source *source, const struct token *token);
 
-/* As source_original. Of a macro's expansion that knows only the line that a part came from, so
- * this looks there for the token at `*offset` and the next two. `*is_found` says whether it was
- * there.
- */
+/* As source_original, which in a macro's expansion knows only the line that a part came from. This
+ * goes on to look for the token in that line. `*is_found` is false if it had to, and failed. */
 const struct source *token_original(const struct source *source, unsigned *offset, bool *is_found);
 
 #define each_token(token, source, from, to)                                                        \

@@ -127,7 +127,7 @@ const char *checks_literal_size(struct emitter *emitter, const struct node *lite
 /* Its entry points are declared from the prototype, with its types as the parser saw them. */
 void checks_write_prototype(struct emitter *emitter, GString *text,
                             const struct function *function) {
-    if (!function->item && !function->alias_of && function->first_order &&
+    if (!function->item && !function_is_adopted_alias(function) && function->first_order &&
         function->first_order < emitter->item->order && !g_str_has_prefix(function->name, "caw_") &&
         !g_str_has_prefix(function->name, "__"))
         g_string_append_printf(text, "CAW__EXPECT_PROTOTYPE(%s, %s);\n", function->name,

@@ -30,7 +30,8 @@ struct traces *traces_new(const struct unit *unit) {
     each (item, unit->items)
         if (item->plan)
             each_token (token, source, item->begin, item->end)
-                digest = digest * 33 + g_str_hash(token_text(unit->arena, source, token));
+                for (unsigned at = token->begin; at < token->end; at++)
+                    digest = digest * 33 + (guchar)source->text[at];
     traces->table = arena_format(unit->arena, "caw_traces_%08x", digest);
     for (unsigned i = 0, depth = 0; i < source->directives.count; i++) {
         depth += source->directives.at[i]->kind == DIRECTIVE_IF;

@@ -41,7 +41,7 @@ typedef LIST(const char) text_list;
 
 static const char *site_text(const struct unit *unit, const struct invocation *site,
                              struct expansion how) {
-    return how.keeps_lines
+    return how.keeps_lines && line_tags_are_wanted(unit, site)
                ? line_tags_add(unit, site)
                : arena_copy(unit->arena, unit->source->text + site->begin, site->end - site->begin);
 }
@@ -299,13 +299,15 @@ bool expand_spans_lines(const struct unit *unit) {
 edit_list expand_edits(struct reader *reader, const char *clang, const char *const *flags,
                        struct expansion how) {
     keep_counter_in_step(reader);
-    text_list plain = expansions(reader, clang, flags, (struct expansion){how.keeps_macros, false}),
-              tagged = {0};
-    if (plain.count && how.keeps_lines && expand_spans_lines(reader->unit))
+    text_list plain = expansions(reader, clang, flags, (struct expansion){how.keeps_macros, false});
+    if (!plain.count)
+        return (edit_list){0};
+    text_list tagged = {0};
+    if (how.keeps_lines && expand_spans_lines(reader->unit))
         tagged = expansions(reader, clang, flags, how);
     edit_list edits = {0};
     each (site, reader->unit->invocations)
-        if (site->must_expand && plain.count) {
+        if (site->must_expand) {
             struct edit *edit = line_tags_follow(reader->unit, site, plain.at[edits.count],
                                                  tagged.count ? tagged.at[edits.count] : NULL);
             list_add(reader->arena, edits, edit);

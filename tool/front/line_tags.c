@@ -27,8 +27,6 @@ static void add_tag(GString *text, const struct source *source, unsigned *done, 
 
 const char *line_tags_add(const struct unit *unit, const struct invocation *site) {
     const struct source *source = unit->source;
-    if (!line_tags_are_wanted(unit, site))
-        return arena_copy(unit->arena, source->text + site->begin, site->end - site->begin);
     GString *text = g_string_new(NULL);
     unsigned done = site->begin, depth = 0;
     bool is_tagged = false;
@@ -39,8 +37,8 @@ const char *line_tags_add(const struct unit *unit, const struct invocation *site
             add_tag(text, source, &done, token->begin, "", token->begin);
             is_tagged = true;
         } else if (depth == 1 && is_tagged && ends_argument(token)) {
-            add_tag(text, source, &done, token[-1].end, " ",
-                    site->begin); /* the macro's own text follows */
+            /* The macro's own text follows. */
+            add_tag(text, source, &done, token[-1].end, " ", site->begin);
             is_tagged = false;
         }
         depth += (token->sign == '(') - (token->sign == ')');

@@ -10,7 +10,7 @@
 #include "ir/unit.h"
 
 bool line_tags_are_wanted(const struct unit *unit, const struct invocation *site);
-/* The text of the invocation, with tags if they are wanted. */
+/* The text of the invocation, with tags. */
 const char *line_tags_add(const struct unit *unit, const struct invocation *site);
 
 /* Puts `expansion` in the place of the site, on as many lines. `tagged` may be NULL. */

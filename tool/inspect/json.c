@@ -116,7 +116,7 @@ json_t *json_of_model(const struct model *model, bool with_rows) {
     each (function, model->functions)
         json_array_append_new(
             functions,
-            placed(json_pack("{ss ss ss so}", "name", function->name, "id", function->id, "file",
+            placed(json_pack("{ss ss* ss so}", "name", function->name, "id", function->id, "file",
                              function->file, "calls", of_calls(function->calls, with_rows)),
                    function->place, with_rows));
     return json_pack("{ss so so so}", "file", model->path, "files",

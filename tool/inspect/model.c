@@ -69,24 +69,18 @@ static void add_state(const struct builder *builder, const struct suspension *fr
     list_add(builder->arena, builder->coroutine->states, state);
 }
 
-static const char *file_of(const struct unit *unit, const struct function *function) {
-    const char *file = source_position(unit->source, function->at).file;
-    return listing_text(unit->arena, file, strlen(file));
-}
-
 static struct model_coroutine *build_coroutine(const struct unit *unit,
                                                const struct function *function,
                                                const listed_line_list *code) {
     const struct machine *machine = function->machine;
     const struct coro_kind *coro_kind = function->coro_kind;
-    struct model_coroutine *coroutine =
-        arena_make(unit->arena, struct model_coroutine, .name = function->name,
-                   .kind = !coro_kind->is_generator ? "async"
-                           : coro_kind->is_async    ? "async generator"
-                                                    : "generator",
-                   .place = listing_place(unit, function->at), .size = machine->size,
-                   .align = machine->align, .embedded_size = machine->frame_size,
-                   .file = file_of(unit, function), .calls = list_calls(unit, function));
+    struct model_coroutine *coroutine = arena_make(
+        unit->arena, struct model_coroutine, .name = function->name,
+        .kind = !coro_kind->is_generator ? "async"
+                : coro_kind->is_async    ? "async generator"
+                                         : "generator",
+        .place = listing_place(unit, function->at), .size = machine->size, .align = machine->align,
+        .embedded_size = machine->frame_size, .calls = list_calls(unit, function));
     struct builder builder = {unit->arena, unit, function, coroutine, arena_addresses(unit->arena)};
     g_autofree bool *is_given = g_new0(bool, function->calls.count + 1);
     each (state, machine->states)
@@ -99,9 +93,7 @@ static struct model_coroutine *build_coroutine(const struct unit *unit,
 }
 
 struct model *model_build(const struct unit *unit) {
-    const char *path = unit->source->path;
-    struct model *model = arena_make(unit->arena, struct model, .arena = unit->arena,
-                                     .path = listing_text(unit->arena, path, strlen(path)));
+    struct model *model = arena_make(unit->arena, struct model, .arena = unit->arena);
     GHashTable *listings = emit_listings(unit);
     each (function, unit->functions)
         if (function->machine)
@@ -109,9 +101,9 @@ struct model *model_build(const struct unit *unit) {
                      build_coroutine(unit, function, g_hash_table_lookup(listings, function)));
         else if (function->calls.count)
             list_add(unit->arena, model->functions,
-                     arena_make(unit->arena, struct model_function, function->name,
-                                file_of(unit, function), listing_place(unit, function->at),
-                                list_calls(unit, function), function->name));
+                     arena_make(unit->arena, struct model_function, .name = function->name,
+                                .place = listing_place(unit, function->at),
+                                .calls = list_calls(unit, function)));
     return model;
 }
 

@@ -107,8 +107,8 @@ struct model_coroutine {
     const char *id; /* its name, with a file in front if another coroutine has that name too */
     LIST(const char) compiled_in;
     LIST(const struct model_call) callers;
-    LIST(struct model_cause)
-    causes; /* from itself to what is declared async; none unless adopted */
+    /* From itself to what is declared async; none unless it is adopted. */
+    LIST(struct model_cause) causes;
 };
 
 /* A plain function that drives or starts coroutines. */
@@ -137,7 +137,8 @@ struct model {
     LIST(struct model_function) functions; /* the plain ones */
 };
 
-/* From a measured unit, in its arena. The calls of each function keep the order of its own. */
+/* From a measured unit, in its arena. The calls of each function keep the order of its own. whole.c
+ * adds the files and the ids. */
 struct model *model_build(const struct unit *unit);
 
 bool model_fields_overlap(const struct model_field *a, const struct model_field *b);

@@ -123,7 +123,8 @@ static bool add_entry(struct program *program, const json_t *entry, const struct
     const char *object = options_value(&command, ROLE_OUTPUT);
     bool is_chosen = choose(choice, list_name_of_file(program->list, file));
     is_chosen |= object && choose(choice, list_name_of_file(program->list, object));
-    if (is_c && is_chosen && !g_str_has_suffix(compiler, "++'")) {
+    bool is_cxx = g_str_has_suffix(compiler, "++'"); /* its name is quoted for a shell */
+    if (is_c && !is_cxx && is_chosen) {
         add_file(program, directory, file, flags);
         list_last(program->files)->is_adopted = is_adopted;
     }
